@@ -1,0 +1,1 @@
+"""Datasets, what was detected in them, and what people made of it."""

@@ -1,0 +1,20 @@
+"""The ways in which Blockmark says no. Pages, the API and the commands each show them in their own way."""
+
+
+class Refusal(Exception):
+    """Input that cannot be taken. Each problem is one sentence that names the place and the remedy."""
+
+    def __init__(self, *problems: str) -> None:
+        super().__init__(*problems)
+        self.problems = list(problems)
+
+    def __str__(self) -> str:
+        return " ".join(self.problems)
+
+
+class Conflict(Refusal):
+    """A change that rests on a state which somebody else has changed since."""
+
+
+class Forbidden(Refusal):
+    """A change that is not this person's to make."""

@@ -1,0 +1,103 @@
+"""The one inner form of blocks and outlines: `Shape` for one polygon, `Shapes` for arithmetic on many."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, pairwise
+from typing import Self, TypeAlias
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+Point: TypeAlias = tuple[float, float]
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+Bools: TypeAlias = NDArray[np.bool_]
+
+
+class Shape(msgspec.Struct, omit_defaults=True, gc=False):
+    """A block or an outline, in pixels."""
+
+    points: list[Point]
+    score: float | None = None
+    text: str = ""
+    ignore: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Shapes:
+    """The polygons of many images as flat arrays, ordered by image and then as in their file."""
+
+    points: Floats  # (points, 2)
+    sizes: Ints  # How many points each polygon has.
+    image: Ints  # Which image each polygon is on, from 0 to `images` - 1.
+    scores: Floats  # NaN where a polygon has none.
+    texts: Sequence[str]
+    ignore: Bools
+    images: int
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    @cached_property
+    def offsets(self) -> Ints:
+        """Polygon `i` is `points[offsets[i]:offsets[i + 1]]`."""
+        return _running_total(self.sizes)
+
+    @cached_property
+    def per_image(self) -> Ints:
+        """How many polygons each image has."""
+        return np.bincount(self.image, minlength=self.images)
+
+    @cached_property
+    def image_offsets(self) -> Ints:
+        """Image `i` has the polygons from `image_offsets[i]` up to `image_offsets[i + 1]`."""
+        return _running_total(self.per_image)
+
+    @classmethod
+    def from_lists(cls, images: Sequence[Sequence[Shape]]) -> Self:
+        """Pack one list of shapes for each image."""
+        shapes = list(chain.from_iterable(images))
+        polygons = [shape.points for shape in shapes]
+        coordinates = chain.from_iterable(chain.from_iterable(polygons))
+        return cls(
+            points=np.fromiter(coordinates, np.float64).reshape(-1, 2),
+            sizes=np.fromiter(map(len, polygons), np.int64),
+            image=np.repeat(np.arange(len(images)), np.fromiter(map(len, images), np.int64)),
+            scores=np.array([shape.score for shape in shapes], np.float64),
+            texts=[shape.text for shape in shapes],
+            ignore=np.array([shape.ignore for shape in shapes], np.bool_),
+            images=len(images),
+        )
+
+    def to_lists(self) -> list[list[Shape]]:
+        """Unpack into one list of shapes for each image."""
+        points: list[Point] = list(zip(*self.points.T.tolist(), strict=True))
+        polygons = [points[start:end] for start, end in pairwise(self.offsets.tolist())]
+        scores = [None if score != score else score for score in self.scores.tolist()]
+        shapes = list(map(Shape, polygons, scores, self.texts, self.ignore.tolist()))
+        return [shapes[start:end] for start, end in pairwise(self.image_offsets.tolist())]
+
+    def take(self, chosen: Ints) -> Self:
+        """The polygons at these indices, which must keep the images in order."""
+        sizes = self.sizes[chosen]
+        return type(self)(
+            points=self.points[ranges(self.offsets[chosen], sizes)],
+            sizes=sizes,
+            image=self.image[chosen],
+            scores=self.scores[chosen],
+            texts=[self.texts[index] for index in chosen.tolist()],
+            ignore=self.ignore[chosen],
+            images=self.images,
+        )
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """`range(start, start + length)` for each pair, joined end to end."""
+    before = _running_total(lengths)
+    return np.repeat(starts - before[:-1], lengths) + np.arange(before[-1])
+
+
+def _running_total(counts: Ints) -> Ints:
+    return np.concatenate([[0], np.cumsum(counts)])

@@ -1,0 +1,35 @@
+"""What a block can be judged to be."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Verdict(StrEnum):
+    TDB = "TDB"
+    MDB = "MDB"
+    FDB = "FDB"
+    IGNORE = "IGNORE"
+
+    @property
+    def holds_text(self) -> bool:
+        """Every MDB also counts as a TDB."""
+        return self in (Verdict.TDB, Verdict.MDB)
+
+
+# In arrays a verdict is a small integer, and a block without one is UNJUDGED.
+Codes: TypeAlias = NDArray[np.int8]
+TDB, MDB, FDB, IGNORE, UNJUDGED = range(5)
+_VERDICTS = (*Verdict, None)
+_CODES = {verdict: code for code, verdict in enumerate(_VERDICTS)}
+
+
+def encode(verdicts: Iterable[Verdict | None]) -> Codes:
+    return np.fromiter(map(_CODES.__getitem__, verdicts), np.int8)
+
+
+def decode(codes: Codes) -> list[Verdict | None]:
+    return [_VERDICTS[code] for code in codes.tolist()]

@@ -1,0 +1,1 @@
+"""Counts, scores, leaderboards and exports."""
