@@ -1,0 +1,1 @@
+"""Datasets, their settings and their members."""

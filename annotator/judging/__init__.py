@@ -1,0 +1,1 @@
+"""Handing out work, recording answers and settling them."""

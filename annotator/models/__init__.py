@@ -1,0 +1,18 @@
+from annotator.models.datasets import Dataset, Membership, Role
+from annotator.models.images import Image
+from annotator.models.judging import Change, Flag, Judgement, Reservation
+from annotator.models.submissions import Detections, Method, Submission
+
+__all__ = [
+    "Change",
+    "Dataset",
+    "Detections",
+    "Flag",
+    "Image",
+    "Judgement",
+    "Membership",
+    "Method",
+    "Reservation",
+    "Role",
+    "Submission",
+]

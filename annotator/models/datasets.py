@@ -1,0 +1,57 @@
+"""Datasets and who works on them."""
+
+from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+MAX_ANNOTATORS_PER_IMAGE = 20
+
+
+class Dataset(models.Model):
+    slug = models.SlugField(unique=True, help_text="Its name in addresses and commands.")
+    name = models.CharField(max_length=200)
+    description = models.TextField(blank=True, max_length=2_000, help_text="Shown with the leaderboard.")
+    guidelines = models.TextField(
+        blank=True,
+        max_length=20_000,
+        help_text="Tells annotators what one block is. By default, a text line.",
+    )
+    public = models.BooleanField(default=False, help_text="Anyone may read the leaderboard, but no image.")
+    annotators_per_image = models.PositiveSmallIntegerField(
+        default=1,
+        validators=[MinValueValidator(1), MaxValueValidator(MAX_ANNOTATORS_PER_IMAGE)],
+        help_text="How many people each block and count is put to. More than half must agree.",
+    )
+    # Rises with every write that can change a score, so whatever is cached under it is current.
+    revision = models.PositiveBigIntegerField(default=0, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["name", "slug"]
+        constraints = [
+            models.CheckConstraint(name="someone_judges", condition=models.Q(annotators_per_image__gte=1)),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Role(models.TextChoices):
+    ANNOTATOR = "annotator"
+    RESEARCHER = "researcher"
+    MANAGER = "manager"
+
+
+class Membership(models.Model):
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=20, choices=Role)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="one_role_per_dataset", fields=["dataset", "user"]),
+            models.CheckConstraint(name="role_is_known", condition=models.Q(role__in=Role.values)),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.user}, {self.role} of {self.dataset}"

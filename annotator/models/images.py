@@ -1,0 +1,78 @@
+"""Images, with their outlines and what has been settled about them."""
+
+import hashlib
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from annotator.models.datasets import Dataset
+from annotator.models.fields import NumbersField, ShapesField, VerdictsField
+
+
+class Image(models.Model):
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="images")
+    name = models.CharField(max_length=255)
+    sha256 = models.CharField(max_length=64, db_index=True)  # Of the original file, and its name in storage.
+    # The size, like every stored coordinate, is that of the upright picture.
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    orientation = models.PositiveSmallIntegerField(default=1)  # EXIF
+    coco_id = models.BigIntegerField(null=True, blank=True)  # From COCO truth, for reading COCO results.
+    position = models.BigIntegerField()  # In the queue: see `shuffled_position`.
+    excluded = models.BooleanField(default=False)
+
+    outlines = ShapesField(default=list, blank=True)
+    outlines_complete = models.BooleanField(default=False)
+    outlines_version = models.PositiveIntegerField(default=0)
+    outlined_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+
+    # A manager's word: a count from a sheet, and the decisions that override everything else.
+    given_atb = models.PositiveIntegerField(null=True, blank=True)
+    ruled_atb = models.PositiveIntegerField(null=True, blank=True)
+    rulings = VerdictsField(default=dict, blank=True)
+
+    # The settled count. `revision` rises whenever it, a settled verdict or the outlines change.
+    atb = models.PositiveIntegerField(null=True, blank=True)
+    revision = models.PositiveIntegerField(default=0)
+
+    # A summary of the work left, kept by `annotator.judging.survey`. Until `surveyed`, it is out of date.
+    surveyed = models.BooleanField(default=False)
+    seats = models.PositiveSmallIntegerField(default=1)  # How many more people are needed.
+    waiting = models.PositiveIntegerField(default=0)  # Verdicts still to be given.
+    disputes = models.PositiveIntegerField(default=0)  # Blocks, and the count, with no majority.
+    overcounted = models.BooleanField(default=False)  # Some method has more TDBs than the ATB.
+    strays = models.PositiveIntegerField(default=0)  # TDBs that lie on no outline.
+    coincidences = NumbersField(default=list, blank=True)  # Of people's verdicts, for Krippendorff's alpha.
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="one_image_per_name", fields=["dataset", "name"]),
+            models.CheckConstraint(name="orientation_is_exif", condition=models.Q(orientation__range=(1, 8))),
+        ]
+        indexes = [
+            models.Index(name="queue", fields=["dataset", "position"], condition=models.Q(seats__gt=0)),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def url(self) -> str:
+        """The upright picture, in a form that browsers show."""
+        return reverse("picture", args=[self.dataset.slug, self.sha256])
+
+    @property
+    def thumbnail_url(self) -> str:
+        return reverse("thumbnail", args=[self.dataset.slug, self.sha256])
+
+    @property
+    def outlined_atb(self) -> int | None:
+        return sum(not outline.ignore for outline in self.outlines) if self.outlines_complete else None
+
+
+def shuffled_position(dataset: Dataset, name: str) -> int:
+    """An image's place in a shuffle seeded by its dataset, which later images do not disturb."""
+    return int.from_bytes(hashlib.blake2b(f"{dataset.slug}/{name}".encode(), digest_size=6).digest())

@@ -1,0 +1,85 @@
+"""People's work. It belongs to images and shapes, and outlives accounts and submissions."""
+
+from django.conf import settings
+from django.db import models
+
+from annotator.models.fields import PointsField, StringsField, VerdictsField
+from annotator.models.images import Image
+
+
+class Judgement(models.Model):
+    """What one person now says about one image."""
+
+    image = models.ForeignKey(Image, models.CASCADE, related_name="judgements", db_index=False)
+    annotator = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    atb = models.PositiveIntegerField(null=True, blank=True)
+    marks = PointsField(default=list, blank=True)  # Where they clicked to count.
+    verdicts = VerdictsField(default=dict, blank=True)
+    skipped = models.BooleanField(default=False)
+    done = models.BooleanField(default=False)  # Nothing here was left for them at the image's last survey.
+    updated_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="one_judgement_each", fields=["image", "annotator"])]
+
+    def __str__(self) -> str:
+        return f"{self.annotator} on {self.image}"
+
+
+class Change(models.Model):
+    """An entry in an image's history: what one save changed. Entries are only ever added."""
+
+    class Kind(models.TextChoices):
+        ANSWER = "answer"
+        RULING = "ruling"
+        LATE = "late", "Late answer"  # Enough others had answered first, so it is kept but does not count.
+
+    image = models.ForeignKey(Image, models.CASCADE, related_name="changes")
+    author = models.CharField(max_length=150)  # A name, so that it outlasts the account.
+    kind = models.CharField(max_length=10, choices=Kind)
+    atb = models.PositiveIntegerField(null=True, blank=True)
+    verdicts = VerdictsField(default=dict, blank=True)
+    withdrawn = StringsField(default=list, blank=True)  # Block ids, and "atb" for the count.
+    suggestions = VerdictsField(default=dict, blank=True)  # What was shown before these verdicts were given.
+    accepted = models.PositiveIntegerField(default=0)
+    corrected = models.PositiveIntegerField(default=0)
+    seconds = models.FloatField(null=True, blank=True)
+    key = models.CharField(max_length=64, blank=True)  # The sender's name for this save, to spot a replay.
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.kind} by {self.author} on {self.image}"
+
+
+class Reservation(models.Model):
+    """A seat on an image, held for one person until it expires. Earlier ones choose their blocks first."""
+
+    image = models.ForeignKey(Image, models.CASCADE, related_name="reservations", db_index=False)
+    annotator = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(name="one_seat_each", fields=["image", "annotator"])]
+
+    def __str__(self) -> str:
+        return f"{self.image} for {self.annotator}"
+
+
+class Flag(models.Model):
+    """A remark on an image, for a manager to look at."""
+
+    image = models.ForeignKey(Image, models.CASCADE, related_name="flags")
+    author = models.CharField(max_length=150)
+    comment = models.TextField(max_length=2_000)
+    resolved = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.comment

@@ -1,0 +1,68 @@
+"""Methods and the blocks that they detected."""
+
+from django.conf import settings
+from django.db import models
+
+from annotator.models.datasets import Dataset
+from annotator.models.fields import ShapesField, StringsField
+from annotator.models.images import Image
+
+
+class Method(models.Model):
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="methods")
+    name = models.CharField(max_length=100)
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    description = models.TextField(blank=True, max_length=2_000)
+    url = models.URLField("link", blank=True, max_length=500)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="one_method_per_name", fields=["dataset", "name"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Submission(models.Model):
+    """One upload of a method's detections. The current one stands on the leaderboard."""
+
+    method = models.ForeignKey(Method, models.CASCADE, related_name="submissions")
+    current = models.BooleanField(default=True)
+    digest = models.CharField(max_length=64)  # Of what was read, to recognise the same upload.
+    blocks = models.PositiveIntegerField()
+    has_scores = models.BooleanField(default=False)  # Every block has a confidence.
+    format = models.CharField(max_length=40)
+    warnings = StringsField(default=list, blank=True)
+    original = models.FileField(blank=True, max_length=400)
+    created_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [
+            models.UniqueConstraint(
+                name="one_current_submission", fields=["method"], condition=models.Q(current=True)
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.method}, upload {self.pk}"
+
+
+class Detections(models.Model):
+    """A submission's blocks on one image, in file order. Never changed, and absent where there are none."""
+
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="detections", db_index=False)
+    image = models.ForeignKey(Image, models.CASCADE, related_name="detections")
+    block_ids = StringsField()  # The digest of each polygon: identical shapes share it, and so a verdict.
+    blocks = ShapesField()
+
+    class Meta:
+        verbose_name_plural = "detections"
+        constraints = [models.UniqueConstraint(name="one_row_per_image", fields=["submission", "image"])]
+
+    def __str__(self) -> str:
+        return f"{self.submission} on {self.image}"

@@ -1,0 +1,24 @@
+"""The one way to write to a dataset."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+from django.db import connection, transaction
+from django.db.models import F
+
+from annotator.errors import Conflict
+from annotator.models import Dataset
+
+# SQLite makes a waiting writer sleep and try again. Queueing for a lock instead shortens the longest waits.
+_sqlite_writer = threading.RLock()
+
+
+@contextmanager
+def writing(dataset: Dataset, *, changes_scores: bool = True) -> Iterator[None]:
+    """A transaction that has the dataset to itself, on any database and across servers."""
+    with _sqlite_writer if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
+        # Updating the row is what locks it.
+        if not Dataset.objects.filter(pk=dataset.pk).update(revision=F("revision") + int(changes_scores)):
+            raise Conflict(f"The dataset {dataset.slug} has been deleted.")
+        yield

@@ -1,0 +1,1 @@
+"""Taking in images, ground truth, counts and detections."""

@@ -1,0 +1,28 @@
+// Calls to the REST API, with the browser's login.
+
+export class ApiError extends Error {
+  constructor(status, body) {
+    super(body?.detail ?? `The server answered ${status}.`);
+    this.status = status;
+    this.body = body;
+  }
+}
+
+/** Read afresh for each call, since signing in again changes it. */
+export function csrfToken() {
+  return document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
+}
+
+/** Resolves to the answer's JSON, or null. Rejects with an ApiError, or a TypeError if the server is out of reach. */
+export async function call(method, url, body, options = {}) {
+  const response = await fetch(url, {
+    method,
+    headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken() },
+    body: JSON.stringify(body),
+    ...options,
+  });
+  const isJson = response.headers.get("Content-Type")?.startsWith("application/json");
+  const answer = isJson ? await response.json() : null;
+  if (!response.ok) throw new ApiError(response.status, answer);
+  return answer;
+}

@@ -1,0 +1,48 @@
+"""A real browser on a live server."""
+
+import os
+
+import pytest
+from django.conf import settings
+from playwright.sync_api import sync_playwright
+
+from tests.chromium import find_chromium, launch
+from tests.people import client_for
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if not find_chromium():
+        if os.environ.get("CI"):
+            pytest.fail("CI must have Chromium")
+        pytest.skip("No Chromium or Chrome was found: install one, or name it in BLOCKMARK_CHROMIUM")
+    # Playwright runs an event loop, which Django takes as a sign that the ORM is being called from async code.
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        yield launch(playwright)
+
+
+@pytest.fixture
+def open_page(browser, live_server, transactional_db):
+    """Opens a path as a user, in a browser of their own. A script error or a CSP violation fails the test."""
+    contexts, faults = [], []
+
+    def open_page(user, path, **options):
+        options = {"viewport": {"width": 1280, "height": 720}} | options
+        context = browser.new_context(base_url=live_server.url, **options)
+        contexts.append(context)
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on(
+            "console", lambda line: "Content Security Policy" in line.text and faults.append(line.text)
+        )
+        if user:
+            cookie = client_for(user).cookies[settings.SESSION_COOKIE_NAME]
+            context.add_cookies([{"name": cookie.key, "value": cookie.value, "url": live_server.url}])
+        page = context.new_page()
+        page.goto(path)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []

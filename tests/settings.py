@@ -1,0 +1,18 @@
+"""The product's settings, with a data folder of their own."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["BLOCKMARK_HOME"] = tempfile.mkdtemp(prefix="blockmark-tests-")
+atexit.register(shutil.rmtree, os.environ["BLOCKMARK_HOME"], ignore_errors=True)
+
+from blockmark.settings import *  # noqa: F403
+from blockmark.settings import DATABASES, HOME
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    # A file, as in use: the threads of a live server would share one connection to a database in memory.
+    DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}
