@@ -92,6 +92,16 @@ class Shapes:
             images=self.images,
         )
 
+    def mask(self, chosen: Ints) -> Bools:
+        """For each polygon, whether its index is among these."""
+        flags = np.zeros(len(self), np.bool_)
+        flags[chosen] = True
+        return flags
+
+    def count(self, flags: Bools) -> Ints:
+        """How many of the flagged polygons each image has."""
+        return np.bincount(self.image[flags], minlength=self.images)
+
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """`range(start, start + length)` for each pair, joined end to end."""

@@ -1,0 +1,25 @@
+"""Plane geometry on whole batches of polygons.
+
+Every function takes polygons as they were written. They may run in either direction; a self-crossing
+quadrilateral stands for its convex hull, and any other invalid polygon for its valid form. Shapely is imported
+only for polygons with more than four corners, because most runs have none and start sooner without it.
+"""
+
+from annotator.geometry.canonical import digests, normalise
+from annotator.geometry.measures import areas, bounds, rectangles, self_crossing
+from annotator.geometry.neighbours import Overlaps, box_overlaps
+from annotator.geometry.overlap import ious, overlap_lengths, overlaps
+
+__all__ = [
+    "Overlaps",
+    "areas",
+    "bounds",
+    "box_overlaps",
+    "digests",
+    "ious",
+    "normalise",
+    "overlap_lengths",
+    "overlaps",
+    "rectangles",
+    "self_crossing",
+]

@@ -1,0 +1,105 @@
+"""What geometry can say about blocks before a person has looked."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from annotator.geometry import areas, ious, overlap_lengths, overlaps, rectangles
+from annotator.shapes import Bools, Floats, Ints, Shapes
+from annotator.verdicts import FDB, IGNORE, MDB, TDB, UNJUDGED, Codes
+
+LINK_SHARE = 1 / 4  # Of the smaller of a block and an outline.
+IGNORE_SHARE = 1 / 2  # Of a block, inside one ignore outline.
+SPECK = 1 / 10  # Of the square on an outline's short side.
+BACKGROUND = 1 / 10  # Of a block, covered by its outlines.
+CHARACTER = 1 / 2  # Of an outline's short side.
+TWIN_IOU = 0.7
+NEIGHBOUR_IOU = 0.3  # Below this, a verdict on one block says little about another.
+
+
+class Links(NamedTuple):
+    """Which blocks lie on which outlines. The links are ordered by block."""
+
+    block: Ints
+    outline: Ints
+    area: Floats
+    linked: Bools  # For each block.
+    ignored: Bools  # For each block: it is IGNORE without anyone being asked.
+
+
+def link(blocks: Shapes, outlines: Shapes) -> Links:
+    block, outline, area = overlaps(blocks, outlines)
+    own_area, on_ignore = areas(blocks)[block], outlines.ignore[outline]
+    is_link = ~on_ignore & (area > LINK_SHARE * np.minimum(own_area, areas(outlines)[outline]))
+    linked = blocks.mask(block[is_link])
+    ignored = blocks.mask(block[on_ignore & (area > IGNORE_SHARE * own_area)]) & ~linked
+    return Links(block[is_link], outline[is_link], area[is_link], linked, ignored)
+
+
+def auto_verdicts(blocks: Shapes, outlines: Shapes, links: Links | None = None) -> Codes:
+    """The verdicts of `blocks-auto`."""
+    return _from_outlines(blocks, outlines, links or link(blocks, outlines))[0]
+
+
+def suggest(blocks: Shapes, outlines: Shapes | None, known: Codes) -> tuple[Codes, Floats]:
+    """A verdict to offer for each block, and how doubtful it is, from 0 to 1.
+
+    `outlines` is None unless they are complete. `known` holds the verdicts that this annotator may be shown, and
+    UNJUDGED for the other blocks.
+    """
+    if outlines is None:
+        return _from_neighbours(blocks, known)
+    return _from_outlines(blocks, outlines, link(blocks, outlines))
+
+
+def twins(blocks: Shapes) -> list[list[int]]:
+    """For each block, the others that are nearly the same shape in the same place."""
+    found: list[list[int]] = [[] for _ in range(len(blocks))]
+    pairs = overlaps(blocks, blocks)
+    close = (ious(blocks, blocks, pairs) > TWIN_IOU) & (pairs.first != pairs.second)
+    for block, twin in zip(pairs.first[close].tolist(), pairs.second[close].tolist(), strict=True):
+        found[block].append(twin)
+    return found
+
+
+def _from_outlines(blocks: Shapes, outlines: Shapes, links: Links) -> tuple[Codes, Floats]:
+    best = _largest_of_each(links.block, links.area)
+    block, outline, area = links.block[best], links.outline[best], links.area[best]
+    length, height, angle = rectangles(outlines)[outline, 2:].T
+    covered = np.bincount(links.block, links.area, minlength=len(blocks))[block]
+    uncovered = length - overlap_lengths(blocks, block, outlines, outline, angle)
+    # Both are 1 at their threshold, and rounded so that a tie does not hang on the last bit.
+    text = np.minimum(area / (SPECK * height**2), covered / (BACKGROUND * areas(blocks)[block])).round(9)
+    missing = (uncovered / (CHARACTER * height)).round(9)
+
+    verdicts = np.where(links.ignored, IGNORE, FDB).astype(np.int8)
+    verdicts[block] = np.where(text < 1, FDB, np.where(missing > 1, MDB, TDB))
+    # A block on no outline is wrong only if the truth lacks a text, which the detector's confidence hints at.
+    doubt = np.nan_to_num(blocks.scores, nan=0.2).clip(0, 1) / 2
+    doubt[block] = np.maximum(_nearness_to_one(text), _nearness_to_one(missing) * (text >= 1))
+    return verdicts, doubt
+
+
+def _from_neighbours(blocks: Shapes, known: Codes) -> tuple[Codes, Floats]:
+    """Each block takes the verdict of the judged block that is most like it."""
+    verdicts = np.full(len(blocks), TDB, np.int8)
+    doubt = 1 - np.nan_to_num(blocks.scores, nan=0.5).clip(0, 1) / 2
+    if (judged := np.flatnonzero(known != UNJUDGED)).size:
+        examples = blocks.take(judged)
+        pairs = overlaps(blocks, examples)
+        likeness = ious(blocks, examples, pairs)
+        best = _largest_of_each(pairs.first, likeness)
+        best = best[likeness[best] > NEIGHBOUR_IOU]
+        verdicts[pairs.first[best]] = known[judged[pairs.second[best]]]
+        doubt[pairs.first[best]] = (1 - likeness[best]).clip(0, 1)
+    return verdicts, doubt
+
+
+def _largest_of_each(groups: Ints, values: Floats) -> Ints:
+    """The index of the largest value in each group, the first among equals."""
+    order = np.lexsort((-values, groups))
+    return order[np.diff(groups[order], prepend=-1) != 0]
+
+
+def _nearness_to_one(ratios: Floats) -> Floats:
+    return np.minimum(ratios.clip(0), 1 / ratios.clip(1))

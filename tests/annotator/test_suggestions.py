@@ -1,0 +1,58 @@
+import pytest
+
+from annotator.suggestions import auto_verdicts, link, suggest, twins
+from annotator.verdicts import Verdict, decode, encode
+from tests.polygons import box, image
+
+TRUTH = image(box(0, 0, 100, 20), box(0, 100, 100, 120, ignore=True))
+
+
+@pytest.mark.parametrize(
+    ("block", "verdict"),
+    [
+        pytest.param(box(0, 0, 100, 20), "TDB", id="exact"),
+        pytest.param(box(0, 0, 90, 20), "TDB", id="short by half the height"),
+        pytest.param(box(0, 0, 89, 20), "MDB", id="short by more"),
+        pytest.param(box(6, 0, 94, 20), "MDB", id="short at both ends"),
+        pytest.param(box(0, 0, 8, 5), "MDB", id="just large enough"),
+        pytest.param(box(0, 0, 6, 6), "FDB", id="speck"),
+        pytest.param(box(-500, -50, 500, 50), "FDB", id="background"),
+        pytest.param(box(0, 15, 100, 35), "FDB", id="a quarter is no link"),
+        pytest.param(box(0, 105, 100, 125), "IGNORE", id="on an ignore outline"),
+        pytest.param(box(0, 110, 100, 130), "FDB", id="only half on it"),
+        pytest.param(box(10, 10, 90, 10), "FDB", id="no area"),
+    ],
+)
+def test_outlines_decide_a_verdict(block, verdict):
+    assert decode(auto_verdicts(image(block), TRUTH)) == [verdict]
+
+
+def test_a_linked_block_is_not_ignored_even_inside_an_ignore_outline():
+    links = link(image(box(0, 0, 50, 20)), image(box(0, 0, 50, 20), box(0, 0, 99, 99, ignore=True)))
+    assert (links.linked.tolist(), links.ignored.tolist()) == ([True], [False])
+
+
+def test_a_block_is_cut_off_by_the_outline_that_it_overlaps_most():
+    truth = image(box(0, 0, 100, 20), box(110, 0, 210, 20))
+    assert decode(auto_verdicts(image(box(0, 0, 150, 20), box(60, 0, 190, 20)), truth)) == ["TDB", "MDB"]
+
+
+def test_a_block_near_a_threshold_is_the_more_doubtful():
+    _, (exact, borderline) = suggest(image(box(0, 0, 100, 20), box(0, 0, 91, 20)), TRUTH, encode([None] * 2))
+    assert 0 <= exact < 0.2 < 0.8 < borderline <= 1
+
+
+def test_without_outlines_a_block_follows_the_judged_block_most_like_it():
+    blocks = image(box(0, 0, 100, 20), box(0, 0, 60, 20), box(0, 0, 62, 20), box(0, 50, 9, 59))
+    verdicts, doubt = suggest(blocks, None, encode([Verdict.FDB, Verdict.MDB, None, None]))
+    assert decode(verdicts) == ["FDB", "MDB", "MDB", "TDB"]
+    assert doubt[2] < doubt[3]
+
+
+def test_twins_overlap_by_more_than_seven_tenths():
+    assert twins(image(box(0, 0, 100, 20), box(0, 0, 70, 20), box(0, 0, 71, 20))) == [[2], [2], [0, 1]]
+
+
+@pytest.mark.parametrize("outlines", [None, image(), TRUTH])
+def test_an_image_without_blocks_has_no_suggestions(outlines):
+    assert [len(part) for part in suggest(image(), outlines, encode([]))] == [0, 0]
