@@ -1,0 +1,72 @@
+"""The block protocol, with verdicts from people or from geometry."""
+
+import numpy as np
+
+from annotator.shapes import Bools, Ints, Shapes
+from annotator.suggestions import Links, auto_verdicts, link
+from annotator.verdicts import FDB, IGNORE, MDB, TDB, UNJUDGED, Codes
+from scoring.layouts import BLOCK
+from scoring.protocols import matching
+from scoring.protocols.base import Batch, Outcome, Protocol
+
+
+def _judged(batch: Batch) -> Outcome:
+    if batch.verdicts is None or batch.atb is None:
+        raise ValueError("The blocks protocol needs verdicts and ATB counts.")
+    links = link(batch.blocks, batch.outlines)
+    verdicts = np.where(links.ignored, IGNORE, batch.verdicts).astype(np.int8)
+    return _count(batch, links, verdicts, batch.atb)
+
+
+def _automatic(batch: Batch) -> Outcome:
+    blocks, outlines = batch.blocks, batch.outlines
+    links = link(blocks, outlines)
+    return _count(batch, links, auto_verdicts(blocks, outlines, links), outlines.count(~outlines.ignore))
+
+
+def _count(batch: Batch, links: Links, verdicts: Codes, atb: Ints) -> Outcome:
+    blocks, outlines = batch.blocks, batch.outlines
+    finished = (atb >= 0) & (blocks.count(verdicts == UNJUDGED) == 0)
+    holds_text = (verdicts == TDB) | (verdicts == MDB)
+    # Credit goes first to the confident blocks, and among equals to those that are not cut off.
+    order = np.lexsort((verdicts, -blocks.scores, blocks.image))
+    matched, found = _match(links, holds_text, order)
+    credited = _up_to(atb, blocks, blocks.mask(matched) | (holds_text & ~links.linked), order)
+
+    kinds = holds_text, verdicts == FDB, verdicts == MDB, verdicts == IGNORE, credited
+    counts = np.column_stack([finished, atb, *map(blocks.count, kinds)]) * finished[:, None]
+    surplus = holds_text & ~credited & finished[blocks.image]
+    missed = ~outlines.mask(found) & ~outlines.ignore & finished[outlines.image]
+    return Outcome(counts, verdicts, surplus, missed)
+
+
+def _match(links: Links, holds_text: Bools, order: Ints) -> tuple[Ints, Ints]:
+    turn = np.argsort(order)
+    pairs = np.lexsort((-links.area, turn[links.block]))
+    pairs = pairs[holds_text[links.block[pairs]]]
+    return matching.maximum(links.block[pairs], links.outline[pairs])
+
+
+def _up_to(atb: Ints, blocks: Shapes, deserving: Bools, order: Ints) -> Bools:
+    """The first ATB deserving blocks of each image."""
+    queue = order[deserving[order]]
+    image = blocks.image[queue]
+    place = np.arange(len(queue)) - np.searchsorted(image, image)
+    return blocks.mask(queue[place < atb[image]])
+
+
+BLOCKS = Protocol(
+    name="blocks",
+    title="Blocks, judged",
+    explanation="People count the texts in each image and judge each block as true, cut off or false.",
+    layout=BLOCK,
+    evaluate=_judged,
+    needs_outlines=False,
+)
+BLOCKS_AUTO = Protocol(
+    name="blocks-auto",
+    title="Blocks, automatic",
+    explanation="Each block is judged by how it lies on the outlines. It is lenient, and nobody has looked.",
+    layout=BLOCK,
+    evaluate=_automatic,
+)

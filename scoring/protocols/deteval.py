@@ -1,0 +1,112 @@
+"""DetEval and its ICDAR 2013 variant, which give credit for texts that were split or merged."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
+
+import numpy as np
+
+from annotator.geometry import bounds, box_overlaps
+from annotator.shapes import Bools, Floats, Ints, Shapes
+from scoring.layouts import ICDAR, WHOLE
+from scoring.protocols.base import Batch, Outcome, Protocol, matching_outcome
+from scoring.protocols.matching import unrivalled
+
+OF_OUTLINE = 0.8  # How much of an outline a match must cover.
+OF_BLOCK = 0.4  # How much of a block.
+SPLIT_CREDIT = 4  # In fifths.
+
+
+@dataclass(frozen=True)
+class _Side:
+    """The outlines or the blocks. The first three fields have an entry for each overlapping pair."""
+
+    member: Ints
+    share: Floats  # How much of the member the overlap is.
+    touches: Ints  # How many of the other side, among those that count, the member overlaps.
+    enough: float
+    free: Bools  # For each shape: it counts, and is in no match yet.
+
+
+def _evaluate(batch: Batch, *, strict: bool) -> Outcome:
+    """`strict` adds DetEval's rules about how many shapes touch."""
+    blocks, outlines = batch.blocks, batch.outlines
+    (outline_boxes, outline_areas), (block_boxes, block_areas) = _pixels(outlines), _pixels(blocks)
+    outline, block, area = box_overlaps(outline_boxes, outlines.image, block_boxes, blocks.image)
+    of_outline, of_block = area / outline_areas[outline], area / block_areas[block]
+    ignored = blocks.mask(block[outlines.ignore[outline] & (of_block > OF_BLOCK)])
+    truth = _Side(outline, of_outline, _touches(outline, ~ignored[block]), OF_OUTLINE, ~outlines.ignore)
+    detected = _Side(block, of_block, _touches(block, ~outlines.ignore[outline]), OF_BLOCK, ~ignored)
+
+    recall = WHOLE * outlines.count(outlines.mask(_one_to_one(truth, detected, strict)))
+    precision = recall.copy()
+    for split, pieces in _one_to_many(truth, detected, strict):
+        credit = WHOLE if strict and pieces == 1 else SPLIT_CREDIT
+        recall[outlines.image[split]] += credit
+        precision[outlines.image[split]] += credit * pieces
+    for merger, texts in _one_to_many(detected, truth, strict):
+        recall[blocks.image[merger]] += WHOLE * texts
+        precision[blocks.image[merger]] += WHOLE
+    return matching_outcome(batch, ignored, ~detected.free, ~truth.free, recall, precision)
+
+
+def _pixels(shapes: Shapes) -> tuple[Floats, Floats]:
+    """Upright boxes that include their last row and column of pixels, and their areas."""
+    boxes = bounds(shapes) + np.array([0, 0, 1, 1])
+    return boxes, (boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1])
+
+
+def _touches(member: Ints, other_counts: Bools) -> Ints:
+    return np.bincount(member, other_counts).astype(np.int64)[member]
+
+
+def _one_to_one(truth: _Side, detected: _Side, strict: bool) -> Ints:
+    """Make the one-to-one matches, and return their outlines."""
+    pairs = np.flatnonzero((truth.share >= truth.enough) & (detected.share >= detected.enough))
+    pairs = pairs[unrivalled(truth.member[pairs], detected.member[pairs])]
+    pairs = pairs[truth.free[truth.member[pairs]] & detected.free[detected.member[pairs]]]
+    if strict:
+        pairs = pairs[(truth.touches[pairs] == 1) & (detected.touches[pairs] == 1)]
+    truth.free[truth.member[pairs]] = detected.free[detected.member[pairs]] = False
+    return truth.member[pairs]
+
+
+def _one_to_many(one: _Side, many: _Side, strict: bool) -> Iterator[tuple[int, int]]:
+    """Match each free shape to the free ones that lie in it, if they cover it. Yield it and their number."""
+    possible = one.free[one.member] & many.free[many.member] & (many.share >= many.enough)
+    if strict:
+        possible &= one.touches >= 2
+    pairs = np.flatnonzero(possible)
+    pairs = pairs[np.argsort(one.member[pairs], kind="stable")]
+    rows = zip(
+        one.member[pairs].tolist(), many.member[pairs].tolist(), one.share[pairs].tolist(), strict=True
+    )
+    for whole, candidates in groupby(rows, itemgetter(0)):
+        parts, covered = [], 0.0
+        for _, part, share in candidates:
+            if many.free[part]:
+                parts.append(part)
+                covered += share  # Not `sum`, which is more exact than the competition's scorer.
+        if (round(covered * 10_000) / 10_000 if strict else covered) >= one.enough:
+            one.free[whole] = many.free[parts] = False
+            yield whole, len(parts)
+
+
+DETEVAL = Protocol(
+    name="deteval",
+    title="DetEval",
+    explanation="Upright boxes match by area, with full credit for merged texts and 0.8 for split ones.",
+    layout=ICDAR,
+    evaluate=partial(_evaluate, strict=True),
+    has_curve=False,
+)
+ICDAR2013 = Protocol(
+    name="icdar2013",
+    title="ICDAR 2013",
+    explanation="As DetEval, but a one-to-one match is made even where its boxes touch others.",
+    layout=ICDAR,
+    evaluate=partial(_evaluate, strict=False),
+    has_curve=False,
+)
