@@ -44,8 +44,8 @@ def auto_verdicts(blocks: Shapes, outlines: Shapes, links: Links | None = None) 
 def suggest(blocks: Shapes, outlines: Shapes | None, known: Codes) -> tuple[Codes, Floats]:
     """A verdict to offer for each block, and how doubtful it is, from 0 to 1.
 
-    `outlines` is None unless they are complete. `known` holds the verdicts that this annotator may be shown, and
-    UNJUDGED for the other blocks.
+    `outlines` is None unless they are complete. `known` holds the verdicts that this annotator may be shown,
+    and UNJUDGED for the other blocks.
     """
     if outlines is None:
         return _from_neighbours(blocks, known)

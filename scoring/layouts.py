@@ -1,7 +1,7 @@
 """The columns in which protocols count.
 
-Counts are whole numbers with a row for each image. An unfinished image is a row of zeros, so the counts of any
-set of images are the sum of their rows.
+Counts are whole numbers with a row for each image. An unfinished image is a row of zeros, so the counts of
+any set of images are the sum of their rows.
 """
 
 from collections.abc import Callable

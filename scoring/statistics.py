@@ -55,7 +55,7 @@ def interval(samples: Floats) -> Interval | None:
 
 
 def p_value(a: Floats, b: Floats) -> float | None:
-    """Twice the share of paired resamples in which the lead is lost. The data counts as one, so it is never 0."""
+    """Twice the share of paired resamples that lose the lead. One is added to it, so that it is never 0."""
     leads = (a - b)[~np.isnan(a - b)]
     if not leads.size:
         return None

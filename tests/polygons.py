@@ -15,7 +15,7 @@ def image(*shapes):
 
 
 def scattered(seed, sizes, *, grid=None, images=3, each=25):
-    """Star-shaped polygons in both directions. On a coarse grid they share edges and often cross themselves."""
+    """Star-shaped polygons in both directions. On a coarse grid they share edges and cross themselves."""
     random = np.random.default_rng(seed)
 
     def polygon():

@@ -1,8 +1,8 @@
 """Plane geometry on whole batches of polygons.
 
 Every function takes polygons as they were written. They may run in either direction; a self-crossing
-quadrilateral stands for its convex hull, and any other invalid polygon for its valid form. Shapely is imported
-only for polygons with more than four corners, because most runs have none and start sooner without it.
+quadrilateral stands for its convex hull, and any other invalid polygon for its valid form. Shapely is
+imported only where a polygon needs it, because most runs have plain quadrilaterals and start sooner without.
 """
 
 from annotator.geometry.canonical import digests, normalise

@@ -13,8 +13,8 @@ from annotator.shapes import Floats, Ints, Shapes
 def normalise(shapes: Shapes) -> Shapes:
     """Rewrite polygons so that nothing in their points tells which program wrote them.
 
-    Repeated points go, a self-crossing quadrilateral becomes its hull, and each polygon runs clockwise on screen
-    from its top left corner. No coordinate is changed.
+    Repeated points go, a self-crossing quadrilateral becomes its hull, and each polygon runs clockwise on
+    screen from its top left corner. No coordinate is changed.
     """
     return _from_top_left(_untied(without_repeats(shapes)))
 
@@ -35,7 +35,7 @@ def _hundredths(points: Floats) -> Ints:
 
 
 def _untied(shapes: Shapes) -> Shapes:
-    """The two edges of a bowtie that cross are the diagonals of its hull, so swapping two corners gives that."""
+    """A bowtie's crossing edges are the diagonals of its hull, so swapping two corners gives that hull."""
     crossing = bowties(shapes)
     if not crossing.size:
         return shapes

@@ -1,4 +1,4 @@
-"""What can be said of each polygon by itself: its area, its bounds, its rectangle, whether it crosses itself."""
+"""Each polygon by itself: its area, its bounds, its rectangle, and whether it crosses itself."""
 
 from collections.abc import Callable
 from dataclasses import replace

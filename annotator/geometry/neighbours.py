@@ -1,4 +1,4 @@
-"""Which upright boxes overlap, found by a sweep so that a dense page does not cost the square of its words."""
+"""Which upright boxes overlap, by a sweep, so that a dense page does not cost the square of its words."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -53,7 +53,7 @@ def box_overlaps(a: Floats, a_image: Ints, b: Floats, b_image: Ints) -> Overlaps
 
 
 def _sweep(a: Floats, a_image: Ints, b: Floats, b_image: Ints, axis: int) -> tuple[_Runs, _Runs]:
-    """Two spans meet when one begins inside the other: first those of `b` in `a`, then those of `a` in `b`."""
+    """Two spans meet when one begins inside the other: first `b` inside `a`, then `a` inside `b`."""
     a_order, a_begin, a_end = _spans(a, a_image, axis)
     b_order, b_begin, b_end = _spans(b, b_image, axis)
     in_a = np.searchsorted(b_begin, a_begin, "left")

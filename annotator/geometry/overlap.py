@@ -1,7 +1,7 @@
 """How much two polygons share.
 
-Plain polygons of up to 32 corners are compared edge against edge in NumPy, many pairs at a time, which is tens of
-times as fast as building each intersection. Shapely takes the rest.
+Plain polygons of up to 32 corners are compared edge against edge in NumPy, many pairs at a time, which is far
+faster than building each intersection. Shapely takes the rest.
 """
 
 from collections.abc import Iterator
@@ -84,9 +84,9 @@ def _intersections(a: Shapes, first: Ints, b: Shapes, second: Ints) -> NDArray[n
 def _shared_area(a: Floats, b: Floats) -> Floats:
     """The area common to simple polygons, convex or not; negative where they run in opposite directions.
 
-    A polygon is the signed sum of the regions under its edges, and two such regions share the area under the lower
-    edge. As min(f, g) = (f + g - |f - g|) / 2, and f + g cancels round closed rings, what remains is a signed sum of
-    the areas between each two edges. Shared edges and corners need no special case.
+    A polygon is the signed sum of the regions under its edges, and two such regions share the area under the
+    lower edge. As min(f, g) = (f + g - |f - g|) / 2, and f + g cancels round closed rings, what remains is a
+    signed sum of the areas between each two edges. Shared edges and corners need no special case.
     """
     size = a.shape[2]
     a_left, a_right, a_y, a_slope, a_sign = _edges(a)
@@ -108,7 +108,7 @@ def _shared_area(a: Floats, b: Floats) -> Floats:
 
 
 def _edges(polygons: Floats) -> tuple[Floats, Floats, Floats, Floats, Floats]:
-    """Each edge's left and right x, its y on the left, its slope, and whether it runs right (1) or left (-1)."""
+    """Each edge's left and right x, y on the left, slope, and whether it runs right (1) or left (-1)."""
     x, y = polygons
     next_x, next_y = np.roll(polygons, -1, axis=1)
     run = next_x - x

@@ -20,7 +20,7 @@ def _evaluate(batch: Batch) -> Outcome:
 
     close = (ious(blocks, outlines, pairs) > MATCH_IOU) & ~on_ignore & ~ignored[block]
     block, outline = block[close], outline[close]
-    # Each outline takes the first block that will do, not the best: the most confident, or else in file order.
+    # Each outline takes the first block that will do, not the best: by confidence, or else in file order.
     all_scored = blocks.count(np.isnan(blocks.scores)) == 0
     confidence = np.where(all_scored[blocks.image[block]], blocks.scores[block], 0)
     order = np.lexsort((-confidence, outline))

@@ -31,8 +31,8 @@ def first_come(left: Ints, right: Ints) -> tuple[Ints, Ints]:
 def maximum(left: Ints, right: Ints) -> tuple[Ints, Ints]:
     """A largest matching, in which the members on the left are served in the order of their pairs.
 
-    Once matched, they stay so. It is therefore also a largest matching for the first few of them alone, which is
-    what lets one pass give a whole precision-recall curve.
+    Once matched, they stay so. It is therefore also a largest matching for the first few of them alone, which
+    is what lets one pass give a whole precision-recall curve.
     """
     alone = unrivalled(left, right)
     choices = defaultdict(list)
@@ -48,7 +48,7 @@ def maximum(left: Ints, right: Ints) -> tuple[Ints, Ints]:
 def _make_room(
     newcomer: int, choices: dict[int, list[int]], partners: dict[int, int], hopeless: set[int]
 ) -> None:
-    """Search breadth first for a chain of moves that frees a partner for the newcomer, and make those moves."""
+    """Search breadth first for a chain of moves that frees a partner for the newcomer, and make them."""
     wanted_by: dict[int, tuple[int, int | None]] = {}
     queue: list[tuple[int, int | None]] = [(newcomer, None)]  # Who must move, and what they would give up.
     for mover in queue:
