@@ -1,0 +1,1 @@
+"""The whole site in one archive, and back."""

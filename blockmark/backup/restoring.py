@@ -1,0 +1,82 @@
+"""Restoring a backup, from this release or an earlier one, into an empty site."""
+
+import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from django.apps import apps
+from django.apps.registry import Apps
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from tqdm import tqdm
+
+from annotator.errors import Refusal
+from blockmark import database
+from blockmark.backup import archive, tables
+
+
+def restore_backup(path: Path) -> archive.Manifest:
+    with database.schema_lock():
+        _require_empty(apps)
+        with (
+            archive.verified(path) as (zipped, manifest),
+            _schema_of(manifest) as old_apps,
+            ExitStack() as undo,
+        ):
+            # Files first, so that no row is ever seen without its file.
+            _restore_files(zipped, manifest, undo)
+            _restore_tables(zipped, old_apps)
+            undo.pop_all()
+    return manifest
+
+
+def _require_empty(registry: Apps) -> None:
+    if any(model._base_manager.exists() for model in tables.kept_models(registry)):
+        raise Refusal(
+            "This site already has accounts or datasets, and a restore never overwrites data. "
+            "Point BLOCKMARK_HOME at a new folder, or DATABASE_URL at an empty database."
+        )
+
+
+@contextmanager
+def _schema_of(manifest: archive.Manifest) -> Iterator[Apps]:
+    """Take the empty tables back to the backup's release. Migrating again then upgrades the restored rows."""
+    executor = MigrationExecutor(connection)
+    if any(node not in executor.loader.graph.nodes for node in manifest.migrations):
+        raise archive.later_release(manifest.release)
+    last = dict(manifest.migrations)
+    try:
+        executor.migrate(
+            [(app, last.get(app)) for app in sorted(tables.APPS & executor.loader.migrated_apps)]
+        )
+        yield executor.loader.project_state(manifest.migrations).apps  # type: ignore[arg-type]
+    finally:
+        call_command("migrate", verbosity=0)
+
+
+def _restore_files(zipped: zipfile.ZipFile, manifest: archive.Manifest, undo: ExitStack) -> None:
+    members = [member for member in manifest.sha256 if member.startswith(archive.FILES)]
+    for member in tqdm(members, "Files", unit=" files", disable=None):
+        name = member.removeprefix(archive.FILES)
+        # A name stands for one content, so a file that is there already, as in a shared bucket, is the same.
+        if not default_storage.exists(name):
+            undo.callback(default_storage.delete, name)
+            with zipped.open(member) as content:
+                default_storage.save(name, File(content))
+
+
+@transaction.atomic
+def _restore_tables(zipped: zipfile.ZipFile, registry: Apps) -> None:
+    _require_empty(registry)  # Again, as a running server may have been used meanwhile.
+    kept = tables.kept_models(registry)
+    for model in tqdm(kept, "Tables", unit=" tables", disable=None):
+        with zipped.open(archive.TABLES + model._meta.label) as lines:
+            tables.load(model, lines)
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), kept):
+            cursor.execute(statement)
