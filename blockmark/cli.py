@@ -4,19 +4,85 @@ import os
 import sys
 
 from annotator.errors import Refusal
+from blockmark import __version__
+
+USAGE = """\
+usage: blockmark COMMAND [options]
+
+Judge text detectors block by block, and rank them.
+
+  serve        Run the site; with --demo, on a ready-made example
+  user         Create an account, and print a link that sets its password
+  token        Print a new API token for an account
+  load         Create or extend a dataset: images, ground truth, counts
+  submit       Add a method's detections to a dataset
+  leaderboard  Print a dataset's leaderboard
+  score        Score files or a tally sheet, with no server or database
+  backup       Write everything to one archive
+  restore      Read an archive into an empty site
+
+'blockmark COMMAND --help' lists a command's options, and 'blockmark help' Django's own commands."""
+
+# Django's own commands that would otherwise meet a database with no tables.
+_NEED_TABLES = {"changepassword", "clearsessions", "createsuperuser", "dumpdata", "loaddata", "shell"}
 
 
 def main() -> None:
     try:
-        if sys.argv[1:2] == ["score"]:
+        _run(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        sys.exit(130)
+    except BrokenPipeError:
+        # The reader has seen enough, as `head` does. Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except Exception as error:
+        if "--traceback" in sys.argv:
+            raise
+        sys.exit(" ".join(_explain(error).split()))
+
+
+def _run(arguments: list[str]) -> None:
+    match arguments:
+        case [] | ["-h" | "--help"]:
+            print(USAGE)
+        case ["--version" | "version"]:
+            print(__version__)
+        case ["score", *options]:
             # Scoring files needs no database, and starting Django would take longer than the scoring.
             from scoring import command
 
-            command.main(sys.argv[2:])
-        else:
-            from django.core.management import execute_from_command_line
+            command.main(options)
+        case [name, *_]:
+            _run_in_django(name)
 
-            os.environ.setdefault("DJANGO_SETTINGS_MODULE", "blockmark.settings")
-            execute_from_command_line()
-    except Refusal as refusal:
-        sys.exit(str(refusal))
+
+def _run_in_django(name: str) -> None:
+    import django
+    from django.core.management import execute_from_command_line, get_commands
+
+    # Not a default: the variable may well be set for another project.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "blockmark.settings"
+    django.setup()
+    if name != "help" and name not in get_commands():
+        raise Refusal(f"There is no command {name!r}. 'blockmark --help' lists them.")
+    if name in _NEED_TABLES:
+        from blockmark import database
+
+        database.prepare()
+    execute_from_command_line()
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, Refusal):
+        return str(error)
+
+    from blockmark.outages import outage
+
+    if cause := outage(error):
+        return f"{cause} ({error})"
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    return f"{type(error).__name__}: {error} (--traceback shows where)"

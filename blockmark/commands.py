@@ -2,14 +2,44 @@
 
 from typing import Any
 
-from django.core.management import BaseCommand, call_command
+from django.core.management import BaseCommand, CommandError, CommandParser
+
+from annotator.errors import Refusal
+from blockmark import __version__, database
 
 
-class DatabaseCommand(BaseCommand):
-    """Creates or migrates the database before it runs."""
+class Command(BaseCommand):
+    """Leaves failures to `blockmark.cli`, which reports them in one line."""
 
     requires_system_checks = []
+    suppressed_base_arguments = {
+        "--force-color",
+        "--no-color",
+        "--pythonpath",
+        "--settings",
+        "--verbosity",
+        "--version",
+    }
+
+    def get_version(self) -> str:
+        return __version__
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        parser.called_from_command_line = False  # So it raises, rather than print its whole usage.
+        return parser
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        try:
+            super().run_from_argv(argv)
+        except CommandError as error:
+            cause = str(error).removeprefix("Error: ")
+            raise Refusal(f"{argv[1]}: {cause}. See 'blockmark {argv[1]} --help'.") from error
+
+
+class DatabaseCommand(Command):
+    """Creates or migrates the database before it runs."""
 
     def execute(self, *args: Any, **options: Any) -> str | None:
-        call_command("migrate", verbosity=0)
+        database.prepare()
         return super().execute(*args, **options)

@@ -1,13 +1,16 @@
 """How every REST call answers: JSON, pages of lists, and refusals."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import msgspec
-from rest_framework import pagination, renderers, views
+from django.core.exceptions import SuspiciousOperation
+from rest_framework import pagination, permissions, renderers, throttling, views
+from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.errors import Refusal
+from blockmark.error_pages import refusal_body, unreadable
 
 
 class JSONRenderer(renderers.BaseRenderer):
@@ -33,7 +36,35 @@ class Pagination(pagination.PageNumberPagination):
     max_page_size = 1000
 
 
+class UploadThrottle(throttling.UserRateThrottle):
+    """Stops a runaway script, yet lets one send 10,000 images singly. Each server counts for itself."""
+
+    scope = "uploads"
+    rate = "20000/hour"
+
+    def allow_request(self, request: Request, view: "views.APIView") -> bool:
+        return request.method in permissions.SAFE_METHODS or super().allow_request(request, view)
+
+
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    """Every refusal has one form: `problems` lists the sentences, and `detail` joins them."""
+    if isinstance(error, SuspiciousOperation):
+        error = Refusal(unreadable(error))
     if isinstance(error, Refusal):
-        return Response({"detail": str(error), "problems": error.problems}, status=error.status)
-    return views.exception_handler(error, context)
+        return Response(refusal_body(error.problems), status=error.status)
+    if response := views.exception_handler(error, context):
+        response.data = refusal_body(list(_sentences(response.data)))
+    return response
+
+
+def _sentences(errors: object, place: str = "") -> Iterator[str]:
+    """Flatten the nested errors of a serializer, naming the field of each."""
+    if isinstance(errors, dict):
+        for field, inner in errors.items():
+            general = field in ("detail", "non_field_errors")
+            yield from _sentences(inner, place if general else f"{place}.{field}".removeprefix("."))
+    elif isinstance(errors, list):
+        for inner in errors:
+            yield from _sentences(inner, place)
+    else:
+        yield f"{place}: {errors}" if place else str(errors)

@@ -1,16 +1,15 @@
-"""Django's settings."""
+"""Django's settings. `blockmark.environment` works out those that an operator chooses."""
 
+from datetime import timedelta
 from pathlib import Path
 
-import dj_database_url
 from csp.constants import NONE, SELF
 
-from blockmark import __version__, home
+from blockmark import __version__, environment, home
 
 HOME = home.data_folder()
-SECRET_KEY = home.secret_key(HOME)
+SITE_URL = environment.site_url()
 DEBUG = False
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 
 # A wheel holds the templates and static files inside the package; a clone has them beside it.
 _PACKAGE = Path(__file__).parent
@@ -27,21 +26,26 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "axes",
     "drf_spectacular",
     "drf_spectacular_sidecar",
-    "knox",
     "rest_framework",
 ]
 MIDDLEWARE = [
+    "blockmark.middleware.log_requests",
+    "blockmark.health.answer_probes",
+    "blockmark.middleware.Compression",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "blockmark.middleware.refuse_nul",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "blockmark.urls"
 TEMPLATES = [
@@ -63,21 +67,51 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-DATABASES = {"default": dj_database_url.config(default="sqlite://", conn_max_age=None)}
-if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
-    DATABASES["default"]["NAME"] = str(HOME / "blockmark.sqlite3")
-    DATABASES["default"]["OPTIONS"] = {
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 60,
-        "init_command": "PRAGMA synchronous=FULL",
-    }
+DATABASES = {"default": environment.database(HOME)}
+SECRET_KEY = environment.secret_key(HOME, DATABASES["default"]["ENGINE"])
 
 MEDIA_ROOT = HOME / "files"
-STATIC_URL = "static/"
+STORAGES = {
+    "default": environment.file_storage(),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 STATICFILES_DIRS = [_ASSETS / "static"]
+STATIC_URL = environment.static_url(_ASSETS / "static")
 WHITENOISE_USE_FINDERS = True
+WHITENOISE_IMMUTABLE_FILE_TEST = "."
 
-LOGIN_URL = "/sign-in/"
+MAX_REQUEST_BYTES = 2 << 30
+DATA_UPLOAD_MAX_NUMBER_FILES = 10_000
+
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "/sign-in/"
+LOGIN_REDIRECT_URL = "/"
+PASSWORD_RESET_TIMEOUT = 7 * 24 * 60 * 60
+
+# By name and address together: a lab shares one address, and a stranger must not lock somebody out by name.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=10)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = True
+AXES_LOCKOUT_CALLABLE = "blockmark.error_pages.locked_out"
+AXES_DISABLE_ACCESS_LOG = True
+AXES_SENSITIVE_PARAMETERS = ["username"]  # People type their password there by mistake.
+AXES_VERBOSE = False
+
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+CSRF_FAILURE_VIEW = "blockmark.error_pages.stale_form"
+if SITE_URL:
+    ALLOWED_HOSTS.append(str(SITE_URL.hostname))
+    CSRF_TRUSTED_ORIGINS = [SITE_URL.geturl()]
+if SITE_URL and SITE_URL.scheme == "https":
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_HSTS_SECONDS = 180 * 24 * 60 * 60
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
@@ -89,10 +123,9 @@ CONTENT_SECURITY_POLICY = {
     },
 }
 
-REST_KNOX = {"TOKEN_TTL": None}
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "knox.auth.TokenAuthentication",
+        "blockmark.accounts.tokens.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
@@ -106,6 +139,30 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "Blockmark",
     "VERSION": __version__,
     "COMPONENT_SPLIT_REQUEST": True,
-    "SWAGGER_UI_DIST": "SIDECAR",
-    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "DESCRIPTION": (
+        "Send `Authorization: Token …` with a token from your account page, or use the browser's login. "
+        "A refused call stores nothing, and its `problems` say what to change."
+    ),
+    "SCHEMA_PATH_PREFIX": "/api/v1(/datasets/{slug})?",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "POSTPROCESSING_HOOKS": [
+        "drf_spectacular.hooks.postprocess_schema_enums",
+        "blockmark.reference.add_refusals",
+    ],
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "plain": {"()": "blockmark.logs.Formatter", "fmt": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "blockmark": {"level": "INFO"},
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},  # `log_requests` has a fuller line for refusals.
+        "waitress.queue": {"level": "ERROR"},  # Requests that wait for a thread are normal.
+    },
 }

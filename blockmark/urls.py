@@ -1,16 +1,26 @@
 """Every route. Each part of the product lists its own pages and REST calls."""
 
+from django.contrib import admin
 from django.urls import include, path
 
 from annotator.datasets import urls as datasets
 from annotator.judging import urls as judging
 from annotator.uploads import urls as uploads
+from blockmark import error_pages, reference
 from blockmark.accounts import urls as accounts
+from blockmark.admin import to_sign_in
 from scoring import urls as results
 
-_PARTS = [accounts, datasets, uploads, judging, results]
+_PARTS = [accounts, datasets, uploads, judging, results, reference]
 
 urlpatterns = [
     *(page for part in _PARTS for page in part.pages),
     path("api/v1/", include(([call for part in _PARTS for call in part.api], "api"))),
+    path("admin/login/", to_sign_in),
+    path("admin/", admin.site.urls),
 ]
+
+handler400 = error_pages.bad_request
+handler403 = error_pages.forbidden
+handler404 = error_pages.not_found
+handler500 = error_pages.server_error

@@ -1,4 +1,17 @@
-from django.urls import URLPattern
+from django.contrib.auth.views import LoginView, LogoutView
+from django.urls import path
 
-pages: list[URLPattern] = []
-api: list[URLPattern] = []
+from blockmark.accounts import views
+from blockmark.accounts.api import Me
+
+pages = [
+    path("sign-in/", LoginView.as_view(template_name="accounts/sign_in.html"), name="sign-in"),
+    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("set-up/<token>/", views.set_up, name="set-up"),
+    path("password/<uidb64>/<token>/", views.SetPassword.as_view(), name="set-password"),
+    path("account/", views.account, name="account"),
+    path("account/password/", views.change_password, name="change-password"),
+    path("account/tokens/", views.new_token, name="new-token"),
+    path("account/tokens/<int:token_id>/revoke/", views.revoke_token, name="revoke-token"),
+]
+api = [path("me/", Me.as_view(), name="me")]

@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test check bench
+
+run: .venv/run.stamp
+	$(BIN)/blockmark serve --demo $(ARGS)
+
+test: .venv/test.stamp
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+
+# These read the settings, which should not touch your own data folder.
+check: export BLOCKMARK_HOME = .venv/check
+check: .venv/check.stamp
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/python manage.py makemigrations --check --dry-run
+
+bench: .venv/test.stamp
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# Each target installs only what it needs, and again only when the dependencies change.
+.venv/test.stamp: EXTRAS = [test]
+.venv/check.stamp: EXTRAS = [test,lint,postgres,s3]
+.venv/%.stamp: pyproject.toml requirements.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.$(EXTRAS)'
+	@touch $@
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv

@@ -1,0 +1,56 @@
+"""The forms for accounts, worded briefly."""
+
+from typing import Any
+
+from django import forms
+from django.contrib.auth import forms as auth_forms
+from django.contrib.auth import login
+from django.contrib.auth.models import User
+from django.http import HttpRequest
+
+_PASSWORD_HELP = "At least 8 characters, and not a common password."
+
+
+class _Reworded(forms.BaseForm):
+    """Django's account forms list their rules as HTML. One line says as much."""
+
+    wording: dict[str, tuple[str, str]]  # Field to label and help.
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, (label, help_text) in self.wording.items():
+            self.fields[name].label, self.fields[name].help_text = label, help_text
+
+
+class NewAccountForm(_Reworded, auth_forms.UserCreationForm):  # type: ignore[type-arg]
+    wording = {
+        "username": ("Username", "Letters, digits and @ . + - _"),
+        "password1": ("Password", _PASSWORD_HELP),
+        "password2": ("Password again", ""),
+    }
+
+
+class SetPasswordForm(_Reworded, auth_forms.SetPasswordForm):  # type: ignore[type-arg]
+    wording = {"new_password1": ("New password", _PASSWORD_HELP), "new_password2": ("New password again", "")}
+
+
+class ChangePasswordForm(_Reworded, auth_forms.PasswordChangeForm):
+    wording = SetPasswordForm.wording | {"old_password": ("Current password", "")}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        del self.fields["old_password"].widget.attrs["autofocus"]  # It is not the page's only form.
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(
+        label="What is it for?",
+        max_length=100,
+        required=False,
+        widget=forms.TextInput({"placeholder": "Training server"}),
+    )
+
+
+def sign_in(request: HttpRequest, user: User) -> None:
+    """Start a session for an account that has just been created."""
+    login(request, user, backend="django.contrib.auth.backends.ModelBackend")

@@ -1,0 +1,51 @@
+"""One-time links: the one that creates the first administrator, and those that set a password."""
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.contrib.auth.tokens import default_token_generator
+from django.db import transaction
+from django.urls import reverse
+from django.utils.crypto import constant_time_compare
+from django.utils.http import urlsafe_base64_encode
+
+from blockmark.database import site_secret
+from blockmark.models import SiteValue
+
+
+def remember_address(address: str) -> None:
+    SiteValue.objects.update_or_create(name=SiteValue.Name.ADDRESS, defaults={"value": address})
+
+
+def site_address() -> str:
+    if settings.SITE_URL:
+        return settings.SITE_URL.geturl()
+    last = SiteValue.objects.filter(name=SiteValue.Name.ADDRESS).first()
+    return last.value if last else "http://127.0.0.1:8000"
+
+
+def password_path(user: User) -> str:
+    token = default_token_generator.make_token(user)
+    return reverse("set-password", args=[urlsafe_base64_encode(str(user.pk).encode()), token])
+
+
+def set_up_path() -> str | None:
+    return None if _has_administrator() else reverse("set-up", args=[site_secret(SiteValue.Name.SET_UP)])
+
+
+def opens_set_up(token: str) -> bool:
+    secret = SiteValue.objects.filter(name=SiteValue.Name.SET_UP).first()
+    return secret is not None and constant_time_compare(token, secret.value) and not _has_administrator()
+
+
+@transaction.atomic
+def create_first_administrator(user: User) -> bool:
+    """Save the account and spend the link. False if somebody else spent it a moment ago."""
+    spent, _ = SiteValue.objects.filter(name=SiteValue.Name.SET_UP).delete()
+    if spent:
+        user.is_staff = user.is_superuser = True
+        user.save()
+    return bool(spent)
+
+
+def _has_administrator() -> bool:
+    return User.objects.filter(is_superuser=True, is_active=True).exists()

@@ -1,0 +1,98 @@
+"""The account page, and the pages behind one-time links."""
+
+from http import HTTPStatus
+from typing import Any, cast
+
+from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth import views as auth_views
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from blockmark import error_pages
+from blockmark.accounts import links
+from blockmark.accounts.forms import ChangePasswordForm, NewAccountForm, SetPasswordForm, TokenForm, sign_in
+from blockmark.accounts.tokens import create_token
+
+
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
+def set_up(request: HttpRequest, token: str) -> HttpResponse:
+    if not links.opens_set_up(token):
+        return _spent_link(request)
+    form = NewAccountForm(request.POST or None)
+    if not form.is_valid():
+        return render(request, "accounts/set_up.html", {"form": form})
+    user = form.save(commit=False)
+    if not links.create_first_administrator(user):
+        return _spent_link(request)
+    sign_in(request, user)
+    return redirect("/")
+
+
+class SetPassword(auth_views.PasswordResetConfirmView):
+    form_class = SetPasswordForm
+    template_name = "accounts/set_password.html"
+    post_reset_login = True
+    post_reset_login_backend = "django.contrib.auth.backends.ModelBackend"
+    success_url = "/"
+
+    def render_to_response(self, context: dict[str, Any], **kwargs: Any) -> HttpResponse:
+        return super().render_to_response(context, **kwargs) if self.validlink else _spent_link(self.request)
+
+
+@login_required
+@require_safe
+def account(request: HttpRequest) -> HttpResponse:
+    return _account_page(request)
+
+
+@login_required
+@require_POST
+def change_password(request: HttpRequest) -> HttpResponse:
+    form = ChangePasswordForm(_user(request), request.POST)
+    if not form.is_valid():
+        return _account_page(request, password_form=form)
+    update_session_auth_hash(request, form.save())
+    messages.success(request, "Your password has been changed, and your other browsers are signed out.")
+    return redirect("account")
+
+
+@never_cache
+@login_required
+@require_POST
+def new_token(request: HttpRequest) -> HttpResponse:
+    form = TokenForm(request.POST)
+    if not form.is_valid():
+        return _account_page(request, token_form=form)
+    # Shown in this answer, since carrying it over a redirect would mean storing it.
+    secret = create_token(_user(request), form.cleaned_data["name"] or "Unnamed")
+    return _account_page(request, secret=secret, api_url=request.build_absolute_uri("/api/v1/"))
+
+
+@login_required
+@require_POST
+def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
+    revoked, _ = _user(request).tokens.filter(pk=token_id).delete()
+    if revoked:
+        messages.success(request, "The token has been revoked.")
+    return redirect("account")
+
+
+def _account_page(request: HttpRequest, **context: object) -> HttpResponse:
+    user = _user(request)
+    blank = {"password_form": ChangePasswordForm(user), "token_form": TokenForm()}
+    return render(request, "accounts/account.html", {"tokens": user.tokens.all(), **blank, **context})
+
+
+def _spent_link(request: HttpRequest) -> HttpResponse:
+    detail = "It has been used or has expired. Sign in, or ask an administrator for a new link."
+    return error_pages.answer(request, HTTPStatus.NOT_FOUND, "This link no longer works", detail)
+
+
+def _user(request: HttpRequest) -> User:
+    return cast(User, request.user)

@@ -1,0 +1,49 @@
+"""Django's admin, for accounts. Everything else is changed through the product's own pages."""
+
+from django.contrib import admin, messages
+from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.models import Group, User
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.forms import ModelForm
+from django.http import HttpRequest, HttpResponse
+
+from blockmark.accounts import links
+from blockmark.models import Token
+
+admin.site.site_header = admin.site.site_title = "Blockmark"
+admin.site.index_title = "Accounts"
+admin.site.unregister([Group, User])
+
+
+def to_sign_in(request: HttpRequest) -> HttpResponse:
+    """Stands in for the admin's own sign-in page, so that there is one door to guard."""
+    if request.user.is_authenticated:
+        raise PermissionDenied("Only administrators manage accounts.")
+    return redirect_to_login(request.GET.get("next", "/admin/"))
+
+
+class TokenInline(admin.TabularInline):  # type: ignore[type-arg]
+    model = Token
+    fields = readonly_fields = ["name", "start", "created_at"]
+    max_num = 0  # Tokens are revoked here, but only their owners make them.
+
+
+@admin.register(User)
+class AccountAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
+    list_display = ["username", "is_superuser", "is_active", "last_login"]
+    list_filter = ["is_superuser", "is_active"]
+    fieldsets = ((None, {"fields": ["username", "password", "is_active", "is_superuser", "last_login"]}),)
+    readonly_fields = ["last_login"]
+    inlines = [TokenInline]
+    actions = ["show_password_links"]
+
+    def save_model(self, request: HttpRequest, obj: User, form: "ModelForm[User]", change: bool) -> None:
+        obj.is_staff = obj.is_superuser  # There is one kind of administrator.
+        super().save_model(request, obj, form, change)
+
+    @admin.action(description="Show one-time links that set their passwords", permissions=["change"])
+    def show_password_links(self, request: HttpRequest, users: QuerySet[User]) -> None:
+        for user in users:
+            messages.info(request, f"{user}: {request.build_absolute_uri(links.password_path(user))}")

@@ -1,0 +1,55 @@
+import gc
+import logging
+import signal
+import sys
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandParser
+from django.db import connection
+from django.urls import reverse
+
+from blockmark import server
+from blockmark.accounts import links
+from blockmark.commands import DatabaseCommand
+
+
+class Command(DatabaseCommand):
+    help = "Run the site."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--demo", action="store_true", help="add a ready-made example dataset")
+        parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 opens the site to your network")
+        parser.add_argument("--port", type=int, default=8000, help="8000 by default; 0 takes a free one")
+        parser.add_argument("--log-requests", action="store_true", help="not only failed and slow ones")
+
+    def handle(self, demo: bool, host: str, port: int, log_requests: bool, **_: Any) -> None:
+        with server.listen(host, port) as listener:
+            if demo:
+                from blockmark.demo import create_demo
+
+                create_demo()
+            if log_requests:
+                logging.getLogger("blockmark.requests").setLevel(logging.DEBUG)
+            site = server.build(listener)
+            _warm_up()
+            self._announce(server.address_of(listener))
+            connection.close()
+            signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+            site.run()
+
+    def _announce(self, address: str) -> None:
+        links.remember_address(address)
+        lines = [f"Blockmark is running at {address}/"]
+        if path := links.set_up_path():
+            lines.append(f"Create the administrator with this one-time link: {address}{path}")
+        lines.append(f"The data folder is {settings.HOME}. Ctrl-C stops the server.")
+        self.stdout.write("\n".join(lines))
+        self.stdout.flush()
+
+
+def _warm_up() -> None:
+    """Do now what the first request would have to wait for."""
+    reverse("sign-in")  # Imports every view.
+    str(settings.SECRET_KEY)
+    gc.freeze()  # What is loaded by now stays, so the collector need not go through it again.

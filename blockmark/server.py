@@ -1,0 +1,56 @@
+"""The production server."""
+
+import ipaddress
+import os
+import socket
+
+from django.conf import settings
+from django.core.handlers.wsgi import WSGIHandler
+from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
+
+from annotator.errors import Refusal
+
+# Python runs one thread at a time. These are enough that a few long requests do not hold up the rest.
+THREADS = 8
+MAX_CONNECTIONS = 500
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise Refusal(f"Cannot listen on {host}, port {port}: {cause}. Change --host or --port.") from error
+
+
+def address_of(listener: socket.socket) -> str:
+    """Where a browser finds the site."""
+    if settings.SITE_URL:
+        return settings.SITE_URL.geturl()
+    host, port, *_ = listener.getsockname()
+    if ipaddress.ip_address(host).is_unspecified:
+        host = socket.gethostname()
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def build(listener: socket.socket) -> BaseWSGIServer | MultiSocketServer:
+    if not settings.SITE_URL and listener.getsockname()[0] not in ("127.0.0.1", "::1"):
+        # People on the network may know this machine by any name or address.
+        settings.ALLOWED_HOSTS = ["*"]
+    behind_proxy = settings.SITE_URL and {
+        "url_scheme": settings.SITE_URL.scheme,
+        "trusted_proxy": os.environ.get("BLOCKMARK_PROXY") or "127.0.0.1",
+        "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
+    }
+    return create_server(
+        WSGIHandler(),
+        sockets=[listener],
+        threads=THREADS,
+        connection_limit=MAX_CONNECTIONS,
+        asyncore_use_poll=True,
+        max_request_body_size=settings.MAX_REQUEST_BYTES,
+        recv_bytes=1 << 18,
+        ident="Blockmark",
+        **(behind_proxy or {}),
+    )

@@ -1,0 +1,20 @@
+// The browsable reference of the API. Its "Try it out" buttons use the browser's login.
+
+import { csrfToken } from "./api.js";
+
+const holder = document.querySelector("#reference");
+
+// Swagger UI has a dark theme, but follows this class and not the system's setting.
+document.documentElement.classList.toggle("dark-mode", matchMedia("(prefers-color-scheme: dark)").matches);
+
+window.SwaggerUIBundle({
+  domNode: holder,
+  url: holder.dataset.schema,
+  deepLinking: true,
+  defaultModelsExpandDepth: -1,
+  validatorUrl: null,
+  requestInterceptor(request) {
+    request.headers["X-CSRFToken"] = csrfToken();
+    return request;
+  },
+});
