@@ -1,0 +1,86 @@
+"""The cells of a sheet as text, numbers and counts. A number that could mean two things is refused."""
+
+import re
+from collections.abc import Iterable
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from annotator import limits
+from annotator.errors import Refusal
+from annotator.formats.problems import quoted
+
+Cell: TypeAlias = str | float  # Only a workbook has numbers.
+_GROUPED = {
+    mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{other} \u00a0\u202f'’]\d{{3}})+(?:[{mark}]\d*)?", re.A)
+    for mark, other in (".,", ",.")
+}
+_UNGROUPED = {
+    mark: re.compile(rf"[-+]?(?:\d+(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?", re.A) for mark in ".,"
+}
+
+
+class Row(Struct, gc=False):
+    file: str
+    position: int  # As a spreadsheet numbers it.
+    cells: dict[str, Cell]  # Without the empty ones.
+    decimal_mark: str | None
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}, row {self.position}"
+
+    def text(self, column: str) -> str:
+        cell = self.cells.get(column, "")
+        return cell if isinstance(cell, str) else repr(cell).removesuffix(".0")
+
+    def number(self, column: str) -> float | None:
+        cell = self.cells.get(column)
+        if not isinstance(cell, str):
+            return cell
+        if cell.isascii() and cell.isdigit():
+            return float(cell)
+        meanings = _meanings(cell)
+        if self.decimal_mark in meanings:
+            return meanings[self.decimal_mark]
+        if len(values := set(meanings.values())) == 1:
+            return values.pop()
+        if values:
+            raise Refusal(
+                f"{self.place}: {column} is {quoted(cell)}, which could mean {min(values):g} or "
+                f"{max(values):g}. Write it without a thousands separator, or with fewer decimals."
+            )
+        raise Refusal(f"{self.place}: {column} is {quoted(cell)}. Write a number there.")
+
+    def count(self, column: str) -> int | None:
+        if (value := self.number(column)) is None:
+            return None
+        if not (0 <= value <= limits.COUNT and value.is_integer()):
+            raise Refusal(
+                f"{self.place}: {column} is {quoted(self.text(column))}. "
+                f"Write a whole number from 0 to {limits.COUNT:,}."
+            )
+        return int(value)
+
+
+def decimal_mark(cells: Iterable[Cell], delimiter: str) -> str | None:
+    """What separates decimals in this sheet, if its numbers or its delimiter tell."""
+    marks = set()
+    for cell in cells:
+        if isinstance(cell, str) and not cell.isdigit() and len(meanings := _meanings(cell)) == 1:
+            marks.update(meanings)
+    if len(marks) == 1:
+        return marks.pop()
+    return "." if delimiter == "," else None
+
+
+def _meanings(cell: str) -> dict[str, float]:
+    """The cell's value under each decimal mark that makes it a number."""
+    cell = cell.replace("−", "-").removeprefix("'")
+    share = 100 if cell.endswith("%") else 1
+    cell = cell.removesuffix("%").rstrip()
+    return {
+        mark: float(re.sub(rf"[^-+\deE{mark}]", "", cell).replace(",", ".")) / share
+        for mark in ".,"
+        if _UNGROUPED[mark].fullmatch(cell) or _GROUPED[mark].fullmatch(cell)
+    }

@@ -1,0 +1,55 @@
+"""A file as the formats see it, and the reading of JSON with errors that people can act on."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+
+import msgspec
+
+from annotator.errors import Refusal
+
+T = TypeVar("T")
+_JSON_START = re.compile(r"\s*[\[{]")
+
+
+class Document(msgspec.Struct, gc=False):
+    name: str
+    text: str  # Its lines end in "\n", and there is no white space at its end.
+    workbook: bytes | None = None  # An xlsx file has this in place of text.
+
+
+def json_with(pattern: str) -> Callable[[Document], bool]:
+    """Recognise JSON by a key. Searching is quicker than parsing, and lets a broken file reach its reader."""
+    key = re.compile(pattern)
+    return lambda document: bool(_JSON_START.match(document.text) and key.search(document.text))
+
+
+def parse_json(text: str | msgspec.Raw, layout: type[T], place: str) -> T:
+    try:
+        return _decoder(layout).decode(text)  # type: ignore[no-any-return]
+    except msgspec.ValidationError as error:
+        fault = str(error).replace(" - at `$", " at `").replace("at `.", "at `")
+        raise Refusal(f"{place}: {fault[0].lower()}{fault[1:]}. Correct that field.") from None
+    except msgspec.DecodeError as error:
+        raise Refusal(_malformed(str(text), str(error), place)) from None
+    except RecursionError:
+        raise Refusal(f"{place}: the JSON is nested too deeply. Check that it is the right file.") from None
+
+
+@cache
+def _decoder(layout: Any) -> "msgspec.json.Decoder[Any]":
+    # Lax, because some detectors write their numbers as strings, and ids as 7.0.
+    return msgspec.json.Decoder(layout, strict=False)
+
+
+def _malformed(text: str, error: str, place: str) -> str:
+    if not (offset := re.search(r"\(byte (\d+)\)", error)):
+        return f"{place}: the JSON stops before its end. Write or copy the file again."
+    data, at = text.encode(), int(offset[1])
+    if "\n" in text:
+        line = data.count(b"\n", 0, at) + 1
+        place += f", line {line}"
+    if re.match(rb"-?(NaN|Infinity)", data[at : at + 9]):
+        return f"{place}: a number is NaN or infinite (at byte {at:,}). Remove that block."
+    return f"{place}: {error}. Correct the JSON there."

@@ -1,0 +1,108 @@
+"""Where the coordinates end on each line of ICDAR text.
+
+Text is unquoted and may itself be a number, so one line cannot tell. The whole upload decides, and a line that
+then looks damaged is refused, because reading it as some other shape would change the score unseen.
+"""
+
+import re
+
+import numpy as np
+
+from annotator.formats.numbers import NUMBER, NumberLines, most
+from annotator.formats.problems import Problems
+from annotator.shapes import Bools, Floats, Ints
+
+_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"\s*')
+_NUMBER = re.compile(rf"\s*{NUMBER}\s*", re.A)
+_OR_NAME_IT = "Correct the line, or set format to icdar2013, icdar2015 or polygons."
+
+
+def infer_points(lines: NumberLines) -> Ints:
+    """How many points each line has."""
+    problems = Problems()
+    lines.object_to(lines.counts < 4, "begins with {count}. Write x1,y1,…,xn,yn and then any text.", problems)
+    mistyped = _mistyped_quads(lines)
+    lines.object_to(mistyped, "has a coordinate that is not a number. Correct it.", problems)
+    problems.refuse()
+
+    points, worded = own_points(lines)
+    certain = _quoted(lines) & (lines.counts % 2 == 0)
+    voters = worded & ~certain if (worded & ~certain).any() else worded
+    if not voters.any():
+        _check_bare_numbers(lines, problems)
+    elif most(points[voters] == (agreed := _commonest(points[voters]))):
+        longer = ~worded & (points > agreed)
+        if most(longer) or (agreed != 4 and longer.sum() >= voters.sum()):
+            fault = "has text after {count}, while other lines have more coordinates and no text."
+            lines.object_to(voters, f"{fault} {_OR_NAME_IT}", problems)
+        fault = f"has {{count}}, while other lines have {2 * agreed} coordinates."
+        lines.object_to(~certain & (points < agreed), f"{fault} {_OR_NAME_IT}", problems)
+        points = np.where(certain, points, agreed)
+    else:
+        lines.object_to(lines.counts == 7, f"has {{count}}, one short of a quad. {_OR_NAME_IT}", problems)
+    if (points > 2).any():
+        fault = "has {count}, as a box would, while other lines are polygons. Correct the line."
+        lines.object_to((points == 2) & ~certain, fault, problems)
+    problems.refuse()
+    return points
+
+
+def own_points(lines: NumberLines) -> tuple[Ints, Bools]:
+    """Each line's points if all its numbers but an odd last one are coordinates, and whether it has text."""
+    counts, worded = lines.counts.copy(), lines.worded.copy()
+    for row in np.flatnonzero((counts >= 6) & (counts != 8) & (counts != 9)).tolist():
+        # Where commas separate the fields, a space in the last one belongs to a text such as "6123 4567".
+        before, _, last = lines.heads[row].rpartition(",")
+        if " " in last and before.count(",") >= 3 and (surplus := len(last.split()) - 1) > 0:
+            counts[row] -= surplus
+            worded[row] = True
+    return counts // 2, worded
+
+
+def _check_bare_numbers(lines: NumberLines, problems: Problems) -> None:
+    """Without text, any count of numbers makes some polygon. These are the ones that nobody meant."""
+    counts, last = lines.counts, lines.column(lines.counts - 1)
+    odd, could_be_score = counts % 2 == 1, (last >= 0) & (last <= 1)
+    damaged = (counts == 7) & ~could_be_score
+    if most(counts // 2 == 4):
+        damaged |= counts // 2 == 3
+    if odd.any() and not odd.all():
+        damaged |= odd & ~could_be_score & ~np.isin(counts - 1, counts[~odd])
+        damaged |= ~odd & (last > 0) & (last < 1) & np.isin(counts + 1, counts[odd])
+    lines.object_to(damaged, f"has {{count}}, and seems to lack a coordinate. {_OR_NAME_IT}", problems)
+    if damaged.any() or counts.min() != counts.max() or counts[0] < 5 or not (lines.values > 2).any():
+        return
+    count = int(counts[0])
+    ends = [0, 1, count // 2 * 2 - 2, count // 2 * 2 - 1]
+    scored = any(looks_like_scores(lines.column(end)) for end in ends) and (count > 5 and count != 8)
+    classed = count % 2 and len(lines) >= 3 and (lines.column(0) == 0).all() and (last > 1).all()
+    if scored or classed:
+        fault = "seems to have a class or a score among its coordinates. Put the coordinates first."
+        lines.object_to(np.arange(len(lines)) == 0, f"{fault} If they are, set format.", problems)
+
+
+def looks_like_scores(column: Floats) -> bool:
+    return bool(((column >= 0) & (column <= 1)).all() and (column % 1).any())
+
+
+def _mistyped_quads(lines: NumberLines) -> Bools:
+    """Quads with one bad field, which would otherwise pass for a smaller shape and its text."""
+    mistyped = np.zeros(len(lines), np.bool_)
+    for row in np.flatnonzero((lines.counts >= 4) & (lines.counts < 7) & lines.worded).tolist():
+        if "," in (rest := lines.rests[row]) and not rest.startswith('"'):
+            wanted = 7 - int(lines.counts[row])
+            fields = rest.split(",", wanted + 1)[1 : wanted + 1]
+            mistyped[row] = len(fields) == wanted and all(map(_NUMBER.fullmatch, fields))
+    return mistyped
+
+
+def _quoted(lines: NumberLines) -> Bools:
+    """Lines whose text is in quotes, which leave no doubt of where it starts."""
+    texts = {rest for rest in set(lines.rests) if rest.startswith('"') and _QUOTED.fullmatch(rest)}
+    if not texts:
+        return np.zeros(len(lines), np.bool_)
+    return np.fromiter(map(texts.__contains__, lines.rests), np.bool_, len(lines))
+
+
+def _commonest(points: Ints) -> int:
+    return int(np.bincount(points).argmax())

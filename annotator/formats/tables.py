@@ -1,0 +1,186 @@
+"""Sheets as spreadsheets save them: CSV, TSV or xlsx, with titles, empty rows and local ways with numbers."""
+
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeAlias
+
+from annotator import limits
+from annotator.errors import Refusal
+from annotator.formats.cells import Cell, Row, decimal_mark
+from annotator.formats.documents import Document
+
+Columns: TypeAlias = Mapping[str, Iterable[str]]  # Each column's key, and its other headings.
+_Grid: TypeAlias = Iterator[Sequence[Cell]]
+_DELIMITERS = ",;\t|"
+_TITLE_ROWS = 30
+_REMARK = re.compile(r"\(.*?\)|\[.*?\]|[\W_]")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    file: str
+    columns: frozenset[str]  # The keys of those that it has.
+    rows: list[Row]  # Those below the header with something in these columns.
+
+
+def find_sheet(
+    document: Document, columns: Columns, enough: Callable[[Collection[str]], bool]
+) -> Sheet | None:
+    """The table under the first header that has enough of the columns."""
+    keys = _keys(columns)
+    found = []
+    for name, delimiter, grid in _grids(document):
+        if header := _header(grid, keys, enough):
+            number, headings = header
+            found.append(_sheet(name, delimiter, grid, number, headings, keys))
+            if document.workbook is None:
+                break
+    if len(found) > 1:
+        raise Refusal(f"Both {found[0].file} and {found[1].file} have such a table. Keep one of them.")
+    return found[0] if found else None
+
+
+def has_header(document: Document, columns: Columns, enough: Callable[[Collection[str]], bool]) -> bool:
+    keys = _keys(columns)
+    start = Document(document.name, document.text[:20_000], document.workbook)
+    try:
+        return any(_header(grid, keys, enough) for _, _, grid in _grids(start))
+    except Refusal:
+        return document.workbook is not None  # Reading it will say what is wrong.
+
+
+def headless_sheet(document: Document, keys: Sequence[str]) -> Sheet | None:
+    """The table of a file with no header, whose first row has just these columns and ends in a number."""
+    for (name, delimiter, grid), (_, _, peek) in zip(_grids(document), _grids(document), strict=True):
+        first = [cell for cell in next((row for row in peek if any(row)), []) if cell != ""]
+        if len(first) == len(keys) and re.fullmatch(r"\s*\d+(\.0)?\s*", str(first[-1])):
+            return _sheet(name, delimiter, grid, 0, list(keys), {})
+    return None
+
+
+def _keys(columns: Columns) -> dict[str, tuple[str, int]]:
+    """For each heading, its column and its rank among that column's headings."""
+    return {
+        _plain(heading): (key, rank)
+        for key, others in columns.items()
+        for rank, heading in enumerate([key, *others])
+    }
+
+
+def _plain(heading: Cell) -> str:
+    return _REMARK.sub("", str(heading)[:100]).casefold()
+
+
+def _header(
+    grid: _Grid, keys: dict[str, tuple[str, int]], enough: Callable[[Collection[str]], bool]
+) -> tuple[int, list[str]] | None:
+    for number, cells in enumerate(islice(grid, _TITLE_ROWS), 1):
+        headings = [_plain(cell) for cell in cells[: limits.SHEET_COLUMNS]]
+        if enough({keys[heading][0] for heading in headings if heading in keys}):
+            return number, headings
+    return None
+
+
+def _sheet(
+    name: str, delimiter: str, grid: _Grid, header: int, headings: list[str], keys: dict[str, tuple[str, int]]
+) -> Sheet:
+    ranked = keys or {heading: (heading, 0) for heading in headings}
+    positions: dict[str, int] = {}
+    for heading in sorted((heading for heading in headings if heading in ranked), key=ranked.__getitem__):
+        if ranked[heading][0] not in positions and headings.count(heading) > 1:
+            raise Refusal(f"{name}, row {header}: two columns are headed {heading}. Remove or rename one.")
+        positions.setdefault(ranked[heading][0], headings.index(heading))
+    table = []
+    for number, cells in enumerate(grid, header + 1):
+        if number > limits.SHEET_ROWS:
+            raise Refusal(f"{name} has more than {limits.SHEET_ROWS:,} rows, the limit for a sheet.")
+        if delimiter and any(str(cell).strip() for cell in cells[len(headings) :]):
+            raise Refusal(
+                f"{name}, row {number} has more cells than the header. Put quotes round any cell with "
+                "the separator in it, or give the extra column a heading."
+            )
+        row = {key: cells[at] for key, at in positions.items() if at < len(cells) and cells[at] != ""}
+        if row and not all(isinstance(cell, str) and _plain(cell) in ranked for cell in row.values()):
+            table.append((number, row))  # A header may be repeated where sheets were pasted together.
+    mark = decimal_mark((cell for _, row in table for cell in row.values()), delimiter)
+    return Sheet(name, frozenset(positions), [Row(name, number, row, mark) for number, row in table])
+
+
+def _grids(document: Document) -> Iterator[tuple[str, str, _Grid]]:
+    """Each way to see the file as rows of cells, with its name and its delimiter."""
+    if document.workbook is not None:
+        yield from _worksheets(document.name, document.workbook)
+    else:
+        for delimiter in _DELIMITERS:
+            if delimiter in document.text:
+                yield document.name, delimiter, _text_rows(document, delimiter)
+
+
+def _text_rows(document: Document, delimiter: str) -> _Grid:
+    lines = (line[0] for line in re.finditer(r".*\n|.+", document.text))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    last = 0
+    try:
+        for cells in reader:
+            # A quote that is never closed swallows the rows below it.
+            if reader.line_num - last > 1 and any(_holds_rows(cell, delimiter) for cell in cells):
+                raise csv.Error
+            last = reader.line_num
+            yield [cell.strip() for cell in cells]
+    except csv.Error:
+        raise Refusal(
+            f"{document.name}, line {last + 1}: a cell is far too long, or its quote is not closed. Correct it."
+        ) from None
+
+
+def _holds_rows(cell: str, delimiter: str) -> bool:
+    return any(re.search(rf"{re.escape(delimiter)} *\d", line) for line in cell.split("\n")[1:])
+
+
+def _worksheets(name: str, data: bytes) -> Iterator[tuple[str, str, _Grid]]:
+    import openpyxl  # Slow to import, and seldom needed.
+
+    with _workbook_errors(name):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+        if size > limits.WORKBOOK_BYTES:
+            raise Refusal(
+                f"{name} unpacks to more than {limits.WORKBOOK_BYTES // limits.MB} MB, the limit for a "
+                "workbook. Save it as CSV."
+            )
+        workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
+    for sheet in sheets:
+        sheet.reset_dimensions()  # type: ignore[attr-defined]  # Some programs write them wrongly.
+        label = f"{name}, sheet {sheet.title}" if len(sheets) > 1 else name
+        yield label, "", _worksheet_rows(name, sheet.iter_rows(values_only=True))
+
+
+def _worksheet_rows(name: str, rows: Iterable[Sequence[object]]) -> _Grid:
+    with _workbook_errors(name):
+        for values in rows:
+            yield [_cell(value) for value in values[: limits.SHEET_COLUMNS]]
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e15:
+        return float(value)
+    return "" if value is None else str(value).strip()
+
+
+@contextmanager
+def _workbook_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Refusal:
+        raise
+    except Exception:  # openpyxl passes on whatever its zip and XML parsers raise.
+        raise Refusal(
+            f"{name} is damaged, or is not an xlsx workbook. Save it again as xlsx or CSV."
+        ) from None

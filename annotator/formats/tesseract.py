@@ -1,0 +1,82 @@
+"""Tesseract's TSV: a file per image, with a row for each page, block, paragraph, line and word."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from annotator.errors import Refusal
+from annotator.formats.base import Batch, Format, Found, Page, box
+from annotator.formats.documents import Document
+from annotator.formats.problems import Problems, quoted
+from annotator.shapes import Shape
+
+_HEADER = re.compile(
+    r"\s*level\tpage_num\tblock_num\tpar_num\tline_num\tword_num\tleft\ttop\twidth\theight", re.I
+)
+_PAGE, _LINE, _WORD = 1, 4, 5
+
+
+class _Row(NamedTuple):
+    number: int
+    level: int
+    line: tuple[str, ...]  # Page, block, paragraph and line.
+    sides: tuple[float, float, float, float]
+    confidence: float  # Out of 100, or -1.
+    text: str
+
+
+def _read(batch: Batch) -> Found:
+    lines: list[int] = []
+    return replace(batch.read_each(partial(_pages, batch.level, lines)), lines=np.array(lines, np.int64))
+
+
+def _pages(level: str | None, lines: list[int], document: Document) -> Iterator[tuple[Page, list[Shape]]]:
+    rows = _rows(document)
+    if len({row.line[0] for row in rows}) > 1:
+        raise Refusal(f"{document.name} has several pages. Run Tesseract on each image by itself.")
+    words = [row for row in rows if row.level == _WORD and row.text]
+    if level == "word" or not any(row.level == _LINE for row in rows):
+        blocks = [(word, [word]) for word in words]
+    else:
+        in_line: dict[tuple[str, ...], list[_Row]] = {}
+        for word in words:
+            in_line.setdefault(word.line, []).append(word)
+        blocks = [(row, in_line.get(row.line, [])) for row in rows if row.level == _LINE]
+    lines.extend(row.number for row, _ in blocks)
+    size = next((row.sides[2:] for row in rows if row.level == _PAGE), None)
+    yield Page(document.name, size=size), [_shape(row, its_words) for row, its_words in blocks]
+
+
+def _shape(row: _Row, words: list[_Row]) -> Shape:
+    known = [word.confidence / 100 for word in words if word.confidence >= 0]
+    return Shape(box(*row.sides), sum(known) / len(known) if known else None, " ".join(w.text for w in words))
+
+
+def _rows(document: Document) -> list[_Row]:
+    rows = []
+    problems = Problems()
+    for number, line in enumerate(document.text.split("\n"), 1):
+        if not line.strip() or _HEADER.match(line):
+            continue
+        fields = line.split("\t", 11)  # Not `csv`: Tesseract does not escape quotes.
+        try:
+            left, top, width, height, confidence = map(float, fields[6:11])
+            sides = left, top, left + width, top + height
+            text = "".join(fields[11:]).strip()
+            rows.append(_Row(number, int(fields[0]), tuple(fields[1:5]), sides, confidence, text))
+        except ValueError:
+            problems.add(
+                f"{document.name}, line {number}: {quoted(line)} is not a Tesseract row. "
+                "Give 11 numbers and the text, with tabs between."
+            )
+    problems.refuse()
+    return rows
+
+
+FORMAT = Format(
+    "Tesseract TSV", lambda document: _HEADER.match(document.text) is not None, _read, frame="stored"
+)

@@ -1,0 +1,56 @@
+"""Total-Text as first published: `x: [[…]], y: [[…]], ornt: […], transcriptions: […]`, wrapping over lines."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from annotator.errors import Refusal
+from annotator.formats.base import Batch, Format, Found, Page, labelled
+from annotator.formats.documents import Document
+from annotator.formats.problems import Problems
+from annotator.shapes import Shape
+
+_START = re.compile(r"\s*x: *\[\[", re.I)
+_BOUNDARY = re.compile(r"^(?=[ \t]*x: *\[)", re.I | re.M)
+_RECORD = re.compile(
+    r"\s*+x:\s*+\[\[([^\]]*+)\]\],?\s*+y:\s*+\[\[([^\]]*+)\]\],?\s*+"
+    r"(?:ornt:\s*+\[[^\]]*+\],?\s*+)?transcriptions:\s*+\[(.*)\],?\s*+",
+    re.I | re.S,
+)
+_STRING = re.compile(r"""\s*u?(['"])(.*)\1\s*""", re.S)
+
+
+def _read(batch: Batch) -> Found:
+    lines: list[int] = []
+    return replace(batch.read_each(partial(_pages, lines)), lines=np.array(lines, np.int64))
+
+
+def _pages(lines: list[int], document: Document) -> Iterator[tuple[Page, list[Shape]]]:
+    problems = Problems()
+    shapes, line = [], 1
+    for record in _BOUNDARY.split(document.text):
+        if record.strip():
+            with problems.caught():
+                shapes.append(_shape(record, f"{document.name}, line {line}"))
+                lines.append(line)
+        line += record.count("\n")
+    problems.refuse()
+    yield Page(document.name), shapes
+
+
+def _shape(record: str, place: str) -> Shape:
+    if not (fields := _RECORD.fullmatch(record)):
+        raise Refusal(f"{place} is not a Total-Text record. Write x: [[…]], y: [[…]], transcriptions: […].")
+    try:
+        xs, ys = (map(float, field.replace(",", " ").split()) for field in fields.group(1, 2))
+        points = list(zip(xs, ys, strict=True))
+    except ValueError:
+        raise Refusal(f"{place}: x and y do not pair up. Give the same count of numbers in each.") from None
+    text = string[2] if (string := _STRING.fullmatch(fields[3])) else fields[3].strip()
+    return labelled(points, None, "###" if text == "#" else text)
+
+
+FORMAT = Format("Total-Text", lambda document: _START.match(document.text) is not None, _read)

@@ -1,0 +1,23 @@
+"""How much Blockmark takes at once. Each limit is well above real use; docs/formats.md lists them."""
+
+MB = 1024**2
+GB = 1024**3
+
+UPLOAD_BYTES = 4 * GB  # One request. Files that a command reads from disk are not held to it.
+UNPACKED_BYTES = 16 * GB  # All the zips of one upload, unpacked.
+FILES = 250_000  # In one upload, archive or folder.
+FILE_BYTES = 256 * MB  # One file that is not a zip, and all the zips inside zips together.
+NESTING = 3  # A zip in a zip in a zip.
+PIXELS = 150_000_000  # One image.
+
+TEXT_BYTES = 256 * MB  # All the blocks or outlines of one upload, as text.
+VALUES = 30_000_000  # The numbers and other fields in that text.
+BLOCKS = 2_000_000  # One upload.
+BLOCKS_PER_IMAGE = 10_000
+POINTS = 5_000  # One polygon.
+COORDINATE = 1_000_000  # Either side of zero.
+
+WORKBOOK_BYTES = 64 * MB  # One xlsx file, unpacked.
+SHEET_ROWS = 1_000_000
+SHEET_COLUMNS = 1_000
+COUNT = 1_000_000_000  # One cell of a sheet of counts.

@@ -1,0 +1,91 @@
+"""Noticing an upload that is valid but in the wrong frame or scale, and naming the likely cause."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from annotator import geometry
+from annotator.reading import frames
+from annotator.reading.images import ImageInfo
+from annotator.shapes import Bools, Floats, Shapes
+
+_ENOUGH = 50  # With fewer blocks, a bad result may be chance.
+_SAMPLE = 2_000
+_ALMOST_NEVER = 0.03
+_OFTEN = 0.1
+_SCALES = {2: "half", 4: "a quarter of", 0.5: "twice", 0.25: "four times"}
+
+
+def misfit(shapes: Shapes, beyond: Bools, images: Sequence[ImageInfo], outlines: Shapes | None) -> str | None:
+    """A warning if the polygons almost never match the outlines, or often lie outside the images."""
+    if len(shapes) < _ENOUGH:
+        return None
+    symptom = cause = None
+    if beyond.mean() >= _OFTEN:
+        symptom = f"{beyond.mean():.0%} of the polygons lie outside their images"
+    if outlines is not None:
+        sample, truth = _sample(shapes, outlines)
+        if len(sample) >= _ENOUGH:
+            matched = _matches(sample, truth)
+            # Measured against the fewer, so that a noisy detector which does find the text is not accused.
+            few = _ALMOST_NEVER * min(len(sample), len(truth))
+            if matched <= few:
+                symptom = "Almost no block matches an outline"
+            if symptom:
+                tried = [(_matches(replace(sample, points=p), truth), c) for c, p in _repairs(sample, images)]
+                best, likeliest = max(tried, key=lambda trial: trial[0])
+                cause = likeliest if best >= max(3 * matched, 2 * few, 5) else None
+    if symptom is None:
+        return None
+    cause = cause or _cause_from_sizes(shapes, images)
+    return f"{symptom}. The likely cause: {cause}. Check the overlay."
+
+
+def _sample(shapes: Shapes, outlines: Shapes) -> tuple[Shapes, Shapes]:
+    """The polygons and outlines of an even spread of the images that have both."""
+    both = np.flatnonzero((shapes.per_image > 0) & (outlines.per_image > 0))
+    load = shapes.per_image[both].sum() + outlines.per_image[both].sum()
+    chosen = np.zeros(shapes.images, np.bool_)
+    chosen[both[:: max(1, min(load // _SAMPLE, len(both) // 10))]] = True
+    return shapes.take(np.flatnonzero(chosen[shapes.image])), outlines.take(
+        np.flatnonzero(chosen[outlines.image])
+    )
+
+
+def _matches(shapes: Shapes, outlines: Shapes) -> int:
+    """How many outlines some block fits. The bar is low, so that words still fit the lines that they are in."""
+    pairs = geometry.overlaps(shapes, outlines)
+    return len(np.unique(pairs.second[geometry.ious(shapes, outlines, pairs) > 0.4]))
+
+
+_SWAPPED = "x and y are swapped; set order to yx, or to xy if it is yx now"
+
+
+def _repairs(shapes: Shapes, images: Sequence[ImageInfo]) -> Iterator[tuple[str, Floats]]:
+    """Common mistakes, each with the points as they would be without it."""
+    points = shapes.points
+    yield _SWAPPED, points[:, ::-1].copy()
+    for factor, share in _SCALES.items():
+        yield f"the coordinates are at {share} the images' scale; multiply them by {factor}", points * factor
+    if (shapes.sizes == 4).all():
+        quads = points.reshape(-1, 4, 2)
+        sized = quads + quads[:, :1] * [(0, 0), (1, 0), (1, 1), (0, 1)]
+        yield "the boxes give a width and height; write left, top, right, bottom", sized.reshape(-1, 2)
+    size = frames.sizes(images)[np.repeat(shapes.image, shapes.sizes)]
+    if np.isnan(size).any():
+        return
+    yield "y is counted from the bottom; count it from the top", points * (1, -1) + size * (0, 1)
+    for side in (100, 512, 640, 1000, 1024):
+        yield f"the coordinates are on a {side} × {side} grid; scale them to each image", points * size / side
+    for side in (640, 960, 1024, 1280):
+        cause = f"the pictures were resized to {side} pixels on the long side; scale the coordinates back"
+        yield cause, points * size.max(axis=1, keepdims=True) / side
+
+
+def _cause_from_sizes(shapes: Shapes, images: Sequence[ImageInfo]) -> str:
+    low, size = geometry.bounds(shapes)[:, :2], frames.sizes(images)[shapes.image]
+    as_written, swapped = ((corner >= size).any(axis=1).mean() for corner in (low, low[:, ::-1]))
+    if as_written >= _OFTEN and swapped < as_written / 10:
+        return _SWAPPED
+    return "the coordinates are for resized or different pictures, or in another frame or order"

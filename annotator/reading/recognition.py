@@ -1,0 +1,133 @@
+"""Sorting an upload's files into those to read and those to pass over, and naming their format."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from annotator.errors import Refusal
+from annotator.formats import FORMATS, numbers
+from annotator.formats.base import Batch
+from annotator.formats.documents import Document
+from annotator.formats.problems import Problems, quoted, some
+from annotator.reading.images import ImageIndex, base_name, image_name
+from annotator.reading.options import Options
+from annotator.reading.sources import Entry
+from annotator.reading.texts import load_documents
+
+_Recogniser = Callable[[Document], bool]
+_RECOGNISERS = list(dict.fromkeys(format.recognises for format in FORMATS.values()))
+# What YOLO and PPOCRLabel keep beside their labels. Label.txt's cache would claim each image a second time.
+_COMPANIONS = {"classes.txt", "cache.cach", "filestate.txt", "rec_gt.txt"}
+_NOTES = re.compile(r"(?:readme|licen[cs]e|notes?|log)\b", re.I)
+_EMPTY = {"", "[]", "{}", "null"}
+
+
+@dataclass(frozen=True)
+class Sorted:
+    format: str
+    batch: Batch
+    empty: list[str]  # Files that say, in any format, that their image has nothing.
+    unmatched: list[str]  # Files of polygons that are named after no image.
+    passed_over: list[str]
+
+
+def sort_files(entries: Sequence[Entry], index: ImageIndex | None, options: Options, truth: bool) -> Sorted:
+    wanted = [
+        entry for entry in entries if not entry.is_picture and entry.base_name.lower() not in _COMPANIONS
+    ]
+    if not wanted:
+        held = f"only {some([entry.name for entry in entries])}" if entries else "no files"
+        raise Refusal(f"The upload holds {held}. Send the files that list the polygons.")
+    documents, unknown = load_documents(wanted, options.encoding)
+
+    families: dict[_Recogniser, list[Document]] = {}
+    empty, unmatched, strangers = [], [], []
+    for document in documents:
+        if len(document.text) < 5 and document.text in _EMPTY and document.workbook is None:
+            empty.append(document.name)
+        elif (recogniser := _recogniser(document)) is None:
+            strangers.append(document)
+        elif recogniser is numbers.recognises and index is not None and index.find(document.name) is None:
+            unmatched.append(document.name)  # Left unread, so that it has no say in the layout.
+        else:
+            families.setdefault(recogniser, []).append(document)
+
+    chosen, others = _one_family(families, options)
+    # A file like the others whose first line is damaged goes to their reader, which can say what is wrong.
+    suffixes = {_suffix(document.name) for document in chosen} if strangers or unknown else set()
+    for document in strangers:
+        alike = _suffix(document.name) in suffixes or (options.format and not chosen)
+        if alike and (_names_image(document.name, index) or not chosen):
+            others.append(document)
+        else:
+            unknown[document.name] = _unknown_format(document)
+    chosen = chosen + others
+    _refuse_unknown(unknown, [*(document.name for document in chosen), *empty], suffixes, index)
+
+    batch = Batch(chosen, truth, options.level)
+    read = {document.name for document in chosen} if len(families) > 1 else None
+    skipped = [d.name for family in families.values() for d in family if read and d.name not in read]
+    return Sorted(options.format or _format(batch), batch, empty, unmatched, [*unknown, *skipped])
+
+
+def _recogniser(document: Document) -> _Recogniser | None:
+    for recognises in _RECOGNISERS:
+        if recognises(document):
+            return recognises
+    return None
+
+
+def _one_family(
+    families: dict[_Recogniser, list[Document]], options: Options
+) -> tuple[list[Document], list[Document]]:
+    if options.format:
+        if named := families.get(FORMATS[options.format].recognises):
+            return named, []
+        return [], [document for family in families.values() for document in family]
+    if len(families) > 1:
+        examples = [f"{family[0].name} is {_format(Batch(family))}" for family in families.values()]
+        raise Refusal(f"The files are in different formats: {some(examples)}. Send one kind, or set format.")
+    return next(iter(families.values()), []), []
+
+
+def _format(batch: Batch) -> str:
+    if not batch.documents:
+        return "icdar"
+    recognises = _recogniser(batch.documents[0])
+    return next(
+        key for key, format in FORMATS.items() if format.recognises is recognises and format.fits(batch)
+    )
+
+
+def _refuse_unknown(
+    unknown: dict[str, str], known: list[str], suffixes: set[str], index: ImageIndex | None
+) -> None:
+    """A file that cannot be read is harmless only if nothing suggests that it holds some image's polygons."""
+    if not unknown:
+        return
+    covered = {image_name(name).casefold() for name in known}
+    problems = Problems()
+    for name, reason in unknown.items():
+        if index is None:
+            due = _suffix(name) in suffixes and _names_image(name, index)
+        else:
+            due = _names_image(name, index) and image_name(name).casefold() not in covered
+        if due or not known:
+            problems.add(reason)
+    problems.refuse()
+
+
+def _names_image(name: str, index: ImageIndex | None) -> bool:
+    return not _NOTES.match(base_name(name)) if index is None else index.find(name) is not None
+
+
+def _suffix(name: str) -> str:
+    return name.rpartition(".")[2].lower()
+
+
+def _unknown_format(document: Document) -> str:
+    titles = ", ".join(title for format in FORMATS.values() if "," not in (title := format.title))
+    start = document.text.lstrip()[:200].partition("\n")[0]
+    line = document.text.count("\n", 0, document.text.find(start)) + 1
+    place = f"{document.name}, line {line}: {quoted(start)}" if start else document.name
+    return f"{place} is in no format that Blockmark knows. Use one of: {titles}."
