@@ -5,7 +5,7 @@ from enum import Enum
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery, Value
 from django.http import Http404
 
 from annotator.models import Dataset, Membership, Role
@@ -14,6 +14,7 @@ from annotator.models import Dataset, Membership, Role
 class Access(Enum):
     """What a route asks of its caller."""
 
+    ENTRANCE = "the dataset"  # Any member, or anyone where the dataset is public.
     LEADERBOARD = "the leaderboard"  # As RESULTS, or anyone where the dataset is public.
     MEMBER = "images"
     JUDGE = "judging"
@@ -21,10 +22,11 @@ class Access(Enum):
     MANAGE = "managing"
 
 
+_PUBLIC = {Access.ENTRANCE, Access.LEADERBOARD}
 _GRANTS: dict[str | None, set[Access]] = {
     None: set(),
-    Role.ANNOTATOR: {Access.MEMBER, Access.JUDGE},
-    Role.RESEARCHER: {Access.MEMBER, Access.RESULTS, Access.LEADERBOARD},
+    Role.ANNOTATOR: {Access.ENTRANCE, Access.MEMBER, Access.JUDGE},
+    Role.RESEARCHER: {Access.ENTRANCE, Access.MEMBER, Access.RESULTS, Access.LEADERBOARD},
     Role.MANAGER: set(Access),
 }
 
@@ -42,7 +44,7 @@ class Visit:
     role: str | None
 
     def allows(self, access: Access) -> bool:
-        return access in _GRANTS[self.role] or (access is Access.LEADERBOARD and self.dataset.public)
+        return access in _GRANTS[self.role] or (self.dataset.public and access in _PUBLIC)
 
     @property
     def may(self) -> dict[str, bool]:
@@ -57,12 +59,17 @@ class Visit:
         return self.caller
 
 
+def with_role(caller: User | AnonymousUser) -> QuerySet[Dataset]:
+    """All datasets, each with the caller's `role` in it. Administrators manage them all."""
+    own = Membership.objects.filter(dataset=OuterRef("pk"), user=caller.pk or 0).values("role")
+    return Dataset.objects.annotate(role=Value(Role.MANAGER.value) if caller.is_superuser else Subquery(own))
+
+
 def admit(caller: User | AnonymousUser, slug: str, access: Access) -> Visit:
     """Let the caller in, or raise. To outsiders a private dataset looks just like a missing one."""
-    role = Membership.objects.filter(dataset=OuterRef("pk"), user=caller.pk or 0).values("role")
-    dataset = Dataset.objects.annotate(role=Subquery(role)).filter(slug=slug).first()
+    dataset = with_role(caller).filter(slug=slug).first()
     if dataset:
-        visit = Visit(dataset, caller, Role.MANAGER if caller.is_superuser else dataset.role)
+        visit = Visit(dataset, caller, vars(dataset)["role"])
         if visit.allows(access):
             return visit
         if visit.role:
@@ -70,7 +77,5 @@ def admit(caller: User | AnonymousUser, slug: str, access: Access) -> Visit:
     if not caller.is_authenticated:
         raise SignInNeeded
     if dataset and dataset.public:
-        raise PermissionDenied(
-            "Only the leaderboard is public. Ask one of the dataset's managers to invite you."
-        )
+        raise PermissionDenied("Only the leaderboard is public. Ask a manager of the dataset to invite you.")
     raise Http404("There is no such dataset, or you are not one of its members.")

@@ -18,7 +18,10 @@ _sqlite_writer = threading.RLock()
 def writing(dataset: Dataset, *, changes_scores: bool = True) -> Iterator[None]:
     """A transaction that has the dataset to itself, on any database and across servers."""
     with _sqlite_writer if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
-        # Updating the row is what locks it.
-        if not Dataset.objects.filter(pk=dataset.pk).update(revision=F("revision") + int(changes_scores)):
-            raise Conflict(f"The dataset {dataset.slug} has been deleted.")
+        row, revision = Dataset.objects.filter(pk=dataset.pk), F("revision") + int(changes_scores)
+        # Updating the row is what locks it. What is settled depends on the panel, so that must be current.
+        if not row.filter(annotators_per_image=dataset.annotators_per_image).update(revision=revision):
+            if not row.update(revision=revision):
+                raise Conflict(f"The dataset {dataset.slug} has been deleted.")
+            dataset.refresh_from_db(fields=["annotators_per_image"])
         yield

@@ -8,8 +8,8 @@ import tempfile
 os.environ["BLOCKMARK_HOME"] = tempfile.mkdtemp(prefix="blockmark-tests-")
 atexit.register(shutil.rmtree, os.environ["BLOCKMARK_HOME"], ignore_errors=True)
 
-from blockmark.settings import *  # noqa: F403
-from blockmark.settings import DATABASES, HOME
+from blockmark.settings import *  # noqa: E402, F403
+from blockmark.settings import DATABASES, HOME  # noqa: E402
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 

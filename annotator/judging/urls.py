@@ -1,4 +1,33 @@
-from django.urls import URLPattern
+from django.urls import path
 
-pages: list[URLPattern] = []
-api: list[URLPattern] = []
+from annotator.judging import api as calls
+from annotator.judging import review_views, views
+
+pages = [
+    path("d/<slug:slug>/judge/", views.judge, name="judge"),
+    path("d/<slug:slug>/wall/", views.wall, name="wall"),
+    path("d/<slug:slug>/progress/", views.progress, name="progress"),
+    path("d/<slug:slug>/review/", review_views.concerns, name="review"),
+    path("d/<slug:slug>/review/<int:image_id>/", review_views.review_image, name="review-image"),
+    path(
+        "d/<slug:slug>/review/<int:image_id>/flags/<int:flag_id>/",
+        review_views.resolve_flag,
+        name="resolve-flag",
+    ),
+]
+api = [
+    path("datasets/<slug:slug>/next/", calls.NextView.as_view(), name="next"),
+    path("datasets/<slug:slug>/tasks/", calls.TasksView.as_view(), name="tasks"),
+    path("datasets/<slug:slug>/skips/", calls.SkipsView.as_view(), name="skips"),
+    path("datasets/<slug:slug>/judged/", calls.JudgedView.as_view(), name="judged"),
+    path("datasets/<slug:slug>/progress/", calls.ProgressView.as_view(), name="progress"),
+    path("datasets/<slug:slug>/images/<int:image_id>/task/", calls.TaskView.as_view(), name="task"),
+    path(
+        "datasets/<slug:slug>/images/<int:image_id>/judgement/",
+        calls.JudgementView.as_view(),
+        name="judgement",
+    ),
+    path(
+        "datasets/<slug:slug>/images/<int:image_id>/outlines/", calls.OutlinesView.as_view(), name="outlines"
+    ),
+]

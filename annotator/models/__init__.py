@@ -1,4 +1,4 @@
-from annotator.models.datasets import Dataset, Membership, Role
+from annotator.models.datasets import Dataset, Invitation, Membership, Role
 from annotator.models.images import Image
 from annotator.models.judging import Change, Flag, Judgement, Reservation
 from annotator.models.submissions import Detections, Method, Submission
@@ -9,6 +9,7 @@ __all__ = [
     "Detections",
     "Flag",
     "Image",
+    "Invitation",
     "Judgement",
     "Membership",
     "Method",

@@ -14,13 +14,13 @@ class Dataset(models.Model):
     guidelines = models.TextField(
         blank=True,
         max_length=20_000,
-        help_text="Tells annotators what one block is. By default, a text line.",
+        help_text="What one block is. By default, a text line.",
     )
     public = models.BooleanField(default=False, help_text="Anyone may read the leaderboard, but no image.")
     annotators_per_image = models.PositiveSmallIntegerField(
         default=1,
         validators=[MinValueValidator(1), MaxValueValidator(MAX_ANNOTATORS_PER_IMAGE)],
-        help_text="How many people each block and count is put to. More than half must agree.",
+        help_text="People asked about each block and count. More than half must agree.",
     )
     # Rises with every write that can change a score, so whatever is cached under it is current.
     revision = models.PositiveBigIntegerField(default=0, editable=False)
@@ -55,3 +55,20 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user}, {self.role} of {self.dataset}"
+
+
+class Invitation(models.Model):
+    """A link that admits one person. Only its hash is kept, and using it deletes it."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="invitations")
+    role = models.CharField(max_length=20, choices=Role)
+    note = models.CharField("for", max_length=100, blank=True)
+    digest = models.CharField(max_length=64, unique=True)
+    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"Invitation to {self.dataset} as {self.role}"

@@ -42,6 +42,7 @@ class Image(models.Model):
     surveyed = models.BooleanField(default=False)
     seats = models.PositiveSmallIntegerField(default=1)  # How many more people are needed.
     waiting = models.PositiveIntegerField(default=0)  # Verdicts still to be given.
+    counts_waiting = models.PositiveSmallIntegerField(default=0)
     disputes = models.PositiveIntegerField(default=0)  # Blocks, and the count, with no majority.
     overcounted = models.BooleanField(default=False)  # Some method has more TDBs than the ATB.
     strays = models.PositiveIntegerField(default=0)  # TDBs that lie on no outline.

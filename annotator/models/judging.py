@@ -16,7 +16,9 @@ class Judgement(models.Model):
     marks = PointsField(default=list, blank=True)  # Where they clicked to count.
     verdicts = VerdictsField(default=dict, blank=True)
     skipped = models.BooleanField(default=False)
-    done = models.BooleanField(default=False)  # Nothing here was left for them at the image's last survey.
+    # At the image's last survey no block was left for them, or nothing at all.
+    blocks_done = models.BooleanField(default=False)
+    done = models.BooleanField(default=False)
     updated_at = models.DateTimeField(auto_now=True)
 
     class Meta:
@@ -41,6 +43,7 @@ class Change(models.Model):
     verdicts = VerdictsField(default=dict, blank=True)
     withdrawn = StringsField(default=list, blank=True)  # Block ids, and "atb" for the count.
     suggestions = VerdictsField(default=dict, blank=True)  # What was shown before these verdicts were given.
+    answers = models.PositiveIntegerField(default=0)  # The verdicts, and the count if there is one.
     accepted = models.PositiveIntegerField(default=0)
     corrected = models.PositiveIntegerField(default=0)
     seconds = models.FloatField(null=True, blank=True)
@@ -59,6 +62,7 @@ class Reservation(models.Model):
 
     image = models.ForeignKey(Image, models.CASCADE, related_name="reservations", db_index=False)
     annotator = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    blocks_only = models.BooleanField(default=False)  # The count is not part of it, as on the wall.
     expires_at = models.DateTimeField()
 
     class Meta:

@@ -16,7 +16,7 @@ def browser():
         if os.environ.get("CI"):
             pytest.fail("CI must have Chromium")
         pytest.skip("No Chromium or Chrome was found: install one, or name it in BLOCKMARK_CHROMIUM")
-    # Playwright runs an event loop, which Django takes as a sign that the ORM is being called from async code.
+    # Playwright runs an event loop, which makes Django think that the ORM is called from async code.
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
         yield launch(playwright)

@@ -1,0 +1,178 @@
+"""The REST calls for datasets, their members and single images."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers, status
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.access import Access
+from annotator.datasets import lifecycle, members
+from annotator.datasets.listing import datasets_for
+from annotator.errors import Refusal
+from annotator.models import Dataset, Image, Invitation, Membership, Role
+from annotator.rest import DatasetView
+
+TAGS = ["datasets"]
+
+
+class DatasetSerializer(serializers.ModelSerializer[Dataset]):
+    class Meta:
+        model = Dataset
+        fields = ["slug", *lifecycle.SETTINGS, "created_at"]
+        extra_kwargs = {"name": {"required": False}}
+
+
+class ListedDatasetSerializer(serializers.ModelSerializer[Dataset]):
+    role = serializers.CharField(allow_null=True)
+    images = serializers.IntegerField(source="image_count")
+    methods = serializers.IntegerField(source="method_count")
+
+    class Meta:
+        model = Dataset
+        fields = ["slug", "name", "description", "public", "role", "images", "methods"]
+
+
+class SettingsSerializer(serializers.ModelSerializer[Dataset]):
+    class Meta:
+        model = Dataset
+        fields = lifecycle.SETTINGS
+
+
+class MemberSerializer(serializers.ModelSerializer[Membership]):
+    username = serializers.CharField(source="user.username", read_only=True)
+
+    class Meta:
+        model = Membership
+        fields = ["username", "role"]
+
+
+class InvitationSerializer(serializers.ModelSerializer[Invitation]):
+    link = serializers.URLField(read_only=True)
+
+    class Meta:
+        model = Invitation
+        fields = ["role", "note", "link"]
+
+
+class ExclusionSerializer(serializers.Serializer[Image]):
+    excluded = serializers.BooleanField(help_text="An excluded image is neither handed out nor scored.")
+
+
+def _checked(serializer: serializers.BaseSerializer[Any]) -> dict[str, Any]:
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)
+
+
+@extend_schema(tags=TAGS)
+class DatasetListView(GenericAPIView[Dataset]):
+    @extend_schema(operation_id="datasets_list", responses=ListedDatasetSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """List the caller's datasets and the public ones."""
+        page = self.paginate_queryset(datasets_for(request.user))
+        return self.get_paginated_response(ListedDatasetSerializer(page, many=True).data)
+
+    @extend_schema(request=DatasetSerializer, responses={201: DatasetSerializer})
+    def post(self, request: Request) -> Response:
+        """Create a dataset, which the caller then manages."""
+        assert isinstance(request.user, User)
+        fields = _checked(DatasetSerializer(data=request.data))
+        dataset = lifecycle.create_dataset(request.user, {"name": fields["slug"]} | fields)
+        return Response(DatasetSerializer(dataset).data, status=status.HTTP_201_CREATED)
+
+
+@extend_schema(tags=TAGS)
+class DatasetDetailView(DatasetView):
+    access = {"GET": Access.MEMBER, "PATCH": Access.MANAGE, "DELETE": Access.MANAGE}
+    serializer_class = DatasetSerializer
+
+    def get(self, request: Request, slug: str) -> Response:
+        """Read a dataset's settings."""
+        return Response(DatasetSerializer(self.visit.dataset).data)
+
+    @extend_schema(request=SettingsSerializer)
+    def patch(self, request: Request, slug: str) -> Response:
+        """Change some of its settings."""
+        settings = _checked(SettingsSerializer(data=request.data, partial=True))
+        lifecycle.change_settings(self.visit.dataset, settings)
+        return self.get(request, slug)
+
+    @extend_schema(parameters=[OpenApiParameter("confirm", required=True, description="The slug again.")])
+    def delete(self, request: Request, slug: str) -> Response:
+        """Delete a dataset with its images, submissions and verdicts."""
+        if request.query_params.get("confirm") != slug:
+            work = lifecycle.work_on(self.visit.dataset.images.all())
+            raise Refusal(f"This would delete {work}. To go ahead, add ?confirm={slug}.")
+        lifecycle.delete_dataset(self.visit.dataset)
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+@extend_schema(tags=TAGS)
+class MemberListView(DatasetView):
+    access = {"GET": Access.MANAGE}
+
+    @extend_schema(responses=MemberSerializer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """List the members."""
+        memberships = self.visit.dataset.memberships.select_related("user").order_by("user__username")
+        return self.get_paginated_response(
+            MemberSerializer(self.paginate_queryset(memberships), many=True).data
+        )
+
+
+@extend_schema(tags=TAGS)
+class MemberView(DatasetView):
+    access = {"PUT": Access.MANAGE, "DELETE": Access.MANAGE}
+    serializer_class = MemberSerializer
+
+    def put(self, request: Request, slug: str, username: str) -> Response:
+        """Add an existing account to the dataset, or change its role."""
+        role = Role(_checked(MemberSerializer(data=request.data))["role"])
+        members.set_role(self.visit.dataset, members.account_named(username), role)
+        return Response({"username": username, "role": role.value})
+
+    def delete(self, request: Request, slug: str, username: str) -> Response:
+        """Remove a member. Their verdicts and submissions stay."""
+        members.set_role(self.visit.dataset, members.account_named(username), None)
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+@extend_schema(tags=TAGS)
+class InvitationsView(DatasetView):
+    access = {"POST": Access.MANAGE}
+
+    @extend_schema(request=InvitationSerializer, responses={201: InvitationSerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Make a link that admits one person, who need not have an account."""
+        fields = {"note": ""} | _checked(InvitationSerializer(data=request.data))
+        link = request.build_absolute_uri(reverse("join", args=[members.invite(self.visit, **fields)]))
+        return Response(fields | {"link": link}, status=status.HTTP_201_CREATED)
+
+
+@extend_schema(tags=TAGS)
+class ImageView(DatasetView):
+    access = {"PATCH": Access.MANAGE, "DELETE": Access.MANAGE}
+    serializer_class = ExclusionSerializer
+
+    def patch(self, request: Request, slug: str, image_id: int) -> Response:
+        """Exclude an image for all methods, or bring it back."""
+        image = get_object_or_404(self.visit.dataset.images, pk=image_id)
+        lifecycle.exclude_image(image, **_checked(ExclusionSerializer(data=request.data)))
+        return Response(ExclusionSerializer(image).data)
+
+    @extend_schema(
+        parameters=[OpenApiParameter("confirm", required=True, description="The image's id again.")]
+    )
+    def delete(self, request: Request, slug: str, image_id: int) -> Response:
+        """Delete an image with its outlines, blocks and verdicts."""
+        image = get_object_or_404(self.visit.dataset.images, pk=image_id)
+        if request.query_params.get("confirm") != str(image_id):
+            work = lifecycle.work_on(self.visit.dataset.images.filter(pk=image_id))
+            raise Refusal(f"This would delete {work}. To go ahead, add ?confirm={image_id}.")
+        lifecycle.delete_image(image)
+        return Response(status=status.HTTP_204_NO_CONTENT)

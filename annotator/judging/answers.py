@@ -1,0 +1,169 @@
+"""Recording what a person says about an image."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import Annotated, TypeAlias
+
+import msgspec
+from msgspec import UNSET, Meta, UnsetType
+
+from annotator import limits
+from annotator.access import Access, Visit
+from annotator.errors import Forbidden, Refusal
+from annotator.judging import survey
+from annotator.judging.cases import COUNT, Case, answers_in, load_case, replaced_blocks
+from annotator.models import Change, Flag, Image, Judgement, Reservation
+from annotator.structs import NO_NUL, Coordinates
+from annotator.transactions import writing
+from annotator.verdicts import Verdict
+
+BlockId: TypeAlias = Annotated[str, Meta(pattern="^[0-9a-f]{16}$", max_length=16)]
+Answers: TypeAlias = dict[str, Verdict | int | None]  # By question. None withdraws an answer.
+
+
+class Answer(msgspec.Struct, forbid_unknown_fields=True):
+    """What is left out stays as it was, and null withdraws an earlier answer."""
+
+    atb: Annotated[int, Meta(ge=0, le=limits.COUNT)] | UnsetType | None = UNSET
+    verdicts: dict[BlockId, Verdict | None] = {}
+    marks: Annotated[
+        list[Coordinates] | UnsetType, Meta(description="Where each counted text was clicked.")
+    ] = UNSET
+    suggestions: Annotated[dict[BlockId, Verdict], Meta(description="What was on show for each block.")] = {}
+    seconds: Annotated[float, Meta(ge=0, le=1e9, description="The time taken.")] | None = None
+    skipped: Annotated[bool, Meta(description="Do not offer me this image again.")] = False
+    flag: Annotated[
+        str, Meta(max_length=2_000, pattern=NO_NUL, description="A comment for the managers.")
+    ] = ""
+    key: Annotated[
+        str, Meta(max_length=64, pattern=NO_NUL, description="A save whose key was seen before does nothing.")
+    ] = ""
+    override: Annotated[
+        bool | None,
+        Meta(description="Decide as a manager. By default a manager decides what is settled or disputed."),
+    ] = None
+
+    @property
+    def by_question(self) -> Answers:
+        return {**self.verdicts, **({} if self.atb is UNSET else {COUNT: self.atb})}
+
+
+class Receipt(msgspec.Struct):
+    """`late` lists answers that enough others gave first. They are kept in the history, and do not count."""
+
+    atb: int | None
+    late: list[str] = []
+
+
+def save_answer(visit: Visit, image_id: int, answer: Answer) -> Receipt:
+    if answer.override and not visit.allows(Access.MANAGE):
+        raise Forbidden("Only a manager can override. Leave out `override`, or flag the image.")
+    with writing(visit.dataset):
+        case = load_case(visit.dataset, image_id)
+        image, own = case.image, case.judgement_by(visit.user.pk)
+        if answer.key and image.changes.filter(key=answer.key).exists():
+            return Receipt(own.atb if case.atb is None else case.atb)
+        _check_blocks(case, own, answer)
+
+        changes = _sort_out(visit, case, own, answer)
+        _rule(image, changes[Change.Kind.RULING])
+        own.atb, own.verdicts = _merged(own.atb, own.verdicts, changes[Change.Kind.ANSWER])
+        own.skipped = answer.skipped
+        if answer.marks is not UNSET:
+            own.marks = answer.marks
+        if changes[Change.Kind.RULING] or changes[Change.Kind.ANSWER]:
+            image.revision += 1
+        case = _store(case, own)
+        _record(visit, image, answer, changes)
+    return Receipt(own.atb if case.atb is None else case.atb, late=sorted(changes[Change.Kind.LATE]))
+
+
+def _check_blocks(case: Case, own: Judgement, answer: Answer) -> None:
+    unknown = answer.verdicts.keys() - case.pool.blocks.keys() - own.verdicts.keys()
+    # A save with a key may have waited offline while its submission was deleted. That work is kept as well.
+    if unknown and not answer.key and (unknown := unknown - replaced_blocks(case.image).keys()):
+        raise Refusal(f"verdicts: {case.image.name} has no block {min(unknown)}. Use the ids in its task.")
+
+
+def _sort_out(visit: Visit, case: Case, own: Judgement, answer: Answer) -> dict[Change.Kind, Answers]:
+    """Tell rulings, ordinary answers and late ones apart, and drop those that change nothing."""
+    image, answered = case.image, answers_in(own)
+    ruled: Answers = {**image.rulings, COUNT: image.ruled_atb}
+    settled: Answers = {**case.verdicts, COUNT: case.atb}
+    may_decide = answer.override is None and visit.allows(Access.MANAGE)
+    changes: dict[Change.Kind, Answers] = defaultdict(dict)
+    for question, value in answer.by_question.items():
+        is_full = question not in answered and not case.vacancies(question)
+        is_closed = is_full or (question not in answered and settled.get(question) is not None)
+        overrules = ruled.get(question) is not None or (
+            is_closed and value not in (None, settled.get(question))
+        )
+        if answer.override or (may_decide and overrules):
+            if value != ruled.get(question):
+                changes[Change.Kind.RULING][question] = value
+        elif value != answered.get(question):
+            changes[Change.Kind.LATE if is_full else Change.Kind.ANSWER][question] = value
+    return changes
+
+
+def _rule(image: Image, rulings: Answers) -> None:
+    image.ruled_atb, image.rulings = _merged(image.ruled_atb, image.rulings, rulings)
+
+
+def _merged(
+    atb: int | None, verdicts: dict[str, Verdict], new: Answers
+) -> tuple[int | None, dict[str, Verdict]]:
+    answers: Answers = {**verdicts, COUNT: atb, **new}
+    count = answers[COUNT]
+    given = {block: value for block, value in answers.items() if isinstance(value, Verdict)}
+    return (count if isinstance(count, int) else None), given
+
+
+def _store(case: Case, own: Judgement) -> Case:
+    others = [judgement for judgement in case.judgements if judgement is not own]
+    case = replace(case, judgements=[*others, own])
+    survey.summarise(case)
+    case.image.save(update_fields=[*survey.SUMMARY, "revision", "ruled_atb", "rulings"])
+    own.save()
+    survey.update_all(others, survey.PERSONAL_SUMMARY)
+    seat = Reservation.objects.filter(image=case.image, annotator=own.annotator_id)
+    if own.done or own.skipped:
+        seat.delete()
+    elif own.blocks_done:
+        seat.filter(blocks_only=True).delete()
+    return case
+
+
+def _record(visit: Visit, image: Image, answer: Answer, changes: dict[Change.Kind, Answers]) -> None:
+    author = visit.user.username
+    entries = [
+        _entry(kind, answers, answer.suggestions) for kind, answers in sorted(changes.items()) if answers
+    ]
+    if changes[Change.Kind.LATE]:
+        # A late answer leaves no trace but its entry, so only that can show that it has come before.
+        earlier = image.changes.filter(author=author, kind=Change.Kind.LATE).values_list("atb", "verdicts")
+        entries = [each for each in entries if (each.atb, each.verdicts) not in list(earlier)]
+    if answer.key and not entries:
+        entries = [Change(kind=Change.Kind.ANSWER)]
+    for entry in entries:
+        entry.image, entry.author, entry.key = image, author, answer.key
+        entry.seconds = answer.seconds if entry is entries[0] else None
+        entry.save()
+    if comment := answer.flag.strip():
+        Flag.objects.get_or_create(image=image, author=author, comment=comment, resolved=False)
+
+
+def _entry(kind: Change.Kind, answers: Answers, suggestions: dict[str, Verdict]) -> Change:
+    atb, verdicts = _merged(None, {}, answers)
+    shown = {block: suggestions[block] for block in verdicts if block in suggestions}
+    accepted = sum(verdicts[block] == suggestion for block, suggestion in shown.items())
+    return Change(
+        kind=kind,
+        atb=atb,
+        verdicts=verdicts,
+        withdrawn=[question for question, value in answers.items() if value is None],
+        suggestions=shown,
+        answers=len(verdicts) + (atb is not None),
+        accepted=accepted,
+        corrected=len(shown) - accepted,
+    )

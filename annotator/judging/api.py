@@ -1,0 +1,155 @@
+"""The REST calls for judging."""
+
+from typing import Annotated
+
+import msgspec
+from django.db.models import F, Q
+from drf_spectacular.utils import OpenApiResponse, extend_schema
+from msgspec import Meta
+from rest_framework import serializers, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.access import Access
+from annotator.judging import queue
+from annotator.judging.answers import Answer, Receipt, save_answer
+from annotator.judging.outlines import Outlines, save_outlines
+from annotator.judging.progress import Progress, progress_of
+from annotator.judging.tasks import Task, task_for
+from annotator.models import Judgement
+from annotator.rest import DatasetView
+from annotator.structs import Id, JSONParser, body_of
+
+ImageIds = Annotated[list[Id], Meta(max_length=5_000)]
+
+
+class TaskOrder(msgspec.Struct, forbid_unknown_fields=True):
+    """`have` lists images that the caller holds already: their reservations are renewed."""
+
+    count: Annotated[int, Meta(ge=0, le=20)] = 1
+    have: ImageIds = []
+    blocks_only: Annotated[bool, Meta(description="Ask for no counts.")] = False
+
+
+class Tasks(msgspec.Struct):
+    tasks: list[Task]
+    reserved: Annotated[list[int], Meta(description="The images of `have` that the caller still holds.")]
+    left: Annotated[int, Meta(description="Images that are left for the caller.")]
+    held: Annotated[int, Meta(description="How many of those other people have reserved.")]
+    skipped: Annotated[int, Meta(description="Unfinished images that the caller skipped.")]
+
+
+class Release(msgspec.Struct):
+    keep: ImageIds = []
+
+
+class JudgedImageSerializer(serializers.Serializer[Judgement]):
+    id = serializers.IntegerField(source="image_id")
+    name = serializers.CharField()
+
+
+@extend_schema(tags=["judging"])
+class JudgingView(DatasetView):
+    parser_classes = [JSONParser]
+
+
+class NextView(JudgingView):
+    access = {"POST": Access.JUDGE}
+
+    @extend_schema(request=None, responses={200: Task, 204: OpenApiResponse(description="Nothing is left.")})
+    def post(self, request: Request, slug: str) -> Response:
+        """Reserve the next image for the caller, or give again the one that they hold."""
+        for assignment in queue.reserve(self.visit, 1):
+            return Response(task_for(self.visit, assignment))
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+class TasksView(JudgingView):
+    access = {"POST": Access.JUDGE, "DELETE": Access.JUDGE}
+
+    @extend_schema(request=TaskOrder, responses=Tasks)
+    def post(self, request: Request, slug: str) -> Response:
+        """Reserve several images ahead."""
+        visit, order = self.visit, body_of(request, TaskOrder)
+        reserved = queue.renew(visit, order.have, blocks_only=order.blocks_only)
+        assignments = queue.reserve(visit, order.count, have=order.have, blocks_only=order.blocks_only)
+        left = queue.open_images(visit, blocks_only=order.blocks_only)
+        return Response(
+            Tasks(
+                tasks=[task_for(visit, assignment) for assignment in assignments],
+                reserved=reserved,
+                left=left.count(),
+                held=left.filter(pk__in=queue.held_by_others(visit).values("image")).count(),
+                skipped=queue.skipped(visit).filter(done=False, image__seats__gt=0).count(),
+            )
+        )
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, slug: str) -> Response:
+        """Give up the caller's reservations, except those of the images in an optional `{"keep": [ids]}`."""
+        queue.release(self.visit, keep=body_of(request, Release).keep)
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+class SkipsView(JudgingView):
+    access = {"DELETE": Access.JUDGE}
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, slug: str) -> Response:
+        """Put the images that the caller skipped back in their queue."""
+        queue.restore_skipped(self.visit)
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+class JudgedView(JudgingView):
+    access = {"GET": Access.JUDGE}
+
+    @extend_schema(responses=JudgedImageSerializer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """List the images that the caller has worked on, the latest first."""
+        judged = (
+            Judgement.objects.filter(image__dataset=self.visit.dataset, annotator=self.visit.user)
+            .exclude(Q(atb=None) & Q(verdicts={}))
+            .order_by("-updated_at")
+            .values("image_id", name=F("image__name"))
+        )
+        return self.get_paginated_response(
+            JudgedImageSerializer(self.paginate_queryset(judged), many=True).data
+        )
+
+
+class TaskView(JudgingView):
+    access = {"GET": Access.JUDGE}
+
+    @extend_schema(responses=Task)
+    def get(self, request: Request, slug: str, image_id: int) -> Response:
+        """Open one image. Whatever it still needs of the caller is reserved for them."""
+        return Response(task_for(self.visit, queue.revisit(self.visit, image_id)))
+
+
+class JudgementView(JudgingView):
+    access = {"PUT": Access.JUDGE}
+
+    @extend_schema(request=Answer, responses=Receipt)
+    def put(self, request: Request, slug: str, image_id: int) -> Response:
+        """Save the caller's count and verdicts. It is safe to repeat."""
+        return Response(save_answer(self.visit, image_id, body_of(request, Answer)))
+
+
+class OutlinesView(JudgingView):
+    access = {"PUT": Access.JUDGE}
+
+    @extend_schema(request=Outlines, responses=Task)
+    def put(self, request: Request, slug: str, image_id: int) -> Response:
+        """Replace an image's outlines. An edit of an earlier version is refused with 409."""
+        save_outlines(self.visit, image_id, body_of(request, Outlines))
+        return Response(task_for(self.visit, queue.revisit(self.visit, image_id)))
+
+
+class ProgressView(JudgingView):
+    access = {"GET": Access.MANAGE}
+
+    @extend_schema(responses=Progress)
+    def get(self, request: Request, slug: str) -> Response:
+        """What is left, each annotator's pace, and how well they agree."""
+        return Response(progress_of(self.visit.dataset))

@@ -1,0 +1,126 @@
+"""The pages on which managers settle disputes and correct what was judged."""
+
+from dataclasses import dataclass
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from annotator import limits
+from annotator.access import Access, Visit
+from annotator.errors import Refusal
+from annotator.judging import review, survey
+from annotator.judging.answers import Answer, save_answer
+from annotator.judging.cases import COUNT, Case, load_case
+from annotator.pages import dataset_page
+from annotator.templatetags.drawing import Polygon, outline_polygons
+from annotator.verdicts import Verdict
+
+IMAGES_PER_PAGE = 50
+BLOCKS_PER_PAGE = 40
+
+
+class RulingForm(forms.Form):
+    """A ruling on one block, or else on the count. An empty value withdraws it."""
+
+    block = forms.RegexField(r"^[0-9a-f]{16}\Z", required=False)
+    verdict = forms.TypedChoiceField(
+        choices=[(verdict.value, verdict) for verdict in Verdict],
+        coerce=Verdict,
+        empty_value=None,
+        required=False,
+    )
+    atb = forms.IntegerField(min_value=0, max_value=limits.COUNT, required=False)
+
+    def answer(self) -> Answer:
+        if not self.is_valid():
+            raise Refusal(f"The count must be a whole number from 0 to {limits.COUNT:,}.")
+        if block := self.cleaned_data["block"]:
+            return Answer(verdicts={block: self.cleaned_data["verdict"]}, override=True)
+        return Answer(atb=None if "withdraw" in self.data else self.cleaned_data["atb"], override=True)
+
+
+@dataclass(frozen=True)
+class BlockUnderReview:
+    id: str
+    polygon: Polygon
+    concern: str
+    is_ruled: bool
+    is_ignored: bool
+    history: list[review.Event]
+
+
+@dataset_page(Access.MANAGE)
+@require_safe
+def concerns(request: HttpRequest, visit: Visit) -> HttpResponse:
+    survey.catch_up(visit.dataset, visit.dataset.images.all())
+    counts = review.count_concerns(visit.dataset)
+    chosen = request.GET.get("list", "")
+    if chosen not in counts:
+        chosen = next((name for name, count in counts.items() if count), "disputes")
+    concern = review.CONCERNS[chosen]
+    images = review.images_with(visit.dataset, concern).prefetch_related("flags")
+    context = {
+        "tabs": [(name, review.CONCERNS[name].title, count) for name, count in counts.items()],
+        "chosen": chosen,
+        "concern": concern,
+        "page": Paginator(images, IMAGES_PER_PAGE).get_page(request.GET.get("page")),
+    }
+    return render(request, "review/concerns.html", context)
+
+
+@dataset_page(Access.MANAGE)
+def review_image(request: HttpRequest, visit: Visit, image_id: int) -> HttpResponse:
+    if request.method == "POST":
+        try:
+            save_answer(visit, image_id, RulingForm(request.POST).answer())
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+        return redirect(request.get_full_path())
+
+    case = load_case(visit.dataset, image_id)
+    history = review.history_of(case)
+    blocks = _blocks(case, history)
+    concern = review.CONCERNS.get(request.GET.get("list", ""))
+    context = {
+        "case": case,
+        "image": case.image,
+        "polygons": [*outline_polygons(case.image.outlines), *(block.polygon for block in blocks)],
+        "page": Paginator(blocks, BLOCKS_PER_PAGE).get_page(request.GET.get("page")),
+        "count_is_disputed": COUNT in case.disputed,
+        "count_history": history[COUNT],
+        "flags": case.image.flags.all(),
+        "verdicts": list(Verdict),
+        "concern": concern,
+        "following": concern and review.image_after(case.image, concern),
+    }
+    return render(request, "review/image.html", context)
+
+
+@dataset_page(Access.MANAGE)
+@require_POST
+def resolve_flag(request: HttpRequest, visit: Visit, image_id: int, flag_id: int) -> HttpResponse:
+    review.resolve_flag(get_object_or_404(visit.dataset.images, pk=image_id), flag_id)
+    response = redirect("review-image", visit.dataset.slug, image_id)
+    response["Location"] += "?list=flags"
+    return response
+
+
+def _blocks(case: Case, history: dict[str, list[review.Event]]) -> list[BlockUnderReview]:
+    """Those that need a decision come first, and the others from the top of the picture down."""
+    reasons = dict.fromkeys(case.strays, "On no outline") | dict.fromkeys(case.disputed, "Disputed")
+    blocks = [
+        BlockUnderReview(
+            id=block,
+            polygon=Polygon(shape.points, case.verdicts.get(block, "")),
+            concern=reasons.get(block, ""),
+            is_ruled=block in case.image.rulings,
+            is_ignored=block in case.pool.ignored,
+            history=history[block],
+        )
+        for block, shape in case.pool.blocks.items()
+    ]
+    return sorted(blocks, key=lambda block: (not block.concern, block.polygon.points[0][::-1], block.id))

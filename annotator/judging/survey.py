@@ -1,0 +1,79 @@
+"""Keeps on each image a summary of the work left, which the queue and the managers' pages query.
+
+A judgement surveys its image at once. An upload only marks its images as stale, so that its cost does not
+grow with the number of methods already there; they are surveyed when somebody needs them.
+"""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from django.db.models import Model, QuerySet
+
+from annotator.judging import agreement
+from annotator.judging.cases import COUNT, Case, load_cases
+from annotator.models import Dataset, Image, Judgement
+from annotator.models.datasets import MAX_ANNOTATORS_PER_IMAGE
+from annotator.transactions import writing
+
+BATCH = 200  # Images to a transaction: few enough that people who are judging hardly wait.
+
+M = TypeVar("M", bound=Model)
+
+SUMMARY = [
+    "surveyed",
+    "atb",
+    "seats",
+    "waiting",
+    "counts_waiting",
+    "disputes",
+    "overcounted",
+    "strays",
+    "coincidences",
+]
+PERSONAL_SUMMARY = ["blocks_done", "done"]
+
+
+def mark_stale(images: QuerySet[Image]) -> None:
+    """Offer these images to everybody until a survey shows who is needed."""
+    Judgement.objects.filter(image__in=images, blocks_done=True).update(done=False, blocks_done=False)
+    images.update(surveyed=False, seats=MAX_ANNOTATORS_PER_IMAGE)
+
+
+def catch_up(dataset: Dataset, images: QuerySet[Image]) -> None:
+    """Survey those of these images that are stale."""
+    stale = images.filter(surveyed=False)
+    ids = list(stale.values_list("pk", flat=True))
+    for start in range(0, len(ids), BATCH):
+        with writing(dataset, changes_scores=False):
+            survey(load_cases(dataset, stale.filter(pk__in=ids[start : start + BATCH])))
+
+
+def survey(cases: Sequence[Case]) -> None:
+    for case in cases:
+        summarise(case)
+    update_all([case.image for case in cases], SUMMARY)
+    update_all([judgement for case in cases for judgement in case.judgements], PERSONAL_SUMMARY)
+
+
+def summarise(case: Case) -> None:
+    """Bring the image and its judgements up to date, without storing them."""
+    image = case.image
+    image.surveyed = True
+    image.atb = case.atb
+    image.seats = max(case.wanted.values(), default=0)
+    image.counts_waiting = case.wanted.get(COUNT, 0)
+    image.waiting = sum(case.wanted.values()) - image.counts_waiting
+    image.disputes = len(case.disputed)
+    image.overcounted = case.atb is not None and case.most_tdbs > case.atb
+    image.strays = len(case.strays)
+    image.coincidences = agreement.verdict_coincidences([each.verdicts for each in case.judgements])
+    for judgement in case.judgements:
+        left = case.left_for(judgement)
+        judgement.blocks_done, judgement.done = left <= {COUNT}, not left
+
+
+def update_all(rows: Sequence[M], fields: Sequence[str]) -> None:
+    """Store these fields of rows read in this transaction. An upsert is far quicker than bulk_update."""
+    if rows:
+        manager = type(rows[0])._default_manager
+        manager.bulk_create(rows, update_conflicts=True, update_fields=fields, unique_fields=["pk"])

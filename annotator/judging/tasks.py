@@ -1,0 +1,114 @@
+"""What an annotator is shown. Nothing here may tell which method made a block."""
+
+import msgspec
+import numpy as np
+
+from annotator import geometry, suggestions, verdicts
+from annotator.access import Visit
+from annotator.judging.cases import COUNT, Case, replaced_blocks
+from annotator.judging.outlines import Outline, Outlines, may_see_outlines
+from annotator.judging.queue import Assignment
+from annotator.models import Judgement
+from annotator.shapes import Floats, Point, Shape, Shapes
+from annotator.verdicts import Verdict
+
+ROWS = 8  # Blocks are read from left to right in this many strips of the picture.
+
+
+class Block(msgspec.Struct):
+    """`rectangle` is the smallest one around it: centre x and y, long side, short side, angle in radians."""
+
+    id: str
+    points: list[Point]
+    suggestion: Verdict
+    verdict: Verdict | None
+    doubt: float
+    twins: list[str]
+    rectangle: list[float]
+
+
+class Task(msgspec.Struct):
+    """An image with the blocks that need the caller's verdict, and those that they have judged."""
+
+    id: int
+    name: str
+    url: str
+    width: int
+    height: int
+    atb: int | None
+    atb_open: bool
+    marks: list[Point]
+    blocks: list[Block]
+    outlines: Outlines | None
+
+
+def task_for(visit: Visit, assignment: Assignment) -> Task:
+    case, questions = assignment
+    image, own = case.image, case.judgement_by(visit.user.pk)
+    count_is_fixed = (image.ruled_atb, image.outlined_atb, image.given_atb) != (None, None, None)
+    outlines = Outlines(
+        version=image.outlines_version,
+        complete=image.outlines_complete,
+        shapes=[Outline(shape.points, shape.ignore, shape.text) for shape in image.outlines],
+    )
+    return Task(
+        id=image.pk,
+        name=image.name,
+        url=image.url,
+        width=image.width,
+        height=image.height,
+        atb=own.atb if case.atb is None else case.atb,
+        atb_open=COUNT in questions or (own.atb is not None and not count_is_fixed),
+        marks=own.marks,
+        blocks=_blocks(case, own, sorted(case.pool.blocks.keys() & (questions | own.verdicts.keys()))),
+        outlines=outlines if may_see_outlines(visit, case) else None,
+    )
+
+
+def _blocks(case: Case, own: Judgement, ids: list[str]) -> list[Block]:
+    if not ids:
+        return []
+    shapes = _pack([case.pool.blocks[block] for block in ids])
+    suggested, doubts = _suggest(case, own, ids, shapes)
+    rectangles, twins = geometry.rectangles(shapes), suggestions.twins(shapes)
+    # Rounded, since the number of decimals is a method's handwriting.
+    points = np.split(shapes.points.round(2) + 0.0, shapes.offsets[1:-1])
+    return [
+        Block(
+            id=ids[index],
+            points=points[index].tolist(),
+            suggestion=suggested[index],
+            verdict=own.verdicts.get(ids[index]),
+            doubt=round(float(doubts[index]), 2),
+            twins=[ids[twin] for twin in sorted(twins[index])],
+            rectangle=rectangles[index].round(3).tolist(),
+        )
+        for index in _reading_order(rectangles, twins, case.image.height)
+    ]
+
+
+def _suggest(case: Case, own: Judgement, ids: list[str], shapes: Shapes) -> tuple[list[Verdict], Floats]:
+    image = case.image
+    outlines = Shapes.from_lists([image.outlines]) if image.outlines_complete else None
+    known = {} if outlines is not None else case.verdicts if case.panel == 1 else own.verdicts
+    if others := sorted(known.keys() - set(ids)):
+        # The best guide to a method's new upload is what was said of its last one.
+        blocks = case.pool.blocks | (
+            {} if known.keys() <= case.pool.blocks.keys() else replaced_blocks(image)
+        )
+        ids = ids + [block for block in others if block in blocks]
+        shapes = _pack([blocks[block] for block in ids])
+    codes, doubts = suggestions.suggest(shapes, outlines, verdicts.encode(map(known.get, ids)))
+    return [verdict for verdict in verdicts.decode(codes) if verdict], doubts
+
+
+def _pack(blocks: list[Shape]) -> Shapes:
+    """Without confidences and texts, which only some methods give."""
+    return Shapes.from_lists([[Shape(block.points) for block in blocks]])
+
+
+def _reading_order(rectangles: Floats, twins: list[list[int]], height: int) -> list[int]:
+    """With each block followed by its twins."""
+    x, y = rectangles[:, :2].T
+    order: list[int] = np.lexsort((x, y * ROWS // height)).tolist()
+    return list(dict.fromkeys(index for block in order for index in [block, *sorted(twins[block])]))

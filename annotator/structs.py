@@ -1,0 +1,59 @@
+"""msgspec structs in REST calls: one declaration both checks a body and describes it in the schema."""
+
+from collections.abc import Mapping
+from typing import IO, Annotated, Any, TypeAlias, TypeVar
+
+import msgspec
+from drf_spectacular.extensions import OpenApiSerializerExtension
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.plumbing import ResolvedComponent
+from rest_framework.exceptions import ParseError
+from rest_framework.parsers import BaseParser
+from rest_framework.request import Request
+
+from annotator import limits
+from annotator.errors import Refusal
+
+S = TypeVar("S", bound=msgspec.Struct)
+
+Id: TypeAlias = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
+_Coordinate: TypeAlias = Annotated[float, msgspec.Meta(ge=-limits.COORDINATE, le=limits.COORDINATE)]
+Coordinates: TypeAlias = tuple[_Coordinate, _Coordinate]
+NO_NUL = r"^[^\x00]*$"  # PostgreSQL cannot store that character.
+
+
+class JSONParser(BaseParser):
+    """Stricter than the standard library, which lets through NaN and halves of surrogate pairs."""
+
+    media_type = "application/json"
+
+    def parse(
+        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
+    ) -> Any:
+        try:
+            return msgspec.json.decode(stream.read())
+        except (ValueError, RecursionError) as error:
+            raise ParseError(f"The body is not valid JSON: {error}.") from None
+
+
+def body_of(request: Request, struct: type[S]) -> S:
+    try:
+        return msgspec.convert(request.data, struct)
+    except msgspec.ValidationError as error:
+        raise Refusal(f"{error}. The reference at /api/v1/docs/ describes this call.") from None
+
+
+class StructSchema(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
+    target_class = msgspec.Struct
+    match_subclasses = True
+
+    def get_name(self, auto_schema: AutoSchema, direction: str) -> str:
+        return str(self.target.__name__)
+
+    def map_serializer(self, auto_schema: AutoSchema, direction: str) -> dict[str, Any]:
+        _, schemas = msgspec.json.schema_components([self.target], ref_template="#/components/schemas/{name}")
+        own: dict[str, Any] = schemas.pop(self.target.__name__)
+        for name, schema in schemas.items():
+            component = ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, object=name)  # type: ignore[no-untyped-call]
+            auto_schema.registry.register_on_missing(component)
+        return own

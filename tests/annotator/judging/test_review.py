@@ -1,0 +1,83 @@
+import pytest
+
+from tests.factories import add_image, add_submission, add_truth, box
+from tests.judging import API, id_of, judge, row_of, team
+
+WORD, OTHER = box(10, 10, 80, 40), box(110, 10, 180, 40)
+
+
+@pytest.fixture(autouse=True)
+def east(dataset, image):
+    add_submission(dataset, "east", {"a.png": [WORD, OTHER]})
+
+
+def listed(manager):
+    tabs = manager.get("/d/signs/review/").context["tabs"]
+    return {name for name, _, count in tabs if count}
+
+
+def test_a_dispute_is_listed_until_a_manager_decides_it_on_the_page(dataset, image, manager):
+    for client, verdict in zip(team(dataset, 2, panel=2), ["TDB", "FDB"], strict=True):
+        judge(client, image, (WORD, verdict), (OTHER, "FDB"), atb=1)
+    assert listed(manager) == {"disputes"}
+    page = manager.get(f"/d/signs/review/{image.pk}/")
+    first = page.context["page"][0]
+    assert [(event.author, event.value) for event in first.history] == [
+        ("person0", "TDB"),
+        ("person1", "FDB"),
+    ]
+    assert "east" not in page.text
+    manager.post(f"/d/signs/review/{image.pk}/", {"block": id_of(WORD), "verdict": "MDB"}, format="multipart")
+    assert listed(manager) == set()
+    assert row_of(manager, "east")["mdr"] == 1
+
+
+def test_more_tdbs_than_the_count_are_listed_until_it_is_corrected(image, annotator, manager):
+    judge(annotator, image, (WORD, "TDB"), (OTHER, "MDB"), atb=1)
+    assert listed(manager) == {"overcounted"}
+    manager.post(f"/d/signs/review/{image.pk}/", {"atb": 2}, format="multipart")
+    assert listed(manager) == set()
+
+
+def test_a_tdb_on_no_outline_is_listed_even_if_the_truth_came_later(dataset, image, annotator, manager):
+    judge(annotator, image, (WORD, "FDB"), (OTHER, "TDB"))
+    add_truth(dataset, {"a.png": [WORD]})
+    assert listed(manager) == {"strays"}
+
+
+def test_a_flag_is_listed_as_text_until_it_is_resolved(image, annotator, manager):
+    judge(annotator, image, flag="<b>mirror</b>", skipped=True)
+    assert listed(manager) == {"flags", "skipped"}
+    assert "&lt;b&gt;mirror" in manager.get("/d/signs/review/").text
+    manager.post(f"/d/signs/review/{image.pk}/flags/{image.flags.get().pk}/")
+    assert listed(manager) == {"skipped"}
+
+
+def test_progress_gives_what_is_left_the_pace_and_the_agreement(dataset, image, manager):
+    add_image(dataset, "b.png")
+    shown = dict.fromkeys(map(id_of, (WORD, OTHER)), "TDB")
+    for client, count in zip(team(dataset, 2, panel=2), [1, 2], strict=True):
+        judge(client, image, (WORD, "TDB"), (OTHER, "FDB"), atb=count, suggestions=shown, seconds=6)
+    progress = manager.get(f"{API}/progress/").json()
+    pace = progress.pop("annotators")[0]
+    assert (pace["images"], pace["verdicts"], pace["seconds_per_image"], pace["changed"]) == (1, 2, 6, 0.5)
+    assert progress == {
+        "images": 2,
+        "finished": 0,
+        "disputed": 1,
+        "verdicts_left": 0,
+        "counts_left": 2,
+        "seconds_left": 4,
+        "verdict_alpha": 1,
+        "count_alpha": 0,
+    }
+    assert "50%" in manager.get("/d/signs/progress/").text
+
+
+@pytest.mark.parametrize("path", ["/d/signs/review/?list=flags", "/d/signs/progress/", "/d/signs/images/"])
+def test_more_images_take_no_more_queries(dataset, image, manager, path, django_assert_max_num_queries):
+    for number in range(20):
+        judge(manager, add_image(dataset, f"{number}.png"), atb=1, flag="Look")
+    manager.get(path)
+    with django_assert_max_num_queries(10):
+        assert manager.get(path).status_code == 200

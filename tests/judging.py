@@ -1,0 +1,56 @@
+"""Judging the `signs` dataset over the API."""
+
+from annotator import geometry
+from annotator.models import Role
+from annotator.shapes import Shapes
+from tests.people import client_for, make_user
+
+API = "/api/v1/datasets/signs"
+
+
+def id_of(shape):
+    return geometry.digests(Shapes.from_lists([[shape]]))[0]
+
+
+def team(dataset, size, panel):
+    dataset.annotators_per_image = panel
+    dataset.save()
+    return [client_for(make_user(f"person{number}", dataset, Role.ANNOTATOR)) for number in range(size)]
+
+
+def next_task(client):
+    response = client.post(f"{API}/next/")
+    assert response.status_code in (200, 204), response.content
+    return response.json() if response.status_code == 200 else None
+
+
+def order(client, **body):
+    response = client.post(f"{API}/tasks/", body)
+    assert response.status_code == 200, response.content
+    return response.json()
+
+
+def task_of(client, image):
+    return client.get(f"{API}/images/{image.pk}/task/").json()
+
+
+def judge(client, image, *verdicts, status=200, **body):
+    """Each of `verdicts` is a shape and its verdict."""
+    body["verdicts"] = {id_of(shape): verdict for shape, verdict in verdicts}
+    response = client.put(f"{API}/images/{image.pk}/judgement/", body)
+    assert response.status_code == status, response.content
+    return response.json()
+
+
+def finish(client, task):
+    body = {"atb": 1, "verdicts": {block["id"]: block["suggestion"] for block in task["blocks"]}}
+    assert client.put(f"{API}/images/{task['id']}/judgement/", body).status_code == 200
+
+
+def asked(task):
+    return {block["id"] for block in task["blocks"]}
+
+
+def row_of(client, method):
+    rows = client.get(f"{API}/leaderboard/").json()["results"]
+    return next(row for row in rows if row["method"] == method)
