@@ -24,14 +24,14 @@ def to_sign_in(request: HttpRequest) -> HttpResponse:
     return redirect_to_login(request.GET.get("next", "/admin/"))
 
 
-class TokenInline(admin.TabularInline):  # type: ignore[type-arg]
+class TokenInline(admin.TabularInline[Token, User]):
     model = Token
     fields = readonly_fields = ["name", "start", "created_at"]
     max_num = 0  # Tokens are revoked here, but only their owners make them.
 
 
 @admin.register(User)
-class AccountAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
+class AccountAdmin(auth_admin.UserAdmin[User]):
     list_display = ["username", "is_superuser", "is_active", "last_login"]
     list_filter = ["is_superuser", "is_active"]
     fieldsets = ((None, {"fields": ["username", "password", "is_active", "is_superuser", "last_login"]}),)
@@ -39,7 +39,7 @@ class AccountAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     inlines = [TokenInline]
     actions = ["show_password_links"]
 
-    def save_model(self, request: HttpRequest, obj: User, form: "ModelForm[User]", change: bool) -> None:
+    def save_model(self, request: HttpRequest, obj: User, form: ModelForm[User], change: bool) -> None:
         obj.is_staff = obj.is_superuser  # There is one kind of administrator.
         super().save_model(request, obj, form, change)
 

@@ -15,6 +15,7 @@ from blockmark import error_pages
 Handler: TypeAlias = Callable[[HttpRequest], HttpResponseBase]
 
 SLOW_SECONDS = 2
+STRANGERS_FORM_BYTES = 1 << 20
 logger = logging.getLogger("blockmark.requests")
 
 
@@ -40,13 +41,19 @@ def log_requests(get_response: Handler) -> Handler:
     return middleware
 
 
-def refuse_nul(get_response: Handler) -> Handler:
-    """No name holds a NUL, and PostgreSQL raises an error when asked about one."""
+def screen_requests(get_response: Handler) -> Handler:
+    """Turn away what no view should have to think about."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
+        # No name holds a NUL, and PostgreSQL raises an error when asked about one.
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
             detail = "The address holds a NUL character."
             return error_pages.answer(request, HTTPStatus.BAD_REQUEST, "Bad request", detail)
+        # The API checks its caller before it reads a body, but a page's form is read into memory first.
+        is_large = int(request.META.get("CONTENT_LENGTH") or 0) > STRANGERS_FORM_BYTES
+        if is_large and not request.path.startswith("/api/") and not request.user.is_authenticated:
+            detail = "Sign in, and then send it again."
+            return error_pages.answer(request, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "Too large", detail)
         return get_response(request)
 
     return middleware

@@ -1,4 +1,4 @@
-"""The API's description in OpenAPI, and the page that shows it. Neither holds data, so both are open to all."""
+"""The API in OpenAPI, and the page that shows it. Neither holds data, so both are open to all."""
 
 from typing import Any
 

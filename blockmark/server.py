@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
 
+from annotator import limits
 from annotator.errors import Refusal
 
 # Python runs one thread at a time. These are enough that a few long requests do not hold up the rest.
@@ -25,9 +26,6 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def address_of(listener: socket.socket) -> str:
-    """Where a browser finds the site."""
-    if settings.SITE_URL:
-        return settings.SITE_URL.geturl()
     host, port, *_ = listener.getsockname()
     if ipaddress.ip_address(host).is_unspecified:
         host = socket.gethostname()
@@ -49,7 +47,7 @@ def build(listener: socket.socket) -> BaseWSGIServer | MultiSocketServer:
         threads=THREADS,
         connection_limit=MAX_CONNECTIONS,
         asyncore_use_poll=True,
-        max_request_body_size=settings.MAX_REQUEST_BYTES,
+        max_request_body_size=limits.UPLOAD_BYTES,
         recv_bytes=1 << 18,
         ident="Blockmark",
         **(behind_proxy or {}),

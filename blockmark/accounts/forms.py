@@ -22,7 +22,7 @@ class _Reworded(forms.BaseForm):
             self.fields[name].label, self.fields[name].help_text = label, help_text
 
 
-class NewAccountForm(_Reworded, auth_forms.UserCreationForm):  # type: ignore[type-arg]
+class NewAccountForm(_Reworded, auth_forms.UserCreationForm[User]):
     wording = {
         "username": ("Username", "Letters, digits and @ . + - _"),
         "password1": ("Password", _PASSWORD_HELP),

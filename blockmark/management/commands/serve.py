@@ -38,9 +38,12 @@ class Command(DatabaseCommand):
             signal.signal(signal.SIGTERM, lambda *_: sys.exit())
             site.run()
 
-    def _announce(self, address: str) -> None:
-        links.remember_address(address)
+    def _announce(self, listening_at: str) -> None:
+        links.remember_address(listening_at)
+        address = links.site_address()
         lines = [f"Blockmark is running at {address}/"]
+        if address != listening_at:
+            lines.append(f"For its proxy, it is listening on {listening_at}/")
         if path := links.set_up_path():
             lines.append(f"Create the administrator with this one-time link: {address}{path}")
         lines.append(f"The data folder is {settings.HOME}. Ctrl-C stops the server.")

@@ -1,0 +1,124 @@
+"""What the site does around every request: headers, errors, compression and logs."""
+
+import errno
+import gzip
+import logging
+import sqlite3
+from unittest import mock
+
+import pytest
+from django.db import OperationalError
+from django.templatetags.static import static
+from django.test import Client
+
+from blockmark import environment, logs
+from blockmark.accounts import links
+from blockmark.accounts.api import Me
+from blockmark.rest import UploadThrottle
+
+pytestmark = pytest.mark.django_db
+
+
+def sqlite_error(code):
+    error, cause = OperationalError(), sqlite3.OperationalError()
+    cause.sqlite_errorcode, error.__cause__ = code, cause
+    return error
+
+
+@pytest.mark.parametrize("path", ["/sign-in/", "/api/v1/docs/", "/missing/"])
+def test_pages_allow_no_inline_or_foreign_code(client, path):
+    policy = client.get(path)["Content-Security-Policy"]
+    assert "default-src 'self'" in policy
+    assert "unsafe" not in policy
+
+
+def test_errors_are_json_under_the_api_and_pages_elsewhere(client):
+    assert "ends in a slash" in client.get("/api/v1/missing/").json()["detail"]
+    assert "<h1>Not found</h1>" in client.get("/missing/").text
+
+
+def test_a_refused_field_is_named(manager):
+    answer = manager.post("/api/v1/datasets/", {"slug": "two words", "name": "Two"})
+    assert answer.status_code == 400
+    assert [problem.split(":")[0] for problem in answer.json()["problems"]] == ["slug"]
+
+
+@pytest.mark.parametrize("path", ["/api/v1/datasets/signs/members/a%00/", "/d/signs/images/?q=%00"])
+def test_a_nul_in_an_address_is_refused(manager, path):
+    assert manager.get(path).status_code == 400
+
+
+def test_a_stranger_cannot_make_the_server_read_a_large_form(client):
+    assert client.post("/sign-in/", {"username": "a" * 3_000_000}).status_code == 413
+
+
+def test_a_form_without_its_csrf_token_says_what_to_do():
+    answer = Client(enforce_csrf_checks=True).post("/sign-in/")
+    assert answer.status_code == 403
+    assert "reload the page" in answer.text
+
+
+def test_an_unknown_host_name_points_to_the_setting(client):
+    answer = client.get("/sign-in/", HTTP_HOST="elsewhere.example")
+    assert answer.status_code == 400
+    assert "BLOCKMARK_URL" in answer.text
+
+
+@pytest.mark.parametrize(
+    ("error", "status", "words"),
+    [
+        (OSError(errno.ENOSPC, "No space left on device"), 503, "disk is full"),
+        (sqlite_error(sqlite3.SQLITE_FULL), 503, "disk is full"),
+        (OperationalError("connection refused"), 503, "cannot be reached"),
+        (sqlite_error(sqlite3.SQLITE_ERROR), 500, "fault in Blockmark"),
+        (KeyError("private"), 500, "fault in Blockmark"),
+    ],
+)
+def test_an_outage_asks_for_patience_and_a_bug_does_not(manager, error, status, words):
+    manager.raise_request_exception = False
+    with mock.patch.object(Me, "get", side_effect=error):
+        answer = manager.get("/api/v1/me/")
+    assert answer.status_code == status
+    assert words in answer.json()["detail"]
+    assert answer.has_header("Retry-After") == (status == 503)
+
+
+def test_the_health_check_needs_no_account_or_host_name(client):
+    assert client.get("/health/", HTTP_HOST="pod-7").json() == {"status": "ok"}
+    with mock.patch("shutil.disk_usage", return_value=mock.Mock(free=0)):
+        assert client.get("/health/").status_code == 503
+
+
+def test_uploads_past_the_rate_are_told_when_to_return(manager, monkeypatch):
+    monkeypatch.setattr(UploadThrottle, "rate", "2/hour")
+    monkeypatch.setattr(UploadThrottle, "scope", "only this test")
+    body = {"method": "east", "images": {}}
+    answers = [manager.post("/api/v1/datasets/signs/submissions/", body) for _ in range(3)]
+    assert [answer.status_code == 429 for answer in answers] == [False, False, True]
+    assert int(answers[-1]["Retry-After"]) > 0
+    assert manager.get("/api/v1/datasets/signs/submissions/").status_code == 200
+
+
+def test_text_is_compressed_only_for_other_machines(client):
+    path = static("css/base.css")
+    near = client.get(path, HTTP_ACCEPT_ENCODING="gzip")
+    far = client.get(path, HTTP_ACCEPT_ENCODING="gzip", REMOTE_ADDR="198.51.100.7")
+    assert gzip.decompress(far.getvalue()) == near.getvalue()
+
+
+def test_static_files_are_kept_for_good_under_an_address_that_changes_with_them(client, tmp_path):
+    assert "immutable" in client.get(static("js/api.js"))["Cache-Control"]
+    (tmp_path / "a.js").write_text("old")
+    before = environment.static_url(tmp_path)
+    (tmp_path / "a.js").write_text("new")
+    assert environment.static_url(tmp_path) != before
+
+
+def test_one_time_links_stay_out_of_the_log(manager, client, caplog):
+    invitation = manager.post("/api/v1/datasets/signs/invitations/", {"role": "annotator"}).json()["url"]
+    caplog.handler.setFormatter(logs.Formatter())
+    caplog.set_level(logging.DEBUG, "blockmark.requests")
+    for link in links.set_up_path(), links.password_path(manager.user), invitation:
+        client.get(link)
+        assert link.split("/")[-2] not in caplog.text
+    assert caplog.text.count("/[hidden]/") == 3
