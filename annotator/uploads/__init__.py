@@ -1,1 +1,1 @@
-"""Taking in images, ground truth, counts and detections."""
+"""Getting things into a dataset: images, ground truth, counts and submissions."""

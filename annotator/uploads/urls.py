@@ -1,4 +1,22 @@
-from django.urls import URLPattern
+from django.urls import path
 
-pages: list[URLPattern] = []
-api: list[URLPattern] = []
+from annotator.uploads import api as calls
+from annotator.uploads import serving, views
+from annotator.uploads import submission_api as submissions
+
+_SUBMISSION = "datasets/<slug:slug>/submissions/<int:submission_id>/"
+
+pages = [
+    path("d/<slug:slug>/upload/", views.upload, name="upload"),
+    path("d/<slug:slug>/pictures/<slug:sha256>", serving.picture, name="picture"),
+    path("d/<slug:slug>/thumbnails/<slug:sha256>", serving.thumbnail, name="thumbnail"),
+]
+api = [
+    path("datasets/<slug:slug>/images/", calls.ImagesView.as_view(), name="images"),
+    path("datasets/<slug:slug>/truth/", calls.TruthView.as_view(), name="truth"),
+    path("datasets/<slug:slug>/atb/", calls.CountsView.as_view(), name="atb"),
+    path("datasets/<slug:slug>/submissions/", submissions.SubmissionsView.as_view(), name="submissions"),
+    path(_SUBMISSION, submissions.SubmissionView.as_view(), name="submission"),
+    path(f"{_SUBMISSION}original/", submissions.OriginalView.as_view(), name="submission-original"),
+    path("datasets/<slug:slug>/methods/<int:method_id>/", submissions.MethodView.as_view(), name="method"),
+]

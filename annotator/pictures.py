@@ -1,0 +1,178 @@
+"""Image files: their upright size, whether they are whole, and versions of them that every browser shows alike."""
+
+import io
+import math
+import struct
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from typing import IO, NamedTuple
+
+from PIL import ExifTags, Image, ImageStat, TiffImagePlugin, UnidentifiedImageError
+
+from annotator import limits
+from annotator.errors import Refusal
+
+THUMBNAIL_SIDE = 480
+
+_FORMATS = ["JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF"]
+_JPEGS = ("JPEG", "MPO")  # An MPO is a JPEG with further pictures after it, as many cameras write.
+_CONTENT_TYPES = {"JPEG": "image/jpeg", "MPO": "image/jpeg", "PNG": "image/png", "WEBP": "image/webp"}
+_LONGEST_JPEG_SIDE = 65_500
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+# A decoded picture takes four bytes a pixel, so large ones take turns whatever the number of threads.
+_LARGE = 4_000_000
+_decoding_large = threading.Lock()
+
+
+class Header(NamedTuple):
+    """The upright size, and the EXIF orientation that leads to it from the stored pixels."""
+
+    width: int
+    height: int
+    orientation: int
+    content_type: str | None  # None unless browsers can be sent the file itself.
+
+
+def read_header(name: str, file: IO[bytes]) -> Header:
+    """Reads no pixels, so it is quick but does not notice damage further on."""
+    with _opened(name, file) as (picture, orientation):
+        width, height = picture.size
+        if orientation > 4 and picture.format != "TIFF":  # Pillow turns a TIFF by itself.
+            width, height = height, width
+        is_plain = picture.mode in ("RGB", "L") and not picture.has_transparency_data
+        is_still = picture.format in _JPEGS or not getattr(picture, "is_animated", False)
+        shown_as_is = is_plain and is_still and orientation == 1
+        content_type = _CONTENT_TYPES.get(picture.format or "") if shown_as_is else None
+        return Header(width, height, orientation, content_type)
+
+
+def thumbnail(name: str, file: IO[bytes]) -> bytes:
+    """A small upright JPEG. Making it reads all of the picture, so a damaged file is refused."""
+    with _opened(name, file) as (picture, orientation):
+        scale = min(1, THUMBNAIL_SIDE / max(picture.size))
+        size = math.ceil(picture.width * scale), math.ceil(picture.height * scale)
+        picture.draft(None, size)  # A JPEG can be decoded at an eighth of its size for much less work.
+        with _room_for(picture):
+            small = _flattened(picture).resize(size, Image.Resampling.HAMMING, reducing_gap=2)
+            picture.close()
+        return _encoded(_upright(small, picture.format, orientation), "JPEG", quality=80)
+
+
+def for_browsers(name: str, file: IO[bytes]) -> bytes:
+    """The first frame at full size: upright, opaque, in 8 bits and without metadata. A JPEG or a PNG."""
+    with _opened(name, file) as (picture, orientation), _room_for(picture):
+        shown = _upright(_flattened(picture), picture.format, orientation)
+        is_photo = picture.format in _JPEGS or shown.width * shown.height > _LARGE
+        if is_photo and max(shown.size) <= _LONGEST_JPEG_SIDE:
+            return _encoded(shown, "JPEG", quality=93, subsampling=0)
+        return _encoded(shown, "PNG", compress_level=3)
+
+
+@contextmanager
+def _opened(name: str, file: IO[bytes]) -> Iterator[tuple[Image.Image, int]]:
+    with _blaming(name):
+        picture = Image.open(file, formats=_FORMATS)
+        if picture.width * picture.height > limits.PIXELS:
+            raise Image.DecompressionBombError
+        yield picture, _orientation(picture, file)
+
+
+@contextmanager
+def _blaming(name: str) -> Iterator[None]:
+    """Pillow's decoders answer a damaged file with nearly any kind of exception."""
+    try:
+        yield
+    except (Refusal, MemoryError):
+        raise
+    except Image.DecompressionBombError:
+        raise Refusal(f"{name} has more than the limit of {limits.PIXELS:,} pixels. Scale it down.") from None
+    except UnidentifiedImageError:
+        raise Refusal(
+            f"{name} is damaged, or is not a JPEG, PNG, BMP, TIFF, WebP or GIF. Save it again as one of those."
+        ) from None
+    except Exception as error:
+        raise Refusal(f"{name} is damaged or cut short ({error}). Copy or save it again.") from error
+
+
+def _room_for(picture: Image.Image) -> "threading.Lock | nullcontext[None]":
+    return _decoding_large if picture.width * picture.height > _LARGE else nullcontext()
+
+
+def _orientation(picture: Image.Image, file: IO[bytes]) -> int:
+    """From EXIF alone. Pillow's `getexif` also heeds XMP, which browsers and OpenCV do not."""
+    if isinstance(picture, TiffImagePlugin.TiffImageFile):
+        orientation = picture.tag_v2.get(ExifTags.Base.Orientation)
+        # Pillow turns a TIFF as it loads, by this same record.
+        picture.getexif()[ExifTags.Base.Orientation] = orientation or 1
+    else:
+        exif = Image.Exif()
+        try:
+            exif.load(_png_exif(file) if picture.format == "PNG" else picture.info.get("exif", b""))
+            orientation = exif.get(ExifTags.Base.Orientation)
+        except (SyntaxError, ValueError, struct.error):
+            return 1  # Editors often garble EXIF, and every viewer then shows the pixels as stored.
+    return int(orientation) if orientation in _TURNS else 1
+
+
+def _png_exif(file: IO[bytes]) -> bytes:
+    """The chunk may come after the pixels, where Pillow reaches it only by decoding them."""
+    file.seek(8)
+    while len(head := file.read(8)) == 8 and head[4:] != b"IEND":
+        length = int.from_bytes(head[:4])
+        if head[4:] == b"eXIf":
+            return file.read(min(length, 1 << 20))
+        file.seek(length + 4, io.SEEK_CUR)
+    return b""
+
+
+def _upright(picture: Image.Image, source: str | None, orientation: int) -> Image.Image:
+    return picture if orientation == 1 or source == "TIFF" else picture.transpose(_TURNS[orientation])
+
+
+def _flattened(picture: Image.Image) -> Image.Image:
+    """Opaque 8-bit grey or RGB."""
+    if picture.mode[0] in "IF":
+        return _stretched(picture)
+    if picture.has_transparency_data:
+        return _on_backdrop(picture.convert("RGBA"))
+    if picture.mode in ("RGB", "L"):
+        picture.load()
+        return picture
+    converted = picture.convert("L" if picture.mode == "1" else "RGB")
+    converted.info.clear()  # A CMYK colour profile does not describe the result.
+    return converted
+
+
+def _stretched(picture: Image.Image) -> Image.Image:
+    """Deep greys seldom fill their range, and converting them directly clips all above 255 to white."""
+    deep = picture.convert("F")
+    low, high = map(float, deep.getextrema())  # type: ignore[arg-type]
+    scale = 255 / (high - low) if high > low else 0
+    return deep.point(lambda value: (value - low) * scale).convert("L")
+
+
+def _on_backdrop(picture: Image.Image) -> Image.Image:
+    """On white, unless what is drawn is itself nearly white, as subtitles are."""
+    alpha = picture.getchannel("A")
+    is_light = ImageStat.Stat(picture.convert("L"), alpha).mean[0] > 200
+    backdrop = Image.new("RGB", picture.size, "#404040" if is_light else "white")
+    backdrop.paste(picture, mask=alpha)
+    return backdrop
+
+
+def _encoded(picture: Image.Image, file_format: str, **options: int) -> bytes:
+    profile = picture.info.get("icc_profile")
+    picture.info.clear()
+    file = io.BytesIO()
+    picture.save(file, file_format, icc_profile=profile, **options)
+    return file.getvalue()

@@ -1,0 +1,122 @@
+"""The REST calls that add images, ground truth and counts."""
+
+from typing import Any
+
+import msgspec
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.access import Access
+from annotator.errors import Refusal
+from annotator.formats.problems import some
+from annotator.models import Image
+from annotator.reading import CHOICES, FrameNeeded, match_counts, read_counts
+from annotator.uploads import reports, schema
+from annotator.uploads.catalogue import Catalogue
+from annotator.uploads.images import add_images
+from annotator.uploads.receiving import UploadView
+from annotator.uploads.reports import CountsReport, ImagesReport, TruthReport
+from annotator.uploads.truth import load_counts, load_truth
+
+
+class ImageSerializer(serializers.ModelSerializer[Image]):
+    """The size is that of the upright picture. `atb` is the settled count."""
+
+    url = serializers.CharField(read_only=True)
+    thumbnail_url = serializers.CharField(read_only=True)
+
+    class Meta:
+        model = Image
+        fields = read_only_fields = [
+            *("id", "name", "sha256", "width", "height", "orientation", "url", "thumbnail_url"),
+            *("excluded", "outlines_complete", "atb"),
+        ]
+
+
+class ShapesView(UploadView):
+    """A call that reads outlines or blocks."""
+
+    truth: bool
+
+    def handle_exception(self, exc: Exception) -> Response:
+        """A dry run that lacks `frame` is shown the shapes in both frames, to choose from."""
+        response = super().handle_exception(exc)
+        if isinstance(exc, FrameNeeded) and (upload := self.upload()).dry_run:
+            catalogue, frames = Catalogue.of(self.visit.dataset), {}
+            for frame in CHOICES["frame"]:
+                try:
+                    reading = upload.read_shapes(catalogue, truth=self.truth, frame=frame)
+                except Refusal as refusal:
+                    return super().handle_exception(refusal)
+                frames[frame] = reports.previews(catalogue, reading, turned_only=True)
+            response.data = {**response.data, "frames": frames}
+        return response
+
+
+@extend_schema(tags=schema.TAGS)
+class ImagesView(UploadView):
+    access = {"GET": Access.MEMBER, "POST": Access.MANAGE}
+
+    @extend_schema(operation_id="images_list", responses=ImageSerializer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """List the images, by name."""
+        images = self.visit.dataset.images.defer("outlines", "rulings", "coincidences").order_by("name")
+        return self.get_paginated_response(ImageSerializer(self.paginate_queryset(images), many=True).data)
+
+    @extend_schema(**schema.IMAGES, responses={201: ImagesReport})
+    def post(self, request: Request, slug: str) -> Response:
+        """Add images. Those that cannot be taken are named in `warnings`; if none can be, the call is refused."""
+        upload = self.upload()
+        if upload.dry_run:
+            raise Refusal("dry_run: images have no dry run. Leave it out to add them.")
+        intake = add_images(self.visit.dataset, upload.entries)
+        report = ImagesReport(len(intake.new), intake.unchanged, len(intake.refused), intake.warnings)
+        return Response(report, status=status.HTTP_201_CREATED)
+
+
+@extend_schema(tags=schema.TAGS)
+class TruthView(ShapesView):
+    access = {"POST": Access.MANAGE}
+    truth = True
+
+    @extend_schema(**schema.TRUTH, responses=TruthReport)
+    def post(self, request: Request, slug: str) -> Response:
+        """Load ground truth. It replaces the outlines of the images that it names, and sets their ATB."""
+        upload, catalogue = self.upload().with_fields_of_body(), Catalogue.of(self.visit.dataset)
+        reading = upload.read_shapes(catalogue, truth=True)
+        report = TruthReport(
+            **reports.shapes_report(catalogue, reading, dry_run=upload.dry_run),
+            outlines=len(reading.shapes),
+            ignored=int(reading.shapes.ignore.sum()),
+        )
+        report.warnings += load_truth(catalogue, reading, self.visit.user.username, dry_run=upload.dry_run)
+        return Response(report)
+
+
+@extend_schema(tags=schema.TAGS)
+class CountsView(UploadView):
+    access = {"POST": Access.MANAGE}
+
+    @extend_schema(**schema.COUNTS, responses=CountsReport)
+    def post(self, request: Request, slug: str) -> Response:
+        """Give the ATB of images, in a sheet or by image name, so that nobody is asked to count them."""
+        upload, catalogue = self.upload(), Catalogue.of(self.visit.dataset)
+        if upload.body is None:
+            counts = read_counts(upload.entries, catalogue.images, upload.options)
+        else:
+            counts = match_counts(_decoded_counts(upload.body), catalogue.images)
+        disagreements = load_counts(catalogue, counts, self.visit.user.username, dry_run=upload.dry_run)
+        warnings = [*counts.warnings, *disagreements]
+        return Response(CountsReport(len(counts.counts), sum(counts.counts.values()), warnings))
+
+
+def _decoded_counts(body: bytes) -> dict[str, int]:
+    try:
+        counts = msgspec.json.decode(body, type=dict[str, Any])
+    except (ValueError, RecursionError) as error:
+        raise Refusal(f'The body cannot be read: {error}. Send counts as {{"IMG_1.jpg": 3}}.') from None
+    if wrong := [name for name, count in counts.items() if type(count) is not int]:
+        raise Refusal(f"The ATB of {some(wrong)} is not a whole number. Give one such as 3, without quotes.")
+    return counts

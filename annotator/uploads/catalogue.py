@@ -1,0 +1,50 @@
+"""A dataset's images, as the file readers need to know them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+from annotator.errors import Conflict, Refusal
+from annotator.models import Dataset, Image
+from annotator.reading import ImageInfo
+from annotator.shapes import Shape, Shapes
+
+# Whether an upload fits the truth shows well enough on this many images.
+_OUTLINED_SAMPLE = 500
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """Readers speak of an image by its place in `images`."""
+
+    dataset: Dataset
+    images: list[ImageInfo]
+
+    @classmethod
+    def of(cls, dataset: Dataset, arriving: Iterable[Image] = ()) -> Self:
+        """With the images that are about to be stored, if any."""
+        stored = Image.objects.filter(dataset=dataset.pk or 0).order_by("pk")
+        images = [
+            *(
+                ImageInfo(*row)
+                for row in stored.values_list("name", "width", "height", "orientation", "coco_id")
+            ),
+            *(ImageInfo(image.name, image.width, image.height, image.orientation) for image in arriving),
+        ]
+        if not images:
+            raise Refusal(f"The dataset {dataset.slug} has no images yet. Add its images first.")
+        return cls(dataset, images)
+
+    def some_outlines(self) -> Shapes | None:
+        """The outlines of a random sample of the images that have them."""
+        outlined = self.dataset.images.filter(outlines_complete=True).order_by("position")
+        sample: dict[str, list[Shape]] = dict(outlined.values_list("name", "outlines")[:_OUTLINED_SAMPLE])
+        return Shapes.from_lists([sample.get(image.name, []) for image in self.images]) if sample else None
+
+    def ids(self) -> list[int]:
+        """The id of each image. Call it under the lock, since images can be deleted while files are read."""
+        ids = dict(self.dataset.images.values_list("name", "pk"))
+        try:
+            return [ids[image.name] for image in self.images]
+        except KeyError as gone:
+            raise Conflict(f"The image {gone} was deleted during this upload. Send it again.") from None

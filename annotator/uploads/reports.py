@@ -1,0 +1,90 @@
+"""What an upload is answered with: what was read, and overlays by which to check it."""
+
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+from msgspec import Meta
+
+from annotator.reading import Reading
+from annotator.shapes import Shape
+from annotator.uploads.catalogue import Catalogue
+
+_PREVIEWS = 4
+_SHAPES_IN_A_PREVIEW = 1_000
+
+
+class Preview(msgspec.Struct):
+    """An image with the shapes that were read for it, and the outlines that it has already."""
+
+    image: str
+    url: str
+    width: int
+    height: int
+    shapes: list[Shape]
+    outlines: list[Shape]
+
+
+class ImagesReport(msgspec.Struct):
+    added: int
+    unchanged: Annotated[int, Meta(description="Images that the dataset had already.")]
+    refused: Annotated[int, Meta(description="Images that were not added. `warnings` names each.")]
+    warnings: list[str]
+
+
+class CountsReport(msgspec.Struct):
+    images: Annotated[int, Meta(description="Images that were given a count.")]
+    atb: Annotated[int, Meta(description="The sum of those counts.")]
+    warnings: list[str]
+
+
+class ShapesReport(msgspec.Struct, kw_only=True):
+    format: str
+    format_title: str
+    images: Annotated[int, Meta(description="Images that the upload speaks of.")]
+    missing: Annotated[list[str], Meta(description="The dataset's other images.")]
+    unmatched: Annotated[list[str], Meta(description="Files and names that belong to no image.")]
+    warnings: list[str]
+    previews: Annotated[list[Preview], Meta(description="On a dry run, and where the shapes seem misplaced.")]
+
+
+class TruthReport(ShapesReport):
+    outlines: int
+    ignored: Annotated[int, Meta(description="How many of the outlines mark text that does not count.")]
+
+
+class SubmissionReport(ShapesReport):
+    id: Annotated[int | None, Meta(description="Null on a dry run.")]
+    method: str
+    blocks: int
+    has_scores: Annotated[bool, Meta(description="Every block has a confidence.")]
+
+
+def shapes_report(catalogue: Catalogue, reading: Reading, *, dry_run: bool) -> dict[str, Any]:
+    """The fields of a `ShapesReport`."""
+    return {
+        "format": reading.format,
+        "format_title": reading.format_title,
+        "images": int(reading.present.sum()),
+        "missing": list(reading.missing),
+        "unmatched": list(reading.unmatched),
+        "warnings": list(reading.warnings),
+        "previews": previews(catalogue, reading) if dry_run or reading.misfit else [],
+    }
+
+
+def previews(catalogue: Catalogue, reading: Reading, *, turned_only: bool = False) -> list[Preview]:
+    """Images from all through the upload. Those with an EXIF orientation come first, as the likeliest to be wrong."""
+    shapes = reading.shapes
+    filled = np.flatnonzero(shapes.per_image).tolist()
+    turned = [index for index in filled if catalogue.images[index].orientation != 1]
+    spread = [] if turned_only else filled[:: max(1, len(filled) // _PREVIEWS)]
+    chosen = list(dict.fromkeys([*turned[:2], *spread]))[:_PREVIEWS]
+    names = {catalogue.images[index].name: index for index in chosen}
+    found = {}
+    for image in catalogue.dataset.images.filter(name__in=names):
+        index = names[image.name]
+        own = shapes.take(np.flatnonzero(shapes.image == index)[:_SHAPES_IN_A_PREVIEW]).to_lists()[index]
+        outlines = image.outlines[:_SHAPES_IN_A_PREVIEW]
+        found[index] = Preview(image.name, image.url, image.width, image.height, own, outlines)
+    return [found[index] for index in chosen if index in found]

@@ -1,0 +1,155 @@
+"""The REST calls for submissions and their methods."""
+
+from django.core.files.storage import default_storage
+from django.db.models import QuerySet
+from django.http import FileResponse, Http404
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
+from rest_framework import serializers, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.access import Access, Visit
+from annotator.models import Method, Submission
+from annotator.rest import DatasetView
+from annotator.structs import JSONParser
+from annotator.uploads import originals, reports, schema, submissions
+from annotator.uploads.api import ShapesView
+from annotator.uploads.catalogue import Catalogue
+from annotator.uploads.reports import SubmissionReport
+
+
+class SubmissionSerializer(serializers.ModelSerializer[Submission]):
+    method = serializers.CharField(source="method.name", read_only=True)
+    method_id = serializers.IntegerField(read_only=True)
+    warnings = serializers.ListField(child=serializers.CharField(), read_only=True)
+    created_by = serializers.CharField(source="created_by.username", read_only=True, allow_null=True)
+
+    class Meta:
+        model = Submission
+        fields = read_only_fields = [
+            *("id", "method", "method_id", "current", "blocks", "has_scores", "format", "warnings"),
+            *("created_by", "created_at"),
+        ]
+
+
+class MethodSerializer(serializers.ModelSerializer[Method]):
+    class Meta:
+        model = Method
+        fields = ["id", "name", "description", "url"]
+        read_only_fields = ["name"]
+
+
+def _submissions(visit: Visit) -> QuerySet[Submission]:
+    return Submission.objects.filter(method__dataset=visit.dataset).select_related("method", "created_by")
+
+
+@extend_schema(tags=schema.TAGS)
+class SubmissionsView(ShapesView):
+    access = {"GET": Access.RESULTS, "POST": Access.RESULTS}
+    truth = False
+
+    @extend_schema(
+        operation_id="submissions_list",
+        parameters=[OpenApiParameter("method", description="Only those of the method with this name.")],
+        responses=SubmissionSerializer(many=True),
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        """List all uploads, the latest first. Those that are `current` stand on the leaderboard."""
+        found = _submissions(self.visit)
+        if name := request.query_params.get("method"):
+            found = found.filter(method__name=submissions.method_name(name))
+        return self.get_paginated_response(
+            SubmissionSerializer(self.paginate_queryset(found), many=True).data
+        )
+
+    @extend_schema(
+        **schema.SUBMISSION,
+        responses={
+            201: SubmissionReport,
+            200: OpenApiResponse(SubmissionReport, "A dry run, or the same as the method's current upload."),
+        },
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """Submit a method's detections. They replace its earlier ones, which stay in its history."""
+        upload, catalogue = self.upload().with_fields_of_body(), Catalogue.of(self.visit.dataset)
+        reading = upload.read_shapes(catalogue, truth=False)
+        name = upload.fields.get("method") or reading.method or ""
+        if name or not upload.dry_run:
+            name = submissions.method_name(name)
+            submissions.check_may_submit(self.visit, name)
+        report = SubmissionReport(
+            **reports.shapes_report(catalogue, reading, dry_run=upload.dry_run),
+            id=None,
+            method=name,
+            blocks=len(reading.shapes),
+            has_scores=submissions.has_scores(reading.shapes),
+        )
+        if upload.dry_run:
+            return Response(report)
+        original = upload.original()
+        submission, is_new = submissions.submit(catalogue, name, reading, visit=self.visit, original=original)
+        report.id = submission.pk
+        return Response(report, status=status.HTTP_201_CREATED if is_new else status.HTTP_200_OK)
+
+
+@extend_schema(tags=schema.TAGS)
+class SubmissionView(DatasetView):
+    access = {"GET": Access.RESULTS, "DELETE": Access.RESULTS}
+    serializer_class = SubmissionSerializer
+
+    def get(self, request: Request, slug: str, submission_id: int) -> Response:
+        """Read what was recorded of one upload."""
+        submission = get_object_or_404(_submissions(self.visit), pk=submission_id)
+        return Response(SubmissionSerializer(submission).data)
+
+    def delete(self, request: Request, slug: str, submission_id: int) -> Response:
+        """Delete an upload of your own method. The one before it stands again, and verdicts stay."""
+        submissions.delete_submission(
+            self.visit, get_object_or_404(_submissions(self.visit), pk=submission_id)
+        )
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+@extend_schema(tags=schema.TAGS)
+class OriginalView(DatasetView):
+    access = {"GET": Access.RESULTS}
+
+    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    def get(self, request: Request, slug: str, submission_id: int) -> FileResponse:
+        """Download the file that was uploaded. Several files come as one zip."""
+        submission = get_object_or_404(_submissions(self.visit), pk=submission_id)
+        if not submission.original.name:
+            raise Http404("This submission was not made from a file.")
+        return FileResponse(
+            default_storage.open(submission.original.name),
+            as_attachment=True,
+            filename=originals.original_name(submission),
+            content_type="application/octet-stream",
+        )
+
+
+@extend_schema(tags=schema.TAGS)
+class MethodView(DatasetView):
+    access = {"GET": Access.RESULTS, "PATCH": Access.RESULTS, "DELETE": Access.RESULTS}
+    parser_classes = [JSONParser]
+    serializer_class = MethodSerializer
+
+    def get(self, request: Request, slug: str, method_id: int) -> Response:
+        """Read a method's description and link."""
+        return Response(MethodSerializer(get_object_or_404(self.visit.dataset.methods, pk=method_id)).data)
+
+    def patch(self, request: Request, slug: str, method_id: int) -> Response:
+        """Change the description or link of your own method."""
+        method = get_object_or_404(self.visit.dataset.methods, pk=method_id)
+        changes = MethodSerializer(data=request.data, partial=True)
+        changes.is_valid(raise_exception=True)
+        fields = {"description": method.description, "url": method.url, **changes.validated_data}
+        submissions.describe_method(self.visit, method, **fields)
+        return Response(MethodSerializer(method).data)
+
+    def delete(self, request: Request, slug: str, method_id: int) -> Response:
+        """Delete your own method with all its uploads. Verdicts stay."""
+        submissions.delete_method(self.visit, get_object_or_404(self.visit.dataset.methods, pk=method_id))
+        return Response(status=status.HTTP_204_NO_CONTENT)

@@ -1,0 +1,62 @@
+"""The upload page. Its script does the work through the REST calls."""
+
+from typing import NamedTuple
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.csrf import ensure_csrf_cookie
+
+from annotator import limits
+from annotator.access import Access, Visit
+from annotator.pages import dataset_page
+from annotator.reading import CHOICES, HELP
+from annotator.uploads.schema import SHAPE_OPTIONS
+from annotator.uploads.submissions import may_change
+
+
+class Kind(NamedTuple):
+    """One of the things that can be uploaded."""
+
+    title: str
+    call: str
+    access: Access
+    options: list[str]
+    example: str
+
+
+KINDS = {
+    "detections": Kind("Detections", "api:submissions", Access.RESULTS, SHAPE_OPTIONS, "detections.zip"),
+    "images": Kind("Images", "api:images", Access.MANAGE, [], "images.zip"),
+    "truth": Kind("Ground truth", "api:truth", Access.MANAGE, SHAPE_OPTIONS, "truth.zip"),
+    "counts": Kind("ATB counts", "api:atb", Access.MANAGE, ["encoding"], "counts.csv"),
+}
+
+
+@ensure_csrf_cookie
+@dataset_page(Access.RESULTS)
+def upload(request: HttpRequest, visit: Visit) -> HttpResponse:
+    dataset = visit.dataset
+    stock = dataset.images.aggregate(
+        images=Count("pk"), outlined=Count("pk", filter=Q(outlines_complete=True)), counted=Count("atb")
+    )
+    name = request.GET.get("kind", "")
+    if name not in KINDS:
+        name = "images" if visit.allows(Access.MANAGE) and not stock["images"] else "detections"
+    kind = KINDS[name]
+    if not visit.allows(kind.access):
+        raise PermissionDenied(f"Only a manager can upload {kind.title.lower()}.")
+    context = {
+        "name": name,
+        "kind": kind,
+        "kinds": {key: each for key, each in KINDS.items() if visit.allows(each.access)},
+        "stock": stock,
+        "call": reverse(kind.call, args=[dataset.slug]),
+        "options": [(option, CHOICES.get(option), HELP[option]) for option in kind.options],
+        "frames": CHOICES["frame"],
+        "methods": [method.name for method in dataset.methods.order_by("name") if may_change(visit, method)],
+        "upload_bytes": limits.UPLOAD_BYTES,
+    }
+    return render(request, "uploads/upload.html", context)

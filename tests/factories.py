@@ -1,0 +1,50 @@
+"""Images, truth and submissions for tests, made through the real services."""
+
+import io
+
+import msgspec
+from PIL import Image, PngImagePlugin
+
+from annotator.access import Visit
+from annotator.models import Role
+from annotator.reading import Options, entries_in, read_json
+from annotator.shapes import Shape
+from annotator.uploads.catalogue import Catalogue
+from annotator.uploads.images import add_images
+from annotator.uploads.submissions import submit
+from annotator.uploads.truth import load_truth
+
+
+def box(left, top, right, bottom, **details):
+    return Shape([(left, top), (right, top), (right, bottom), (left, bottom)], **details)
+
+
+def picture_bytes(label="", size=(200, 100)):
+    """A blank PNG. Those with different labels are different files."""
+    file, info = io.BytesIO(), PngImagePlugin.PngInfo()
+    info.add_text("Title", label)
+    Image.new("L", size, 200).save(file, "PNG", pnginfo=info)
+    return file.getvalue()
+
+
+def add_image(dataset, name, size=(200, 100)):
+    add_images(dataset, entries_in([(name, io.BytesIO(picture_bytes(name, size)))]))
+    return dataset.images.get(name=name)
+
+
+def add_submission(dataset, method, blocks, owner=None):
+    """`blocks` maps image names to lists of shapes."""
+    catalogue = Catalogue.of(dataset)
+    visit = Visit(dataset, owner, Role.MANAGER) if owner else None
+    submission, _ = submit(catalogue, method, _read(catalogue, blocks, truth=False), visit=visit)
+    return submission
+
+
+def add_truth(dataset, outlines):
+    """`outlines` maps image names to lists of shapes."""
+    catalogue = Catalogue.of(dataset)
+    load_truth(catalogue, _read(catalogue, outlines, truth=True), "tests")
+
+
+def _read(catalogue, shapes, *, truth):
+    return read_json(msgspec.json.encode({"images": shapes}), catalogue.images, Options(), truth=truth)
