@@ -14,10 +14,10 @@ export function csrfToken() {
 }
 
 /** Resolves to the answer's JSON, or null. Rejects with an ApiError, or a TypeError if the server is out of reach. */
-export async function call(method, url, body, options = {}) {
+export async function call(method, url, body, { headers, ...options } = {}) {
   const response = await fetch(url, {
     method,
-    headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken() },
+    headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken(), ...headers },
     body: JSON.stringify(body),
     ...options,
   });

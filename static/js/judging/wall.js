@@ -1,0 +1,103 @@
+// The wall: a page of crops from several images, for detectors whose blocks are mostly alike.
+
+import { bindCommands } from "./commands.js";
+import { Desk, VERDICT_KEYS } from "./desk.js";
+import { byId, plural, setText } from "./dom.js";
+import { twinGroups } from "./grid.js";
+import { PIXEL_BUDGET, pixels } from "./pictures.js";
+import { Viewer } from "./viewer.js";
+
+const PAGE = 60;
+const MOST_HELD = 80;
+const GROUP_ORDER = ["TDB", "MDB", "FDB", "IGNORE"];
+
+const context = byId("context");
+const viewer = new Viewer(byId("viewer"));
+const desk = new Desk({ counts: false, shortfall, compose, render });
+
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+const cropsIn = (sheets) => sum(sheets.map((sheet) => sheet.unsentBlocks.length));
+
+/** Enough images for this page and two more, going by how many blocks those in hand have. */
+function shortfall(open) {
+  const crops = cropsIn(open);
+  const wanted = crops ? Math.ceil(((3 * PAGE - crops) * open.length) / crops) : 4;
+  return Math.min(wanted, MOST_HELD - open.length);
+}
+
+/** Takes the images in turn, so that each is soon finished. Twins stay together. */
+function compose(open) {
+  const { exhausted, error } = desk.supply;
+  if (cropsIn(open) < PAGE && shortfall(open) > 0 && !exhausted && !error) return null; // More are on their way.
+  const groups = [];
+  let [crops, room] = [0, PIXEL_BUDGET / 2];
+  for (const sheet of open) {
+    room -= pixels(sheet.task);
+    if (crops >= PAGE || (crops && room < 0)) break;
+    for (const group of groupsOf(sheet)) {
+      if (crops >= PAGE) break;
+      groups.push(group);
+      crops += group.blocks.length;
+    }
+  }
+  const items = groups.sort(byRank).flatMap(({ sheet, blocks }) => blocks.map((block) => ({ sheet, block })));
+  return crops ? { sheets: [...new Set(items.map((item) => item.sheet))], items } : null;
+}
+
+/** An image's open blocks as groups of twins with one suggestion. */
+function groupsOf(sheet) {
+  const groups = GROUP_ORDER.flatMap((verdict, order) => {
+    const alike = sheet.unsentBlocks.filter((block) => sheet.shown(block) === verdict);
+    const doubt = (blocks) => Math.max(...blocks.map((block) => block.doubt));
+    return twinGroups(alike).map((blocks) => ({ sheet, blocks, order, doubt: doubt(blocks) }));
+  });
+  return groups.sort(byRank);
+}
+
+function byRank(first, second) {
+  return first.order - second.order || second.doubt - first.doubt;
+}
+
+function render() {
+  const { page, item } = desk;
+  setText(byId("title"), page ? `${plural(page.items.length, "block")} of ${plural(page.sheets.length, "image")}` : "Wall");
+  byId("back").disabled = desk.atStart;
+  for (const tally of document.querySelectorAll("[data-tally]")) {
+    const alike = page?.items.filter(({ sheet, block }) => sheet.shown(block) === tally.dataset.tally);
+    setText(tally, String(alike?.length ?? 0));
+  }
+  if (context.open && item) {
+    setText(byId("context-title"), item.sheet.task.name);
+    viewer.render(item.sheet, item.block);
+  }
+}
+
+function toggleContext() {
+  if (context.open) context.close();
+  else if (desk.item) context.showModal();
+  desk.render();
+}
+
+function commands() {
+  const shared = desk.commands;
+  // With one crop shown in its picture, a verdict can only be meant for that crop.
+  const markInContext = (verdict) => {
+    desk.mark(desk.focus, verdict);
+    context.close();
+  };
+  const verdicts = Object.entries(VERDICT_KEYS).flatMap(([key, verdict]) => [
+    [key, () => (context.open ? markInContext(verdict) : desk.presume(verdict))],
+    [`Shift+${key}`, () => desk.markAndAdvance(verdict)],
+  ]);
+  return {
+    ...shared,
+    ...Object.fromEntries(verdicts),
+    PageUp: shared["["],
+    PageDown: shared["]"],
+    v: toggleContext,
+    ...(context.open ? { Enter: toggleContext, z: () => viewer.toggleZoom(desk.item.block) } : {}),
+  };
+}
+
+bindCommands(commands);
+desk.start();
