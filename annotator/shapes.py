@@ -1,7 +1,7 @@
 """The one inner form of blocks and outlines: `Shape` for one polygon, `Shapes` for arithmetic on many."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, pairwise
 from typing import Self, TypeAlias
@@ -90,6 +90,15 @@ class Shapes:
             texts=[self.texts[index] for index in chosen.tolist()],
             ignore=self.ignore[chosen],
             images=self.images,
+        )
+
+    def on_images(self, kept: Bools) -> Self:
+        """The batch of just the flagged images."""
+        if kept.all():
+            return self
+        shapes = self.take(np.flatnonzero(kept[self.image]))
+        return replace(
+            shapes, image=_running_total(kept.astype(np.int64))[shapes.image], images=int(kept.sum())
         )
 
     def mask(self, chosen: Ints) -> Bools:

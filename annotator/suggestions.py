@@ -98,8 +98,9 @@ def _from_neighbours(blocks: Shapes, known: Codes) -> tuple[Codes, Floats]:
 def _largest_of_each(groups: Ints, values: Floats) -> Ints:
     """The index of the largest value in each group, the first among equals."""
     order = np.lexsort((-values, groups))
-    return order[np.diff(groups[order], prepend=-1) != 0]
+    return order[np.flatnonzero(np.diff(groups[order], prepend=-1))]
 
 
 def _nearness_to_one(ratios: Floats) -> Floats:
-    return np.minimum(ratios.clip(0), 1 / ratios.clip(1))
+    nearness: Floats = np.minimum(ratios.clip(0), 1 / ratios.clip(1))
+    return nearness

@@ -77,7 +77,7 @@ def scores(counts: Counts, options: Options) -> Scores:
         values = ratios(total, options)
     else:
         values = {
-            name: divide(np.nansum(each), np.sum(~np.isnan(each)))
+            name: divide(np.nansum(each, axis=0), np.sum(~np.isnan(each), axis=0))
             for name, each in ratios(counts, options).items()
         }
     return _scores([defined(values[name]) for name in RATIOS], total, options)

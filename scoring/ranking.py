@@ -27,10 +27,15 @@ class Entry(NamedTuple):
     curve: Curve | None = None
 
 
-class Row(Scores, kw_only=True):
+class _Standing(Scores):
+    """The fields that come before the scores in JSON."""
+
     method: str
-    rank: int | None = None
+    rank: int | None
     complete: bool
+
+
+class Row(_Standing, kw_only=True):
     reported: bool
     finished: int
     images: int
@@ -101,6 +106,7 @@ def _row(entry: Entry, options: Options) -> Row:
     row = Row(
         **msgspec.structs.asdict(scores(entry.counts, options)),
         method=entry.method,
+        rank=None,
         complete=0 < finished == images,
         reported=entry.reported,
         finished=finished,

@@ -31,7 +31,8 @@ def digests(shapes: Shapes) -> list[str]:
 
 
 def _hundredths(points: Floats) -> Ints:
-    return np.rint(points.clip(-1e15, 1e15) * 100).astype(np.int64)
+    hundredths: Ints = np.rint(points * 100).astype(np.int64)
+    return hundredths
 
 
 def _untied(shapes: Shapes) -> Shapes:

@@ -1,0 +1,150 @@
+"""Times `blockmark score` from zip to IoU score, as a whole process, beside the competition's scorer.
+
+python -m benchmarks.scorer [--peer "COMMAND"] [--sample TRUTH.zip DETECTIONS.zip]
+"""
+
+import argparse
+import json
+import math
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import numpy as np
+
+from annotator.shapes import Floats
+
+BLOCKMARK = [sys.executable, "-c", "from blockmark.cli import main; main()", "score", "--json"]
+CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
+
+
+class Page(NamedTuple):
+    """The two ICDAR text files of one image."""
+
+    truth: bytes
+    detections: bytes
+
+
+class Run(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    answer: Any
+
+
+def scene(random: np.random.Generator) -> Page:
+    """About ten slanted words anywhere in a street photo, half of them too small to count."""
+    words = 1 + random.poisson(9)
+    centres = random.uniform((100, 50), (1180, 670), (words, 2))
+    return _page(random, centres, slant=0.2, ignored=0.5, missed=0.4)
+
+
+def dense(random: np.random.Generator) -> Page:
+    """A document of ten lines of ten words."""
+    centres = np.mgrid[100:1200:110, 60:460:40].reshape(2, -1).T + random.normal(0, 3, (100, 2))
+    return _page(random, centres, slant=0.02, ignored=0.03, missed=0.05)
+
+
+def _page(random: np.random.Generator, centres: Floats, slant: float, ignored: float, missed: float) -> Page:
+    words = len(centres)
+    x, y = (CORNERS * random.uniform((40, 20), (110, 34), (words, 1, 2))).T
+    angle = random.normal(0, slant, words)
+    cos, sin = np.cos(angle), np.sin(angle)
+    outlines = centres[:, None] + np.stack([x * cos - y * sin, x * sin + y * cos]).T
+    blocks = outlines + random.normal(0, 4, (words, 1, 2)) + random.uniform(-2, 2, outlines.shape)
+    endings = np.where(random.random(words) < ignored, ",###", ",word").tolist()
+    return Page(_text(outlines, endings), _text(blocks[random.random(words) > missed], [""] * words))
+
+
+def _text(quads: Floats, endings: list[str]) -> bytes:
+    rows = quads.round().astype(int).reshape(-1, 8).tolist()
+    lines = (f"{','.join(map(str, row))}{ending}\r\n" for row, ending in zip(rows, endings, strict=False))
+    return "".join(lines).encode()
+
+
+def sample(truth: Path, detections: Path) -> list[Page]:
+    """The pages of two zips in the competition's layout: gt_img_1.txt and res_img_1.txt, and so on."""
+    with ZipFile(truth) as outlines, ZipFile(detections) as blocks:
+        found = {name.removeprefix("res_"): blocks.read(name) for name in blocks.namelist()}
+        return [
+            Page(outlines.read(name), found.get(name.removeprefix("gt_"), b""))
+            for name in outlines.namelist()
+        ]
+
+
+def workloads(given: Sequence[Path] | None) -> Iterator[tuple[str, list[Page]]]:
+    random = np.random.default_rng(0)
+    kind = "given images" if given else "simulated scenes"
+    scenes = sample(*given) if given else [scene(random) for _ in range(500)]
+    yield f"{len(scenes):,} {kind}", scenes
+    yield f"{100 * len(scenes):,} {kind} (100 copies)", 100 * scenes
+    yield "1,000 simulated pages of 100 words", [dense(random) for _ in range(1000)]
+
+
+def write_zips(pages: list[Page], folder: Path) -> list[str]:
+    paths = [str(folder / "truth.zip"), str(folder / "detections.zip")]
+    with ZipFile(paths[0], "w", ZIP_DEFLATED) as truth, ZipFile(paths[1], "w", ZIP_DEFLATED) as detections:
+        for number, page in enumerate(pages, start=1):
+            truth.writestr(f"gt_img_{number}.txt", page.truth)
+            detections.writestr(f"res_img_{number}.txt", page.detections)
+    return paths
+
+
+def timed(command: list[str]) -> Run:
+    before, start = os.times(), time.perf_counter()
+    output = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
+    seconds, after = time.perf_counter() - start, os.times()
+    cpu_seconds = after.children_user + after.children_system - before.children_user - before.children_system
+    return Run(seconds, cpu_seconds, json.loads(output))
+
+
+def fastest(command: list[str], repeats: int) -> Run:
+    return min((timed(command) for _ in range(repeats)), key=lambda run: run.seconds)
+
+
+def measure(pages: list[Page], peer: str | None, repeats: int) -> list[str]:
+    with tempfile.TemporaryDirectory() as folder:
+        zips = write_zips(pages, Path(folder))
+        runs = [fastest([*BLOCKMARK, *zips], repeats)]
+        if peer:
+            runs.append(fastest([*shlex.split(peer), "iou", *zips], repeats))
+    (row,) = runs[0].answer["results"]
+    cells = [f"{row['f']:.6f}", *(f"{run.seconds:.2f} s ({run.cpu_seconds:.2f} s)" for run in runs)]
+    if peer:
+        same = all(math.isclose(row[name], runs[1].answer[name]) for name in ("recall", "precision"))
+        cells += [f"{runs[1].seconds / runs[0].seconds:.1f}×", "yes" if same else "NO"]
+    return cells
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.scorer", description="Time blockmark score.")
+    parser.add_argument(
+        "--peer",
+        metavar="COMMAND",
+        help="run as COMMAND iou TRUTH.zip DETECTIONS.zip; it must print JSON with recall and precision",
+    )
+    parser.add_argument(
+        "--sample", nargs=2, type=Path, metavar="ZIP", help="truth and detections to use as scenes"
+    )
+    parser.add_argument(
+        "--repeats", type=int, default=3, help="report the fastest of so many runs (default 3)"
+    )
+    arguments = parser.parse_args()
+
+    headings = ["Zip to IoU score", "F", "Blockmark (CPU)"]
+    if arguments.peer:
+        headings += ["Competition's scorer (CPU)", "Speed", "Same scores"]
+    print("|", " | ".join(headings), "|")
+    print("| --- |" + " ---: |" * (len(headings) - 1))
+    for title, pages in workloads(arguments.sample):
+        print("|", " | ".join([title, *measure(pages, arguments.peer, arguments.repeats)]), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,133 @@
+"""Tally sheets: counts that were made by hand, or copied from a paper."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from annotator import reading
+from annotator.errors import Refusal
+from annotator.formats.problems import quoted
+from annotator.formats.sheet import IMAGE_HEADINGS
+from annotator.shapes import Ints
+from scoring.layouts import BLOCK
+from scoring.options import Options
+from scoring.ranking import Entry, Result, digest_of, rank
+
+_COUNTS = {
+    "ATB": ["atbs", "actual text blocks"],
+    "TDB": ["tdbs", "truly detected blocks"],
+    "FDB": ["fdbs", "falsely detected blocks"],
+    "MDB": ["mdbs", "misdetected blocks", "text blocks with missing data"],
+}
+_COLUMNS = {"method": ["methods", "detector", "model", "algorithm"], "image": IMAGE_HEADINGS, **_COUNTS}
+_TOTALS = ("total", "totals", "sum", "all", "overall", "grand total")
+
+
+class Tally(NamedTuple):
+    images: list[str]  # All empty where the sheet names none.
+    counts: Ints  # A row for each of them, in the block protocols' columns.
+
+
+class _Line(NamedTuple):
+    place: str
+    method: str
+    image: str
+    atb: int
+    tdb: int
+    fdb: int
+    mdb: int
+
+
+def read_tally(entries: Sequence[reading.Entry], options: reading.Options) -> dict[str, Tally]:
+    """Each method's counts, or a refusal that names the impossible rows."""
+    sheet = reading.read_sheet(entries, _COLUMNS, ["method", *_COUNTS], options)
+    problems = reading.Problems()
+    by_method: dict[str, list[_Line]] = {}
+    for row in sheet.rows:
+        with problems.caught():
+            line = _line(row)
+            by_method.setdefault(line.method, []).append(line)
+    problems.refuse()
+    if not by_method:
+        raise Refusal(f"{sheet.file} has no counts under its header. Add a row for each method.")
+    by_method = {method: _without_total(lines) for method, lines in by_method.items()}
+    _check_images([line for lines in by_method.values() for line in lines])
+    return {method: _tally(lines) for method, lines in by_method.items()}
+
+
+def rank_tally(tallies: dict[str, Tally], options: Options) -> Result:
+    """Rank a sheet's methods among themselves. One that lacks some of the sheet's images is provisional."""
+    if options.protocol != "blocks":
+        raise Refusal("A tally sheet holds people's verdicts, so its protocol is blocks. Leave protocol out.")
+    names = sorted({name for tally in tallies.values() for name in tally.images if name})
+    rows = {name: row for row, name in enumerate(names)}
+    entries = []
+    for method, (images, counts) in tallies.items():
+        if all(images):
+            own, counts = counts, np.zeros((len(names), len(BLOCK.columns)), np.int64)
+            counts[[rows[image] for image in images]] = own
+        entries.append(Entry(method, counts, digest_of(msgspec.json.encode([names, counts.tolist()]))))
+    result = rank(entries, options, intervals=all(all(tally.images) for tally in tallies.values()))
+    if len({row.counts["atb"] for row in result.results if row.complete}) > 1:
+        result.warnings.append(
+            "The methods have different ATB totals, so they were not counted on the same texts."
+        )
+    return result
+
+
+def _line(row: reading.Row) -> _Line:
+    if not (method := row.text("method")):
+        raise Refusal(f"{row.place} names no method. Fill it in, or remove the row.")
+    counts = []
+    for column in _COUNTS:
+        if (count := row.count(column)) is None:
+            raise Refusal(f"{row.place} has no {column}. Fill it in, with 0 if there were none.")
+        counts.append(count)
+    line = _Line(row.place, method, row.text("image"), *counts)
+    if line.mdb > line.tdb:
+        raise Refusal(
+            f"{row.place} has MDB {line.mdb} but TDB {line.tdb}. Every MDB is also a TDB, so add it there."
+        )
+    return line
+
+
+def _without_total(lines: list[_Line]) -> list[_Line]:
+    """One method's rows, less a row that adds them up, which would count everything twice."""
+    images = [line for line in lines if line.image and line.image.casefold() not in _TOTALS]
+    if not images:
+        return lines
+    total = [sum(column) for column in zip(*(line[-len(_COUNTS) :] for line in images), strict=True)]
+    for line in sorted(set(lines) - set(images)):
+        if list(line[-len(_COUNTS) :]) != total:
+            raise Refusal(
+                f"{line.place} names no image, and is not the sum of the other rows of "
+                f"{quoted(line.method)}. Name its image, or remove it."
+            )
+    return images
+
+
+def _check_images(lines: list[_Line]) -> None:
+    problems = reading.Problems()
+    of_image: dict[str, _Line] = {}
+    of_pair: dict[tuple[str, str], _Line] = {}
+    for line in lines:
+        if not line.image:
+            continue
+        if (first := of_image.setdefault(line.image, line)).atb != line.atb:
+            problems.add(
+                f"{line.place} gives {quoted(line.image)} an ATB of {line.atb}, but {first.place} gives it "
+                f"{first.atb}. An image has one ATB for all methods."
+            )
+        elif (first := of_pair.setdefault((line.method, line.image), line)) is not line:
+            problems.add(
+                f"{line.place} counts {quoted(line.method)} on {quoted(line.image)} again, "
+                f"after {first.place}. Keep one."
+            )
+    problems.refuse()
+
+
+def _tally(lines: list[_Line]) -> Tally:
+    counts = [(1, line.atb, line.tdb, line.fdb, line.mdb, 0, min(line.atb, line.tdb)) for line in lines]
+    return Tally([line.image for line in lines], np.array(counts, np.int64))

@@ -1,0 +1,79 @@
+import io
+
+import pytest
+
+from annotator import reading
+from annotator.errors import Refusal
+from scoring.options import Options
+from scoring.tally import rank_tally, read_tally
+
+HEADER = "method,image,ATB,TDB,FDB,MDB"
+
+
+def read(*lines):
+    return read_tally(
+        reading.entries_in([("t.csv", io.BytesIO("\n".join(lines).encode()))]), reading.Options()
+    )
+
+
+def ranked(*lines, counting="once"):
+    return rank_tally(read(*lines), Options("blocks", counting))
+
+
+def test_credit_is_capped_in_each_image_unless_counting_is_literal():
+    lines = HEADER, "ours,a,2,5,0,1", "ours,b,4,1,0,0"
+    assert ranked(*lines).results[0].recall == 0.5
+    assert ranked(*lines, counting="literal").results[0].recall == 1
+
+
+def test_a_method_that_lacks_an_image_is_provisional():
+    full, partial = ranked(HEADER, "partial,b,2,2,0,0", "full,b,2,1,0,0", "full,a,2,2,0,0").results
+    assert (full.method, full.rank, full.intervals["recall"]) == ("full", 1, (0.5, 1))
+    assert (partial.rank, partial.complete, partial.finished, partial.images) == (None, False, 1, 2)
+
+
+def test_a_sheet_as_a_spreadsheet_saves_it_reads_the_same():
+    tallies = read("Table 2", "", "mdb;Method;fdb;tdb;atb;Recall", "2;ours;4;8;10;0,8", ";;;;;")
+    assert tallies["ours"].counts.tolist() == read(HEADER, "ours,,10,8,4,2")["ours"].counts.tolist()
+
+
+@pytest.mark.parametrize("name", ["Total", ""])
+def test_a_row_of_totals_is_not_counted_again(name):
+    assert read(HEADER, "ours,a,2,1,0,0", "ours,b,3,2,1,1", f"ours,{name},5,3,1,1")["ours"].images == [
+        "a",
+        "b",
+    ]
+
+
+def test_totals_on_different_texts_are_ranked_with_a_warning():
+    result = ranked(HEADER, "ours,,10,8,4,2", "theirs,,12,8,4,2")
+    assert [row.rank for row in result.results] == [1, 2]
+    assert "different ATB" in result.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("ours,b,3,-1,0,0", "TDB"),
+        ("ours,b,3,1.5,0,0", "TDB"),
+        ("ours,b,3,1,,0", "no FDB"),
+        ("ours,b,3,1,0,2", "MDB 2 but TDB 1"),
+        ("theirs,a,4,1,0,0", "ATB of 4, but t.csv, row 2 gives it 3"),
+        ("ours,a,3,1,0,0", "again"),
+        ("ours,,9,1,0,0", "names no image"),
+        (",b,3,1,0,0", "names no method"),
+    ],
+)
+def test_impossible_counts_are_refused_with_their_row(line, cause):
+    with pytest.raises(Refusal, match=f"t.csv, row 3.*{cause}"):
+        read(HEADER, "ours,a,3,2,1,0", line)
+
+
+def test_a_sheet_without_counts_is_refused():
+    with pytest.raises(Refusal, match="no counts"):
+        read(HEADER)
+
+
+def test_a_tally_has_no_other_protocol():
+    with pytest.raises(Refusal, match="its protocol is blocks"):
+        rank_tally(read(HEADER, "ours,a,3,2,1,0"), Options("iou"))
