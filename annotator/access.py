@@ -5,7 +5,6 @@ from enum import Enum
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
-from django.db.models import OuterRef, QuerySet, Subquery, Value
 from django.http import Http404
 
 from annotator.models import Dataset, Membership, Role
@@ -59,17 +58,20 @@ class Visit:
         return self.caller
 
 
-def with_role(caller: User | AnonymousUser) -> QuerySet[Dataset]:
-    """All datasets, each with the caller's `role` in it. Administrators manage them all."""
-    own = Membership.objects.filter(dataset=OuterRef("pk"), user=caller.pk or 0).values("role")
-    return Dataset.objects.annotate(role=Value(Role.MANAGER.value) if caller.is_superuser else Subquery(own))
+def role_of(caller: User | AnonymousUser, membership_role: str | None) -> str | None:
+    """Administrators manage every dataset."""
+    return Role.MANAGER if caller.is_superuser else membership_role
 
 
 def admit(caller: User | AnonymousUser, slug: str, access: Access) -> Visit:
     """Let the caller in, or raise. To outsiders a private dataset looks just like a missing one."""
-    dataset = with_role(caller).filter(slug=slug).first()
+    try:
+        member = Membership.objects.select_related("dataset").get(user_id=caller.pk or 0, dataset__slug=slug)
+    except Membership.DoesNotExist:
+        member = None
+    dataset = member.dataset if member else Dataset.objects.filter(slug=slug).first()
     if dataset:
-        visit = Visit(dataset, caller, vars(dataset)["role"])
+        visit = Visit(dataset, caller, role_of(caller, member.role if member else None))
         if visit.allows(access):
             return visit
         if visit.role:

@@ -5,6 +5,8 @@ import os
 import shutil
 import tempfile
 
+for name in "BLOCKMARK_URL", "BLOCKMARK_S3_BUCKET":  # An operator's own site is not to be tested on.
+    os.environ.pop(name, None)
 os.environ["BLOCKMARK_HOME"] = tempfile.mkdtemp(prefix="blockmark-tests-")
 atexit.register(shutil.rmtree, os.environ["BLOCKMARK_HOME"], ignore_errors=True)
 

@@ -7,7 +7,7 @@ from annotator.datasets.lifecycle import SETTINGS
 from annotator.models import Dataset, Invitation, Role
 
 
-class NewDatasetForm(forms.ModelForm):  # type: ignore[type-arg]
+class NewDatasetForm(forms.ModelForm[Dataset]):
     slug = forms.SlugField(
         required=False,
         max_length=50,
@@ -27,14 +27,14 @@ class NewDatasetForm(forms.ModelForm):  # type: ignore[type-arg]
         return slug
 
 
-class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
+class SettingsForm(forms.ModelForm[Dataset]):
     class Meta:
         model = Dataset
         fields = SETTINGS
         widgets = {"description": forms.Textarea({"rows": 2}), "guidelines": forms.Textarea({"rows": 6})}
 
 
-class InvitationForm(forms.ModelForm):  # type: ignore[type-arg]
+class InvitationForm(forms.ModelForm[Invitation]):
     role = forms.ChoiceField(choices=Role.choices)
 
     class Meta:

@@ -1,17 +1,19 @@
 """The datasets that somebody can open."""
 
 from django.contrib.auth.models import AnonymousUser, User
-from django.db.models import Count, Model, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Model, OuterRef, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce
 
-from annotator.access import with_role
-from annotator.models import Dataset, Image, Method
+from annotator.access import role_of
+from annotator.models import Dataset, Image, Membership, Method
 
 
 def datasets_for(caller: User | AnonymousUser) -> QuerySet[Dataset]:
     """Their own and the public ones, each with `role`, `image_count` and `method_count`."""
+    own = Membership.objects.filter(dataset=OuterRef("pk"), user=caller.pk or 0).values("role")
+    everywhere = role_of(caller, None)
     return (
-        with_role(caller)
+        Dataset.objects.annotate(role=Value(str(everywhere)) if everywhere else Subquery(own))
         .filter(Q(role__isnull=False) | Q(public=True))
         .annotate(image_count=_count(Image), method_count=_count(Method))
     )

@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.access import Access
+from annotator.errors import Conflict
 from annotator.judging import queue
 from annotator.judging.answers import Answer, Receipt, save_answer
 from annotator.judging.outlines import Outlines, save_outlines
@@ -43,14 +44,31 @@ class Release(msgspec.Struct):
     keep: ImageIds = []
 
 
-class JudgedImageSerializer(serializers.Serializer[Judgement]):
+class JudgedImageSerializer(serializers.Serializer[object]):
     id = serializers.IntegerField(source="image_id")
     name = serializers.CharField()
+
+
+class OtherUser(Conflict):
+    """The browser's login is no longer that of the person who opened the page."""
 
 
 @extend_schema(tags=["judging"])
 class JudgingView(DatasetView):
     parser_classes = [JSONParser]
+
+    def check_permissions(self, request: Request) -> None:
+        # A page's queued saves can outlast its login, and must not be stored under the next person's name.
+        author = request.headers.get("X-Blockmark-User")
+        if author and request.user.is_authenticated and author != str(request.user.pk):
+            raise OtherUser("Somebody else has signed in in this browser. Sign in as yourself again.")
+        super().check_permissions(request)
+
+    def handle_exception(self, error: Exception) -> Response:
+        response = super().handle_exception(error)
+        if isinstance(error, OtherUser):
+            response.data["code"] = "other_user"
+        return response
 
 
 class NextView(JudgingView):

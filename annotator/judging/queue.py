@@ -11,7 +11,7 @@ from django.utils import timezone
 from annotator.access import Visit
 from annotator.judging import survey
 from annotator.judging.cases import COUNT, Case, load_case, load_cases
-from annotator.models import Dataset, Image, Judgement, Reservation
+from annotator.models import Image, Judgement, Reservation
 from annotator.transactions import writing
 
 RESERVATION = timedelta(minutes=15)
@@ -27,9 +27,10 @@ class Seating:
 
     def __init__(self, visit: Visit, *, blocks_only: bool = False) -> None:
         self.user_id, self.blocks_only = visit.user.pk, blocks_only
+        self.panel = visit.dataset.annotators_per_image
         now = timezone.now()
         self.expires_at = now + RESERVATION
-        found = list(_reservations(visit.dataset))
+        found = list(Reservation.objects.filter(dataset_id=visit.dataset.pk))
         if expired := [seat.pk for seat in found if seat.expires_at <= now]:
             Reservation.objects.filter(pk__in=expired).delete()
         self.live = [seat for seat in found if seat.expires_at > now]
@@ -38,6 +39,8 @@ class Seating:
     def full_images(self) -> list[int]:
         """Those on which other people hold every seat."""
         others = Counter(seat.image_id for seat in self.live if seat.image_id not in self.own)
+        if self.panel == 1 or not others:
+            return list(others)
         seats = Image.objects.filter(pk__in=others).values_list("pk", "seats")
         return [image for image, wanted in seats if others[image] >= wanted]
 
@@ -47,7 +50,9 @@ class Seating:
         if image.pk in self.own and self.own[image.pk].blocks_only != self.blocks_only:
             self._leave(image)  # Another kind of seat goes to the back of the line.
         if questions := self._questions(case):
-            new = Reservation(image=image, annotator_id=self.user_id, blocks_only=self.blocks_only)
+            new = Reservation(
+                dataset=image.dataset, image=image, annotator_id=self.user_id, blocks_only=self.blocks_only
+            )
             seat = self.own.setdefault(image.pk, new)
             seat.expires_at = self.expires_at
             seat.save()
@@ -79,13 +84,13 @@ def reserve(
     dataset = visit.dataset
     found: list[Assignment] = []
     seen, batch = set(have), count
+    candidates = open_images(visit, blocks_only=blocks_only).order_by("position")
     while len(found) < count:
         with writing(dataset, changes_scores=False):
             seating = Seating(visit, blocks_only=blocks_only)
-            candidates = open_images(visit, blocks_only=blocks_only).order_by("position")
-            images = list(candidates.filter(pk__in=seating.own.keys() - seen)[:batch]) or list(
-                candidates.exclude(pk__in=[*seen, *seating.full_images()])[:batch]
-            )
+            held = seating.own.keys() - seen
+            images = list(candidates.filter(pk__in=held)[:batch]) if held else []
+            images = images or list(candidates.exclude(pk__in=[*seen, *seating.full_images()])[:batch])
             if not images:
                 break
             cases = load_cases(dataset, images)
@@ -125,7 +130,7 @@ def renew(visit: Visit, image_ids: Collection[int], *, blocks_only: bool = False
 
 def release(visit: Visit, *, keep: Iterable[int] = ()) -> None:
     with writing(visit.dataset, changes_scores=False):
-        _reservations(visit.dataset).filter(annotator=visit.user).exclude(image__in=keep).delete()
+        visit.dataset.reservations.filter(annotator=visit.user).exclude(image__in=keep).delete()
 
 
 def skipped(visit: Visit) -> QuerySet[Judgement]:
@@ -146,12 +151,7 @@ def open_images(visit: Visit, *, blocks_only: bool = False) -> QuerySet[Image]:
 
 
 def held_by_others(visit: Visit) -> QuerySet[Reservation]:
-    return _reservations(visit.dataset).filter(expires_at__gt=timezone.now()).exclude(annotator=visit.user)
-
-
-def _reservations(dataset: Dataset) -> QuerySet[Reservation]:
-    # As a subquery, so that the database starts from the few reservations and not from the many images.
-    return Reservation.objects.filter(Exists(dataset.images.filter(pk=OuterRef("image"))))
+    return visit.dataset.reservations.filter(expires_at__gt=timezone.now()).exclude(annotator=visit.user)
 
 
 def _covered(case: Case, user_id: int, blocks_only: bool) -> set[str]:

@@ -353,6 +353,14 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "dataset",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="reservations",
+                        to="annotator.dataset",
+                    ),
+                ),
+                (
                     "image",
                     models.ForeignKey(
                         db_index=False,

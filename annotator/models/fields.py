@@ -1,6 +1,6 @@
 """Columns of typed JSON. msgspec reads and writes them several times as fast as Django's JSONField."""
 
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import msgspec
 from django.db import models
@@ -10,15 +10,8 @@ from annotator.verdicts import Verdict
 
 T = TypeVar("T")
 
-if TYPE_CHECKING:
 
-    class _Field(models.Field[T, T]): ...
-else:
-
-    class _Field(models.Field, Generic[T]): ...
-
-
-class TypedJSONField(_Field[T]):
+class TypedJSONField(models.Field[T, T]):
     decoder: ClassVar[msgspec.json.Decoder[Any]]
 
     def get_internal_type(self) -> str:
@@ -30,7 +23,7 @@ class TypedJSONField(_Field[T]):
     def to_python(self, value: Any) -> Any:
         return self.decoder.decode(value) if isinstance(value, str) else value
 
-    def get_prep_value(self, value: T | None) -> str | None:
+    def get_prep_value(self, value: object) -> str | None:
         return None if value is None else msgspec.json.encode(value).decode()
 
     def value_to_string(self, obj: models.Model) -> str:

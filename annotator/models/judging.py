@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.db import models
 
+from annotator.models.datasets import Dataset
 from annotator.models.fields import PointsField, StringsField, VerdictsField
 from annotator.models.images import Image
 
@@ -60,6 +61,7 @@ class Change(models.Model):
 class Reservation(models.Model):
     """A seat on an image, held for one person until it expires. Earlier ones choose their blocks first."""
 
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="reservations")
     image = models.ForeignKey(Image, models.CASCADE, related_name="reservations", db_index=False)
     annotator = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     blocks_only = models.BooleanField(default=False)  # The count is not part of it, as on the wall.

@@ -164,3 +164,10 @@ def test_a_bad_judgement_is_refused_whole_with_its_cause(image, annotator, body,
     assert response.status_code == 400
     assert named in response.json()["detail"]
     assert not image.judgements.exists()
+
+
+def test_a_save_queued_by_one_person_is_not_stored_for_another(image, annotator, manager):
+    headers = {"X-Blockmark-User": str(annotator.user.pk)}
+    response = manager.put(f"{API}/images/{image.pk}/judgement/", {"atb": 1}, headers=headers)
+    assert (response.status_code, response.json()["code"]) == (409, "other_user")
+    assert not image.judgements.exists()
