@@ -30,9 +30,9 @@ FORMATS: dict[str, Format] = {
     "tesseract": tesseract.FORMAT,
     "blockmark": blockmark.FORMAT,
     "paddleocr": paddleocr.FORMAT,
+    "coco": coco.FORMAT,
     "labelme": labelme.FORMAT,
     "mmocr": mmocr.FORMAT,
-    "coco": coco.FORMAT,
     "rapidocr": rapidocr.FORMAT,
     "sheet": sheet.FORMAT,
 }

@@ -1,18 +1,21 @@
 """The interface behind every format: documents go in, pages of polygons come out."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from msgspec import Struct
 
+from annotator import limits
 from annotator.errors import Refusal
 from annotator.formats.documents import Document
 from annotator.formats.numbers import NumberLines
-from annotator.formats.problems import Problems
-from annotator.shapes import Floats, Ints, Point, Shape, Shapes
+from annotator.formats.problems import Problems, some
+from annotator.shapes import Bools, Floats, Ints, Point, Shape, Shapes
+
+_PACKED_AT_ONCE = 1_000
 
 
 class Page(Struct, gc=False):
@@ -25,12 +28,19 @@ class Page(Struct, gc=False):
     coco_id: int | None = None
 
 
+class Listing(NamedTuple):
+    """A page with its polygons, and the line or row of each in formats that have them."""
+
+    page: Page
+    shapes: list[Shape]
+    lines: Sequence[int] = ()
+
+
 @dataclass(frozen=True)
 class Found:
     pages: list[Page]
     shapes: Shapes  # Its images are the pages.
-    lines: Ints | None = None  # Each polygon's line or row, in formats that have them.
-    warnings: list[str] = field(default_factory=list)
+    lines: Ints  # One for each polygon, or none at all.
 
 
 @dataclass(frozen=True)
@@ -40,35 +50,74 @@ class Batch:
     documents: Sequence[Document]
     truth: bool = False
     level: str | None = None
+    _remarks: dict[str, list[str]] = field(default_factory=dict)
 
     @cached_property
     def lines(self) -> NumberLines:
         return NumberLines.of(self.documents)
 
-    def read_each(self, read: Callable[[Document], Iterable[tuple[Page, list[Shape]]]]) -> Found:
+    @property
+    def warnings(self) -> list[str]:
+        return [remark.format(some(places, separator="; ")) for remark, places in self._remarks.items()]
+
+    def warn(self, remark: str, *places: str) -> None:
+        """Add to the places that a warning will list at its `{}`."""
+        if places:
+            self._remarks.setdefault(remark, []).extend(places)
+
+    def warn_of_classes(self, classes: Collection[object]) -> None:
+        """A general object detector may mark more than text."""
+        if len(classes) > 1:
+            self.warn(
+                "Several classes were all read as text: {}. Remove any that is not.",
+                *sorted(map(str, classes)),
+            )
+
+    def by_file(self, read: Callable[[Document, "Batch"], Iterable[Listing]]) -> Found:
         """Read the files one by one, and refuse with the problems of them all."""
-        pages: list[tuple[Page, list[Shape]]] = []
+        pages: list[Page] = []
+        lines: list[int] = []
+        # Packing as we go keeps few objects alive, which saves memory and most of the collector's work.
+        packed: list[Shapes] = []
+        waiting: list[list[Shape]] = []
+        total = unpacked = 0
         problems = Problems()
         for document in self.documents:
             with problems.caught():
-                pages.extend(read(document))
+                for listing in read(document, self):
+                    pages.append(listing.page)
+                    lines.extend(listing.lines)
+                    waiting.append(listing.shapes)
+                    unpacked += len(listing.shapes)
+                    if unpacked > _PACKED_AT_ONCE:
+                        packed.append(Shapes.from_lists(waiting))
+                        total, unpacked, waiting = total + unpacked, 0, []
+                    if total + unpacked > limits.BLOCKS or len(pages) > limits.FILES:
+                        raise Refusal(
+                            f"The upload passes the limit of {limits.BLOCKS:,} polygons "
+                            f"or {limits.FILES:,} images. Send less."
+                        )
         problems.refuse()
-        return Found([page for page, _ in pages], Shapes.from_lists([shapes for _, shapes in pages]))
+        return Found(pages, _joined([*packed, Shapes.from_lists(waiting)]), np.array(lines, np.int64))
 
-    def by_line(self, points: Floats, sizes: Ints | int, **given: object) -> Found:
-        """One polygon for each of `lines`. `given` holds any of its scores, texts and ignore flags."""
+    def by_line(
+        self,
+        points: Floats,
+        sizes: Ints | int,
+        scores: Floats | float = np.nan,
+        texts: list[str] | None = None,
+        ignore: Bools | bool = False,
+    ) -> Found:
+        """One polygon for each of `lines`."""
         count = len(self.lines)
-        fields = {
-            "scores": np.full(count, np.nan),
-            "texts": [""] * count,
-            "ignore": np.zeros(count, np.bool_),
-        }
         shapes = Shapes(
             points=points.reshape(-1, 2),
             sizes=np.full(count, sizes),
             image=self.lines.file,
+            scores=np.full(count, scores),
+            texts=texts or [""] * count,
+            ignore=np.full(count, ignore),
             images=len(self.documents),
-            **(fields | given),  # type: ignore[arg-type]
         )
         return Found([Page(document.name) for document in self.documents], shapes, self.lines.number)
 
@@ -83,6 +132,11 @@ class Format:
     frame: Literal["stored", "upright"] | None = None  # Where the format's writers all use the same.
     fractions: bool = False  # Coordinates are shares of the image's width and height.
     unit: str = "line"
+
+
+def by_file(read: Callable[[Document, Batch], Iterable[Listing]]) -> Callable[[Batch], Found]:
+    """A format's `read`, from a function that reads one file."""
+    return lambda batch: batch.by_file(read)
 
 
 def box(left: float, top: float, right: float, bottom: float) -> list[Point]:
@@ -113,7 +167,15 @@ def labelled(points: list[Point], score: float | None, text: str | None, ignore:
     return Shape(points, score, text or "", ignore)
 
 
-def several_classes(count: int) -> list[str]:
-    """The warning for files of a general object detector, which may mark more than text."""
-    warning = f"The files have {count:,} classes, and all were read as text. Remove any class that is not."
-    return [warning] if count > 1 else []
+def _joined(parts: list[Shapes]) -> Shapes:
+    """The images of all the parts, one after another."""
+    per_image = np.concatenate([part.per_image for part in parts])
+    return Shapes(
+        points=np.concatenate([part.points for part in parts]),
+        sizes=np.concatenate([part.sizes for part in parts]),
+        image=np.repeat(np.arange(len(per_image)), per_image),
+        scores=np.concatenate([part.scores for part in parts]),
+        texts=[text for part in parts for text in part.texts],
+        ignore=np.concatenate([part.ignore for part in parts]),
+        images=len(per_image),
+    )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Raw, Struct
 
-from annotator.formats.base import Format, Page, marks_ignore
+from annotator.formats.base import Batch, Format, Listing, Page, by_file, marks_ignore
 from annotator.formats.documents import Document, json_with, parse_json
 from annotator.formats.problems import Problems
 from annotator.shapes import Shape
@@ -22,7 +22,7 @@ def method(document: Document) -> str | None:
     return parse_json(document.text, _Heading, document.name).method
 
 
-def _pages(document: Document) -> Iterator[tuple[Page, list[Shape]]]:
+def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
     problems = Problems()
     for name, blocks in parse_json(document.text, _Submission, document.name).images.items():
         with problems.caught():
@@ -30,10 +30,8 @@ def _pages(document: Document) -> Iterator[tuple[Page, list[Shape]]]:
             for shape in shapes:
                 if shape.text and marks_ignore(shape.text):
                     shape.text, shape.ignore = "", True
-            yield Page(document.name, name, whole_file=False), shapes
+            yield Listing(Page(document.name, name, whole_file=False), shapes)
     problems.refuse()
 
 
-FORMAT = Format(
-    "Blockmark JSON", json_with(r'"images"\s*:\s*\{'), lambda batch: batch.read_each(_pages), frame="upright"
-)
+FORMAT = Format("Blockmark JSON", json_with(r'"images"\s*:\s*\{'), by_file(_listings), frame="upright")

@@ -34,7 +34,7 @@ class Row(Struct, gc=False):
         cell = self.cells.get(column, "")
         return cell if isinstance(cell, str) else repr(cell).removesuffix(".0")
 
-    def number(self, column: str) -> float | None:
+    def number(self, column: str, whole: bool = False) -> float | None:
         cell = self.cells.get(column)
         if not isinstance(cell, str):
             return cell
@@ -43,7 +43,10 @@ class Row(Struct, gc=False):
         meanings = _meanings(cell)
         if self.decimal_mark in meanings:
             return meanings[self.decimal_mark]
-        if len(values := set(meanings.values())) == 1:
+        values = set(meanings.values())
+        if whole:
+            values = {value for value in values if value.is_integer()} or values
+        if len(values) == 1:
             return values.pop()
         if values:
             raise Refusal(
@@ -53,7 +56,7 @@ class Row(Struct, gc=False):
         raise Refusal(f"{self.place}: {column} is {quoted(cell)}. Write a number there.")
 
     def count(self, column: str) -> int | None:
-        if (value := self.number(column)) is None:
+        if (value := self.number(column, whole=True)) is None:
             return None
         if not (0 <= value <= limits.COUNT and value.is_integer()):
             raise Refusal(
@@ -65,7 +68,7 @@ class Row(Struct, gc=False):
 
 def decimal_mark(cells: Iterable[Cell], delimiter: str) -> str | None:
     """What separates decimals in this sheet, if its numbers or its delimiter tell."""
-    marks = set()
+    marks: set[str] = set()
     for cell in cells:
         if isinstance(cell, str) and not cell.isdigit() and len(meanings := _meanings(cell)) == 1:
             marks.update(meanings)

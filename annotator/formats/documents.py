@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
 
@@ -27,7 +26,8 @@ def json_with(pattern: str) -> Callable[[Document], bool]:
 
 def parse_json(text: str | msgspec.Raw, layout: type[T], place: str) -> T:
     try:
-        return _decoder(layout).decode(text)  # type: ignore[no-any-return]
+        # Not strict, because some detectors write their numbers as strings, and ids as 7.0.
+        return msgspec.json.decode(text, type=layout, strict=False)
     except msgspec.ValidationError as error:
         fault = str(error).replace(" - at `$", " at `").replace("at `.", "at `")
         raise Refusal(f"{place}: {fault[0].lower()}{fault[1:]}. Correct that field.") from None
@@ -35,12 +35,6 @@ def parse_json(text: str | msgspec.Raw, layout: type[T], place: str) -> T:
         raise Refusal(_malformed(str(text), str(error), place)) from None
     except RecursionError:
         raise Refusal(f"{place}: the JSON is nested too deeply. Check that it is the right file.") from None
-
-
-@cache
-def _decoder(layout: Any) -> "msgspec.json.Decoder[Any]":
-    # Lax, because some detectors write their numbers as strings, and ids as 7.0.
-    return msgspec.json.Decoder(layout, strict=False)
 
 
 def _malformed(text: str, error: str, place: str) -> str:

@@ -1,8 +1,7 @@
-"""ICDAR text: a file per image, a line of `x1,y1,…,xn,yn[,text or score]` or `left,top,right,bottom[,…]` each."""
+"""ICDAR text: a file per image, with `x1,y1,…,xn,yn[,text or score]` or a box's four sides on each line."""
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from annotator.formats import layout, numbers
 from annotator.formats.base import Batch, Format, Found, boxes, marks_ignore
 from annotator.formats.numbers import NumberLines
-from annotator.formats.problems import Problems, counted, some_places
+from annotator.formats.problems import Problems
 from annotator.shapes import Bools, Floats, Ints, Shape, ranges
 
 # MLT puts a script, by name or by number, before the text. RCTW puts a digit there.
@@ -37,15 +36,12 @@ def write(shapes: Iterable[Shape]) -> str:
 def _read_inferred(batch: Batch) -> Found:
     lines = batch.lines
     points = layout.infer_points(lines)
-    found = _read(batch, points)
-    if not (cut := lines.counts >= 2 * points + 4).any():
-        return found
-    warning = (
-        f"On {counted(cut.sum(), 'line', 'lines')}, four or more numbers were read as text, because nine in "
-        f"ten lines have fewer points: {some_places(cut, lines.place)}. "
-        "If they are coordinates, set format to polygons."
+    batch.warn(
+        "Four or more numbers were read as text, because nine in ten lines have fewer points: {}. "
+        "If they are coordinates, set format to polygons.",
+        *map(lines.place, np.flatnonzero(lines.counts >= 2 * points + 4).tolist()),
     )
-    return replace(found, warnings=[warning])
+    return _read(batch, points)
 
 
 def _read_fixed(points: int, batch: Batch) -> Found:

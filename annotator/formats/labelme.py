@@ -2,15 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
 
 from msgspec import Struct
 
-from annotator.formats.base import Batch, Format, Found, Page, box, labelled, marks_ignore
+from annotator.formats.base import Batch, Format, Listing, Page, box, by_file, labelled, marks_ignore
 from annotator.formats.documents import Document, json_with, parse_json
-from annotator.formats.problems import counted, some
-from annotator.shapes import Point, Shape
+from annotator.shapes import Point
 
 _NOT_REGIONS = {"circle", "line", "linestrip", "point", "points"}
 _PICTURE = re.compile(rb'("imageData"\s*:\s*)"[^"]*"')
@@ -37,22 +34,13 @@ def without_picture(data: bytes) -> bytes:
     return _PICTURE.sub(rb"\1null", data, count=1)
 
 
-def _read(batch: Batch) -> Found:
-    skipped: list[str] = []
-    found = batch.read_each(partial(_pages, skipped))
-    warning = (
-        f"Only polygons and rectangles are read, which leaves out {counted(len(skipped), 'shape', 'shapes')}: "
-        f"{some(skipped, separator='; ')}."
-    )
-    return replace(found, warnings=[warning] if skipped else [])
-
-
-def _pages(skipped: list[str], document: Document) -> Iterator[tuple[Page, list[Shape]]]:
+def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
     file = parse_json(document.text, _File, document.name)
     shapes = []
     for number, shape in enumerate(file.shapes, 1):
         if shape.shape_type in _NOT_REGIONS:
-            skipped.append(f"{document.name}, shape {number} ({shape.shape_type})")
+            place = f"{document.name}, shape {number} ({shape.shape_type})"
+            batch.warn("Only polygons and rectangles are read, which leaves out {}.", place)
             continue
         points = shape.points
         if len(points) == 2 and shape.shape_type in ("rectangle", "mask"):
@@ -60,7 +48,9 @@ def _pages(skipped: list[str], document: Document) -> Iterator[tuple[Page, list[
             points = box(left, top, right, bottom)
         ignore = bool(shape.difficult) or marks_ignore(shape.label or "")
         shapes.append(labelled(points, shape.score, shape.description or shape.label, ignore))
-    yield Page(document.name, file.image_path, (file.image_width or 0, file.image_height or 0)), shapes
+    yield Listing(
+        Page(document.name, file.image_path, (file.image_width or 0, file.image_height or 0)), shapes
+    )
 
 
-FORMAT = Format("LabelMe", json_with(r'"shapes"\s*:'), _read, frame="upright")
+FORMAT = Format("LabelMe", json_with(r'"shapes"\s*:'), by_file(_listings), frame="upright")

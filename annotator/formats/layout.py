@@ -1,7 +1,7 @@
 """Where the coordinates end on each line of ICDAR text.
 
-Text is unquoted and may itself be a number, so one line cannot tell. The whole upload decides, and a line that
-then looks damaged is refused, because reading it as some other shape would change the score unseen.
+Text is unquoted and may itself be a number, so one line cannot tell. The whole upload decides, and a line
+that then looks damaged is refused, because reading it as some other shape would change the score unseen.
 """
 
 import re
@@ -38,8 +38,8 @@ def infer_points(lines: NumberLines) -> Ints:
         fault = f"has {{count}}, while other lines have {2 * agreed} coordinates."
         lines.object_to(~certain & (points < agreed), f"{fault} {_OR_NAME_IT}", problems)
         points = np.where(certain, points, agreed)
-    else:
-        lines.object_to(lines.counts == 7, f"has {{count}}, one short of a quad. {_OR_NAME_IT}", problems)
+    short = worded & (lines.counts == 7) & (points == 3)
+    lines.object_to(short, f"has {{count}} before its text, one short of a quad. {_OR_NAME_IT}", problems)
     if (points > 2).any():
         fault = "has {count}, as a box would, while other lines are polygons. Correct the line."
         lines.object_to((points == 2) & ~certain, fault, problems)
@@ -70,15 +70,20 @@ def _check_bare_numbers(lines: NumberLines, problems: Problems) -> None:
         damaged |= odd & ~could_be_score & ~np.isin(counts - 1, counts[~odd])
         damaged |= ~odd & (last > 0) & (last < 1) & np.isin(counts + 1, counts[odd])
     lines.object_to(damaged, f"has {{count}}, and seems to lack a coordinate. {_OR_NAME_IT}", problems)
-    if damaged.any() or counts.min() != counts.max() or counts[0] < 5 or not (lines.values > 2).any():
-        return
-    count = int(counts[0])
-    ends = [0, 1, count // 2 * 2 - 2, count // 2 * 2 - 1]
-    scored = any(looks_like_scores(lines.column(end)) for end in ends) and (count > 5 and count != 8)
-    classed = count % 2 and len(lines) >= 3 and (lines.column(0) == 0).all() and (last > 1).all()
-    if scored or classed:
+    if not damaged.any() and counts.min() == counts.max() and _has_other_column(lines, int(counts[0])):
         fault = "seems to have a class or a score among its coordinates. Put the coordinates first."
         lines.object_to(np.arange(len(lines)) == 0, f"{fault} If they are, set format.", problems)
+
+
+def _has_other_column(lines: NumberLines, count: int) -> bool:
+    """Whether lines of `count` numbers are such as `class, box` or `quad, score, class`."""
+    if count in (4, 8) or not (lines.values > 2).any():
+        return False
+    if count % 2 == 0:
+        return any(looks_like_scores(lines.column(end)) for end in (0, 1, count - 2, count - 1))
+    first = lines.column(0)
+    leading = looks_like_scores(first) or (len(lines) >= 3 and not first.any())
+    return leading and bool((lines.column(count - 1) > 1).all())
 
 
 def looks_like_scores(column: Floats) -> bool:

@@ -1,12 +1,13 @@
 """MMOCR: a dataset with a `data_list`, or a JSON of predicted polygons for each image."""
 
 from collections.abc import Iterator
+from itertools import repeat
 from typing import TypeAlias
 
 from msgspec import Struct
 
 from annotator.errors import Refusal
-from annotator.formats.base import Format, Page, box, labelled, paired
+from annotator.formats.base import Batch, Format, Listing, Page, box, by_file, labelled, paired
 from annotator.formats.documents import Document, json_with, parse_json
 from annotator.shapes import Shape
 
@@ -41,14 +42,14 @@ class _Prediction(Struct):
     rec_texts: list[str] = []
 
 
-def _pages(document: Document) -> Iterator[tuple[Page, list[Shape]]]:
+def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
     if not _is_dataset(document):
-        yield Page(document.name), _predicted(document)
+        yield Listing(Page(document.name), _predicted(document))
         return
     for image in parse_json(document.text, _Dataset, document.name).data_list:
         place = f"{document.name}, image {image.img_path}"
         page = Page(document.name, image.img_path, (image.width, image.height), whole_file=False)
-        yield page, [_shape(instance, place) for instance in image.instances]
+        yield Listing(page, [_shape(instance, place) for instance in image.instances])
 
 
 def _shape(instance: _Instance, place: str) -> Shape:
@@ -73,9 +74,7 @@ def _predicted(document: Document) -> list[Shape]:
         )
     texts = given.rec_texts if len(given.rec_texts) == len(polygons) else [""] * len(polygons)
     points = [paired(polygon, document.name) for polygon in polygons]
-    return list(map(labelled, points, scores or [None] * len(points), texts))
+    return list(map(labelled, points, scores or repeat(None), texts))
 
 
-FORMAT = Format(
-    "MMOCR", json_with(r'"(?:data_list|polygons|det_polygons)"\s*:'), lambda batch: batch.read_each(_pages)
-)
+FORMAT = Format("MMOCR", json_with(r'"(?:data_list|polygons|det_polygons)"\s*:'), by_file(_listings))

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
+from itertools import repeat
 
 from msgspec import Struct
 
 from annotator.errors import Refusal
-from annotator.formats.base import Batch, Format, Found, Page, labelled
+from annotator.formats.base import Batch, Format, Listing, Page, by_file, labelled
 from annotator.formats.documents import Document, json_with, parse_json
-from annotator.formats.problems import Problems, some
+from annotator.formats.problems import Problems
 from annotator.shapes import Point, Shape
 
 _LISTING = re.compile(r"\s*+[^\t\n\[{][^\t\n]*+\t *+(?:\[|null)")
@@ -50,19 +49,9 @@ def _recognises(document: Document) -> bool:
     return _is_result(document) or _LISTING.match(document.text) is not None
 
 
-def _read(batch: Batch) -> Found:
-    redrawn: list[str] = []
-    found = batch.read_each(partial(_pages, redrawn))
-    warning = (
-        f"PaddleOCR turned or unwarped the picture before it made {some(redrawn)}, so the blocks may not lie "
-        "on the original. Run it with use_doc_orientation_classify and use_doc_unwarping off."
-    )
-    return replace(found, warnings=[warning] if redrawn else [])
-
-
-def _pages(redrawn: list[str], document: Document) -> Iterator[tuple[Page, list[Shape]]]:
+def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
     if not _is_result(document):
-        yield from _listed_pages(document)
+        yield from _lines(document)
         return
     if re.match(r'\s*\{\s*"res"', document.text):
         result = parse_json(document.text, _Wrapped, document.name).res
@@ -70,16 +59,20 @@ def _pages(redrawn: list[str], document: Document) -> Iterator[tuple[Page, list[
         result = parse_json(document.text, _Result, document.name)
     before = result.doc_preprocessor_res or _Preprocessing()
     if (before.angle or 0) > 0 or (before.model_settings and before.model_settings.use_doc_unwarping):
-        redrawn.append(document.name)
+        batch.warn(
+            "PaddleOCR turned or unwarped the picture, so the blocks may not lie on the original: {}. "
+            "Run it with use_doc_orientation_classify and use_doc_unwarping off.",
+            document.name,
+        )
     # Recognition drops the blocks that it cannot read, and its lists then no longer line up with these.
     count = len(result.dt_polys)
     scores = next((given for given in (result.dt_scores, result.rec_scores) if len(given) == count), None)
     texts = result.rec_texts if len(result.rec_texts) == count else [""] * count
-    shapes = map(labelled, result.dt_polys, scores or [None] * count, texts)
-    yield Page(document.name, result.input_path), list(shapes)
+    shapes = map(labelled, result.dt_polys, scores or repeat(None), texts)
+    yield Listing(Page(document.name, result.input_path), list(shapes))
 
 
-def _listed_pages(document: Document) -> Iterator[tuple[Page, list[Shape]]]:
+def _lines(document: Document) -> Iterator[Listing]:
     problems = Problems()
     for line in re.finditer(r"\S.*", document.text):
         path, tab, listing = line[0].partition("\t")
@@ -90,8 +83,10 @@ def _listed_pages(document: Document) -> Iterator[tuple[Page, list[Shape]]]:
                 raise Refusal(
                     f"{document.name}, line {number} has no tab. Write the path, a tab and the JSON."
                 )
-            blocks = parse_json(listing, list[_Block | list[Point]] | None, place) or []  # type: ignore[arg-type, var-annotated]
-            yield Page(document.name, path, whole_file=False), list(map(_shape, blocks))
+            blocks = parse_json(
+                "[]" if listing.strip() == "null" else listing, list[_Block | list[Point]], place
+            )
+            yield Listing(Page(document.name, path, whole_file=False), list(map(_shape, blocks)))
     problems.refuse()
 
 
@@ -101,4 +96,4 @@ def _shape(block: _Block | list[Point]) -> Shape:
     return labelled(block.points, block.score, block.transcription, block.difficult)
 
 
-FORMAT = Format("PaddleOCR", _recognises, _read, frame="upright")
+FORMAT = Format("PaddleOCR", _recognises, by_file(_listings), frame="upright")

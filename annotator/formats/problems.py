@@ -9,7 +9,7 @@ from annotator.errors import Refusal
 from annotator.shapes import Bools
 
 _PROBLEMS_SHOWN = 10
-_EXAMPLES_SHOWN = 5
+_EXAMPLES_SHOWN = 8
 
 
 class Problems:

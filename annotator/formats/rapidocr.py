@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from annotator.formats.base import Format, Page, labelled
+from annotator.formats.base import Batch, Format, Listing, Page, by_file, labelled
 from annotator.formats.documents import Document, json_with, parse_json
-from annotator.shapes import Point, Shape
+from annotator.shapes import Point
 
 
 class _Block(Struct, gc=False):
@@ -15,11 +15,9 @@ class _Block(Struct, gc=False):
     score: float | None = None
 
 
-def _pages(document: Document) -> Iterator[tuple[Page, list[Shape]]]:
+def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
     blocks = parse_json(document.text, list[_Block], document.name)
-    yield Page(document.name), [labelled(block.box, block.score, block.txt) for block in blocks]
+    yield Listing(Page(document.name), [labelled(block.box, block.score, block.txt) for block in blocks])
 
 
-FORMAT = Format(
-    "RapidOCR", json_with(r'"box"\s*:\s*\[\s*\['), lambda batch: batch.read_each(_pages), frame="upright"
-)
+FORMAT = Format("RapidOCR", json_with(r'"box"\s*:\s*\[\s*\['), by_file(_listings), frame="upright")

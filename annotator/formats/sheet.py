@@ -1,17 +1,13 @@
 """A sheet with a block in each row: the image, then a box or a polygon's points, and perhaps a score."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import replace
-from functools import partial
-
-import numpy as np
 
 from annotator.errors import Refusal
-from annotator.formats.base import Batch, Format, Found, Page, box, labelled, paired
+from annotator.formats.base import Batch, Format, Listing, Page, box, by_file, labelled, paired
 from annotator.formats.cells import Row
 from annotator.formats.documents import Document
 from annotator.formats.problems import Problems, some
-from annotator.formats.tables import find_sheet, has_header
+from annotator.formats.tables import Header, find_sheet, has_header
 from annotator.shapes import Point, Shape
 
 IMAGE_HEADINGS = [
@@ -46,17 +42,11 @@ def _coordinate_columns(columns: Collection[str]) -> list[str]:
     return next((keys for keys in (_CORNERS, *_SIZES) if all(key in columns for key in keys)), [])
 
 
-def _enough(columns: Collection[str]) -> bool:
-    return "image" in columns and bool(_coordinate_columns(columns))
+_HEADER = Header(_COLUMNS, lambda columns: "image" in columns and bool(_coordinate_columns(columns)))
 
 
-def _read(batch: Batch) -> Found:
-    rows: list[int] = []
-    return replace(batch.read_each(partial(_pages, rows)), lines=np.array(rows, np.int64))
-
-
-def _pages(rows: list[int], document: Document) -> Iterator[tuple[Page, list[Shape]]]:
-    if not (sheet := find_sheet(document, _COLUMNS, _enough)):
+def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
+    if not (sheet := find_sheet(document, _HEADER)):
         raise Refusal(
             f"{document.name} has no header for blocks. Head the columns image, and then x1, y1, x2, y2 "
             "or x, y, w, h or x1, y1 … x4, y4."
@@ -76,8 +66,8 @@ def _pages(rows: list[int], document: Document) -> Iterator[tuple[Page, list[Sha
                 blocks.append((row.position, labelled(points, row.number("score"), row.text("text"), ignore)))
     problems.refuse()
     for name, blocks in images.items():
-        rows.extend(position for position, _ in blocks)
-        yield Page(sheet.file, name, whole_file=False), [shape for _, shape in blocks]
+        page = Page(sheet.file, name, whole_file=False)
+        yield Listing(page, [shape for _, shape in blocks], [position for position, _ in blocks])
 
 
 def _points(row: Row, columns: list[str]) -> list[Point]:
@@ -101,5 +91,5 @@ def _points(row: Row, columns: list[str]) -> list[Point]:
 
 
 FORMAT = Format(
-    "Sheet of blocks", lambda document: has_header(document, _COLUMNS, _enough), _read, unit="row"
+    "Sheet of blocks", lambda document: has_header(document, _HEADER), by_file(_listings), unit="row"
 )

@@ -7,7 +7,8 @@ import zipfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property
+from itertools import chain, islice
 from typing import TypeAlias
 
 from annotator import limits
@@ -19,7 +20,7 @@ Columns: TypeAlias = Mapping[str, Iterable[str]]  # Each column's key, and its o
 _Grid: TypeAlias = Iterator[Sequence[Cell]]
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 30
-_REMARK = re.compile(r"\(.*?\)|\[.*?\]|[\W_]")
+_REMARK = re.compile(r"[(\[](?!cent|mid).*?[)\]]|[\W_]", re.I)  # "x (px)" is x, but "x (centre)" is not.
 
 
 @dataclass(frozen=True)
@@ -29,16 +30,35 @@ class Sheet:
     rows: list[Row]  # Those below the header with something in these columns.
 
 
-def find_sheet(
-    document: Document, columns: Columns, enough: Callable[[Collection[str]], bool]
-) -> Sheet | None:
-    """The table under the first header that has enough of the columns."""
-    keys = _keys(columns)
+@dataclass(frozen=True)
+class Header:
+    """What a header row must have."""
+
+    columns: Columns
+    enough: Callable[[Collection[str]], bool]
+
+    @cached_property
+    def keys(self) -> dict[str, str]:
+        """Each heading's column. Where a sheet has two headings for one column, the earlier here wins."""
+        return {_plain(heading): key for key, others in self.columns.items() for heading in (key, *others)}
+
+    def seek(self, grid: _Grid) -> tuple[int, list[str]] | None:
+        """Read down to the header, and give its row number and headings."""
+        for number, cells in enumerate(islice(grid, _TITLE_ROWS), 1):
+            headings = [_plain(cell) for cell in cells[: limits.SHEET_COLUMNS]]
+            if self.enough({self.keys[heading] for heading in headings if heading in self.keys}):
+                return number, headings
+        return None
+
+
+def find_sheet(document: Document, header: Header) -> Sheet | None:
+    """The table under the header, in whichever worksheet or with whichever delimiter it is found."""
+    if document.text.count("\n") >= limits.SHEET_ROWS:
+        raise _too_long(document.name)
     found = []
     for name, delimiter, grid in _grids(document):
-        if header := _header(grid, keys, enough):
-            number, headings = header
-            found.append(_sheet(name, delimiter, grid, number, headings, keys))
+        if row := header.seek(grid):
+            found.append(_sheet(name, delimiter, grid, *row, header.keys))
             if document.workbook is None:
                 break
     if len(found) > 1:
@@ -46,70 +66,58 @@ def find_sheet(
     return found[0] if found else None
 
 
-def has_header(document: Document, columns: Columns, enough: Callable[[Collection[str]], bool]) -> bool:
-    keys = _keys(columns)
+def has_header(document: Document, header: Header) -> bool:
     start = Document(document.name, document.text[:20_000], document.workbook)
     try:
-        return any(_header(grid, keys, enough) for _, _, grid in _grids(start))
+        return any(header.seek(grid) for _, _, grid in _grids(start))
     except Refusal:
         return document.workbook is not None  # Reading it will say what is wrong.
 
 
 def headless_sheet(document: Document, keys: Sequence[str]) -> Sheet | None:
     """The table of a file with no header, whose first row has just these columns and ends in a number."""
-    for (name, delimiter, grid), (_, _, peek) in zip(_grids(document), _grids(document), strict=True):
-        first = [cell for cell in next((row for row in peek if any(row)), []) if cell != ""]
-        if len(first) == len(keys) and re.fullmatch(r"\s*\d+(\.0)?\s*", str(first[-1])):
-            return _sheet(name, delimiter, grid, 0, list(keys), {})
+    for name, delimiter, grid in _grids(document):
+        top = list(islice(grid, _TITLE_ROWS))
+        first = next((row for row in top if any(row)), [])
+        if len(first) == len(keys) and re.fullmatch(r"\d+(\.0)?", str(first[-1])):
+            return _sheet(name, delimiter, chain(top, grid), 0, list(keys), {key: key for key in keys})
     return None
-
-
-def _keys(columns: Columns) -> dict[str, tuple[str, int]]:
-    """For each heading, its column and its rank among that column's headings."""
-    return {
-        _plain(heading): (key, rank)
-        for key, others in columns.items()
-        for rank, heading in enumerate([key, *others])
-    }
 
 
 def _plain(heading: Cell) -> str:
     return _REMARK.sub("", str(heading)[:100]).casefold()
 
 
-def _header(
-    grid: _Grid, keys: dict[str, tuple[str, int]], enough: Callable[[Collection[str]], bool]
-) -> tuple[int, list[str]] | None:
-    for number, cells in enumerate(islice(grid, _TITLE_ROWS), 1):
-        headings = [_plain(cell) for cell in cells[: limits.SHEET_COLUMNS]]
-        if enough({keys[heading][0] for heading in headings if heading in keys}):
-            return number, headings
-    return None
-
-
 def _sheet(
-    name: str, delimiter: str, grid: _Grid, header: int, headings: list[str], keys: dict[str, tuple[str, int]]
+    name: str, delimiter: str, grid: _Grid, header: int, headings: list[str], keys: dict[str, str]
 ) -> Sheet:
-    ranked = keys or {heading: (heading, 0) for heading in headings}
     positions: dict[str, int] = {}
-    for heading in sorted((heading for heading in headings if heading in ranked), key=ranked.__getitem__):
-        if ranked[heading][0] not in positions and headings.count(heading) > 1:
-            raise Refusal(f"{name}, row {header}: two columns are headed {heading}. Remove or rename one.")
-        positions.setdefault(ranked[heading][0], headings.index(heading))
+    for heading, key in keys.items():
+        if heading in headings and key not in positions:
+            if headings.count(heading) > 1:
+                raise Refusal(
+                    f"{name}, row {header}: two columns are headed {heading}. Remove or rename one."
+                )
+            positions[key] = headings.index(heading)
     table = []
     for number, cells in enumerate(grid, header + 1):
         if number > limits.SHEET_ROWS:
-            raise Refusal(f"{name} has more than {limits.SHEET_ROWS:,} rows, the limit for a sheet.")
-        if delimiter and any(str(cell).strip() for cell in cells[len(headings) :]):
+            raise _too_long(name)
+        if delimiter and any(cells[len(headings) :]):
             raise Refusal(
                 f"{name}, row {number} has more cells than the header. Put quotes round any cell with "
                 "the separator in it, or give the extra column a heading."
             )
         row = {key: cells[at] for key, at in positions.items() if at < len(cells) and cells[at] != ""}
-        if row and not all(isinstance(cell, str) and _plain(cell) in ranked for cell in row.values()):
-            table.append((number, row))  # A header may be repeated where sheets were pasted together.
+        # A header comes again where sheets were pasted together.
+        if not all(_plain(cell) == headings[positions[key]] for key, cell in reversed(row.items())):
+            table.append((number, row))
     mark = decimal_mark((cell for _, row in table for cell in row.values()), delimiter)
     return Sheet(name, frozenset(positions), [Row(name, number, row, mark) for number, row in table])
+
+
+def _too_long(name: str) -> Refusal:
+    return Refusal(f"{name} has more than {limits.SHEET_ROWS:,} rows, the limit for a sheet.")
 
 
 def _grids(document: Document) -> Iterator[tuple[str, str, _Grid]]:
@@ -135,7 +143,7 @@ def _text_rows(document: Document, delimiter: str) -> _Grid:
             yield [cell.strip() for cell in cells]
     except csv.Error:
         raise Refusal(
-            f"{document.name}, line {last + 1}: a cell is far too long, or its quote is not closed. Correct it."
+            f"{document.name}, line {last + 1}: a cell is too long, or a quote is not closed. Correct it."
         ) from None
 
 
@@ -157,7 +165,7 @@ def _worksheets(name: str, data: bytes) -> Iterator[tuple[str, str, _Grid]]:
         workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
     for sheet in sheets:
-        sheet.reset_dimensions()  # type: ignore[attr-defined]  # Some programs write them wrongly.
+        sheet.reset_dimensions()  # Some programs write them wrongly.
         label = f"{name}, sheet {sheet.title}" if len(sheets) > 1 else name
         yield label, "", _worksheet_rows(name, sheet.iter_rows(values_only=True))
 

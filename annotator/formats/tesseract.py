@@ -2,14 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-
 from annotator.errors import Refusal
-from annotator.formats.base import Batch, Format, Found, Page, box
+from annotator.formats.base import Batch, Format, Listing, Page, box, by_file
 from annotator.formats.documents import Document
 from annotator.formats.problems import Problems, quoted
 from annotator.shapes import Shape
@@ -29,26 +25,21 @@ class _Row(NamedTuple):
     text: str
 
 
-def _read(batch: Batch) -> Found:
-    lines: list[int] = []
-    return replace(batch.read_each(partial(_pages, batch.level, lines)), lines=np.array(lines, np.int64))
-
-
-def _pages(level: str | None, lines: list[int], document: Document) -> Iterator[tuple[Page, list[Shape]]]:
+def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
     rows = _rows(document)
     if len({row.line[0] for row in rows}) > 1:
         raise Refusal(f"{document.name} has several pages. Run Tesseract on each image by itself.")
     words = [row for row in rows if row.level == _WORD and row.text]
-    if level == "word" or not any(row.level == _LINE for row in rows):
+    if batch.level == "word" or not any(row.level == _LINE for row in rows):
         blocks = [(word, [word]) for word in words]
     else:
         in_line: dict[tuple[str, ...], list[_Row]] = {}
         for word in words:
             in_line.setdefault(word.line, []).append(word)
         blocks = [(row, in_line.get(row.line, [])) for row in rows if row.level == _LINE]
-    lines.extend(row.number for row, _ in blocks)
     size = next((row.sides[2:] for row in rows if row.level == _PAGE), None)
-    yield Page(document.name, size=size), [_shape(row, its_words) for row, its_words in blocks]
+    shapes = [_shape(row, its_words) for row, its_words in blocks]
+    yield Listing(Page(document.name, size=size), shapes, [row.number for row, _ in blocks])
 
 
 def _shape(row: _Row, words: list[_Row]) -> Shape:
@@ -78,5 +69,8 @@ def _rows(document: Document) -> list[_Row]:
 
 
 FORMAT = Format(
-    "Tesseract TSV", lambda document: _HEADER.match(document.text) is not None, _read, frame="stored"
+    "Tesseract TSV",
+    lambda document: _HEADER.match(document.text) is not None,
+    by_file(_listings),
+    frame="stored",
 )

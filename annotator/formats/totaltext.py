@@ -1,14 +1,10 @@
-"""Total-Text as first published: `x: [[…]], y: [[…]], ornt: […], transcriptions: […]`, wrapping over lines."""
+"""Total-Text as first published: `x: [[…]], y: [[…]], ornt: […], transcriptions: […]`, which may wrap."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
-
-import numpy as np
 
 from annotator.errors import Refusal
-from annotator.formats.base import Batch, Format, Found, Page, labelled
+from annotator.formats.base import Batch, Format, Listing, Page, by_file, labelled
 from annotator.formats.documents import Document
 from annotator.formats.problems import Problems
 from annotator.shapes import Shape
@@ -23,14 +19,9 @@ _RECORD = re.compile(
 _STRING = re.compile(r"""\s*u?(['"])(.*)\1\s*""", re.S)
 
 
-def _read(batch: Batch) -> Found:
-    lines: list[int] = []
-    return replace(batch.read_each(partial(_pages, lines)), lines=np.array(lines, np.int64))
-
-
-def _pages(lines: list[int], document: Document) -> Iterator[tuple[Page, list[Shape]]]:
+def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
     problems = Problems()
-    shapes, line = [], 1
+    shapes, lines, line = [], [], 1
     for record in _BOUNDARY.split(document.text):
         if record.strip():
             with problems.caught():
@@ -38,7 +29,7 @@ def _pages(lines: list[int], document: Document) -> Iterator[tuple[Page, list[Sh
                 lines.append(line)
         line += record.count("\n")
     problems.refuse()
-    yield Page(document.name), shapes
+    yield Listing(Page(document.name), shapes, lines)
 
 
 def _shape(record: str, place: str) -> Shape:
@@ -53,4 +44,4 @@ def _shape(record: str, place: str) -> Shape:
     return labelled(points, None, "###" if text == "#" else text)
 
 
-FORMAT = Format("Total-Text", lambda document: _START.match(document.text) is not None, _read)
+FORMAT = Format("Total-Text", lambda document: _START.match(document.text) is not None, by_file(_listings))

@@ -1,11 +1,9 @@
 """YOLO: a class, then a box's centre and size or a polygon's points as fractions, then perhaps a score."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from annotator.formats import numbers
-from annotator.formats.base import Batch, Format, Found, boxes, several_classes
+from annotator.formats.base import Batch, Format, Found, boxes
 from annotator.formats.numbers import NumberLines
 from annotator.shapes import Bools, ranges
 
@@ -42,8 +40,8 @@ def _read(batch: Batch) -> Found:
     coordinates[np.repeat(is_box, 2 * sizes)] = boxes(
         np.hstack([centre - size / 2, centre + size / 2])
     ).ravel()
-    found = batch.by_line(coordinates, sizes, scores=lines.column(1 + 2 * points))
-    return replace(found, warnings=several_classes(len(np.unique(lines.column(0)))))
+    batch.warn_of_classes(np.unique(lines.column(0)).astype(np.int64).tolist())
+    return batch.by_line(coordinates, sizes, scores=lines.column(1 + 2 * points))
 
 
 FORMAT = Format("YOLO", numbers.recognises, _read, _fits, fractions=True)

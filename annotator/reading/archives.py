@@ -65,7 +65,7 @@ class Archive:
         return path.replace("\\", "/").replace("\0", "")
 
     def _decode(self, name: bytes, extra: bytes) -> str | None:
-        """macOS writes UTF-8 without saying so. Windows writes the local code page, which only its user knows."""
+        """macOS writes UTF-8 without saying so. Windows writes a code page that only its user knows."""
         while len(extra) >= 4:
             end = 4 + int.from_bytes(extra[2:4], "little")
             if extra[:2] == _UNICODE_PATH and extra[5:9] == zlib.crc32(name).to_bytes(4, "little"):

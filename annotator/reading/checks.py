@@ -18,8 +18,6 @@ Place = Callable[[int], str]
 def check_polygons(shapes: Shapes, place: Place, page: Place) -> None:
     """Refuse what no geometry can be done on, and what is past a limit."""
     problems = Problems()
-    if len(shapes) > limits.BLOCKS:
-        problems.add(f"There are more than {limits.BLOCKS:,} polygons, the limit for one upload.")
     problems.add_where(
         shapes.per_image > limits.BLOCKS_PER_IMAGE,
         lambda image: (
@@ -64,9 +62,9 @@ def refuse_fractions(shapes: Shapes, place: Place) -> None:
     wrong = np.flatnonzero(all_tiny[shapes.image] & _with_any(shapes, shapes.points % 1 != 0))
     if wrong.size:
         raise Refusal(
-            f"{place(int(wrong[0]))}: the coordinates are between 0 and 1, so they seem to be fractions of the "
-            "image's size (normalised) where pixels are due. Multiply them by the width and height, or write "
-            "them as YOLO does, after a class."
+            f"{place(int(wrong[0]))}: the coordinates are between 0 and 1, so they seem to be normalised, "
+            "as fractions of the image's size, where pixels are due. Multiply them by the width and height, "
+            "or write them as YOLO does, after a class."
         )
 
 

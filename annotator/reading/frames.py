@@ -8,7 +8,7 @@ import numpy as np
 from annotator.errors import Refusal
 from annotator.formats.base import Format
 from annotator.formats.problems import counted, some
-from annotator.reading.images import ImageInfo
+from annotator.reading.images import ImageInfo, names
 from annotator.reading.options import Options
 from annotator.shapes import Floats, Shapes
 
@@ -24,10 +24,10 @@ class FrameNeeded(Refusal):
 
     def __init__(self, images: list[str]) -> None:
         super().__init__(
-            f"{counted(len(images), 'image is', 'images are')} stored turned, with an EXIF orientation, and the "
-            f"files do not say which way their coordinates run: {some(images)}. Set frame to upright if the "
-            "tool saw the picture as a browser or OpenCV shows it, or to stored if it ignored the orientation, "
-            "as Pillow and Tesseract do."
+            f"{counted(len(images), 'image is', 'images are')} stored turned, with an EXIF orientation, "
+            f"and the files do not say which way their coordinates run: {some(images)}. Set frame to "
+            "upright if the tool saw the picture as a browser or OpenCV shows it, or to stored if it "
+            "ignored the orientation, as Pillow and Tesseract do."
         )
         self.images = images
 
@@ -42,7 +42,7 @@ def make_upright(
 ) -> tuple[Shapes, list[str]]:
     """The shapes in upright pixels, and any warning."""
     orientations = np.array([image.orientation for image in images], np.int64)
-    turned = [images[index].name for index in np.flatnonzero((orientations > 1) & (shapes.per_image > 0))]
+    turned = names(images, (orientations > 1) & (shapes.per_image > 0))
     frame = format.frame or options.frame
     if turned and frame is None:
         raise FrameNeeded(turned)

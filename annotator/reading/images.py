@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import compress
 
 from msgspec import Struct
 
 from annotator.errors import Refusal
 from annotator.formats.problems import some
 from annotator.reading.sources import PICTURE_SUFFIXES
+from annotator.shapes import Bools
 
 _PREFIX = re.compile(r"(?:poly_gt|gt|res)_(?=.)", re.I)
 
@@ -70,6 +72,10 @@ class ImageIndex:
                 "Put the image's whole name, suffix included, in its name."
             )
         return chosen[0]
+
+
+def names(images: Sequence[ImageInfo], chosen: Bools) -> list[str]:
+    return [image.name for image in compress(images, chosen.tolist())]
 
 
 def base_name(path: str) -> str:

@@ -54,7 +54,7 @@ def _sample(shapes: Shapes, outlines: Shapes) -> tuple[Shapes, Shapes]:
 
 
 def _matches(shapes: Shapes, outlines: Shapes) -> int:
-    """How many outlines some block fits. The bar is low, so that words still fit the lines that they are in."""
+    """How many outlines some block fits. The bar is low, since loose blocks are no sign of a mistake."""
     pairs = geometry.overlaps(shapes, outlines)
     return len(np.unique(pairs.second[geometry.ious(shapes, outlines, pairs) > 0.4]))
 

@@ -10,13 +10,15 @@ from annotator.formats import FORMATS, blockmark
 from annotator.formats.base import Batch, Found, Page
 from annotator.formats.problems import counted, some
 from annotator.reading import checks, frames, matching
-from annotator.reading.images import ImageIndex, ImageInfo
+from annotator.reading.images import ImageIndex, ImageInfo, names
 from annotator.reading.misfit import misfit
 from annotator.reading.options import Options
 from annotator.reading.recognition import Sorted, sort_files
 from annotator.reading.sources import Entry
 from annotator.reading.texts import load_documents
 from annotator.shapes import Bools, Ints, Shapes
+
+_NOTHING = Found([], Shapes.from_lists([]), np.empty(0, np.int64))
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +39,7 @@ class Reading:
 
     @property
     def missing(self) -> list[str]:
-        return _missing(self.images, self.present)
+        return names(self.images, ~self.present)
 
 
 def read_shapes(
@@ -81,12 +83,12 @@ def _read(
     outlines: Shapes | None,
 ) -> Reading:
     format = FORMATS[files.format]
-    found = format.read(files.batch) if files.batch.documents else Found([], Shapes.from_lists([]))
+    found = format.read(files.batch) if files.batch.documents else _NOTHING
     pages = found.pages + [Page(name) for name in files.empty]
 
     def place_in_file(shape: int) -> str:
         page = int(found.shapes.image[shape])
-        if found.lines is not None:
+        if found.lines.size:
             return f"{pages[page].file}, {format.unit} {found.lines[shape]}"
         return f"{matching.label(pages[page])}, polygon {shape - found.shapes.image_offsets[page] + 1}"
 
@@ -116,8 +118,8 @@ def _read(
         *filter(None, [doubt]),
         *checks.other_sizes(pages, owners, images),
         *frame_warnings,
-        *found.warnings,
-        *_left_out(_missing(images, present), unmatched, files.passed_over, files.batch.truth),
+        *files.batch.warnings,
+        *_left_out(names(images, ~present), unmatched, files.passed_over, files.batch.truth),
         *checks.oddities(shapes, beyond, place, noun),
     ]
     coco_ids = {
@@ -138,10 +140,6 @@ def _on_images(found: Shapes, owners: Ints, images: int, truth: bool) -> tuple[S
     if "\0" in "".join(shapes.texts):  # JSON can hold it, but PostgreSQL cannot.
         shapes = replace(shapes, texts=[text.replace("\0", "") for text in shapes.texts])
     return shapes if np.array_equal(origins, np.arange(len(shapes))) else shapes.take(origins), origins
-
-
-def _missing(images: Sequence[ImageInfo], present: Bools) -> list[str]:
-    return [images[index].name for index in np.flatnonzero(~present).tolist()]
 
 
 def _left_out(missing: list[str], unmatched: list[str], passed_over: list[str], truth: bool) -> list[str]:

@@ -19,7 +19,7 @@ _RECOGNISERS = list(dict.fromkeys(format.recognises for format in FORMATS.values
 # What YOLO and PPOCRLabel keep beside their labels. Label.txt's cache would claim each image a second time.
 _COMPANIONS = {"classes.txt", "cache.cach", "filestate.txt", "rec_gt.txt"}
 _NOTES = re.compile(r"(?:readme|licen[cs]e|notes?|log)\b", re.I)
-_EMPTY = {"", "[]", "{}", "null"}
+_EMPTY = re.compile(r"[\s,;]*+|\s*+(?:\[\s*+\]|\{\s*+\}|null)")
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def sort_files(entries: Sequence[Entry], index: ImageIndex | None, options: Opti
     families: dict[_Recogniser, list[Document]] = {}
     empty, unmatched, strangers = [], [], []
     for document in documents:
-        if len(document.text) < 5 and document.text in _EMPTY and document.workbook is None:
+        if _EMPTY.fullmatch(document.text) and document.workbook is None:
             empty.append(document.name)
         elif (recogniser := _recogniser(document)) is None:
             strangers.append(document)
@@ -52,22 +52,23 @@ def sort_files(entries: Sequence[Entry], index: ImageIndex | None, options: Opti
         else:
             families.setdefault(recogniser, []).append(document)
 
-    chosen, others = _one_family(families, options)
-    # A file like the others whose first line is damaged goes to their reader, which can say what is wrong.
-    suffixes = {_suffix(document.name) for document in chosen} if strangers or unknown else set()
-    for document in strangers:
-        alike = _suffix(document.name) in suffixes or (options.format and not chosen)
-        if alike and (_names_image(document.name, index) or not chosen):
-            others.append(document)
-        else:
-            unknown[document.name] = _unknown_format(document)
-    chosen = chosen + others
-    _refuse_unknown(unknown, [*(document.name for document in chosen), *empty], suffixes, index)
+    chosen, skipped = _one_family(families, options.format)
+    if strangers or unknown:
+        suffixes = {_suffix(document.name) for document in chosen}
+        for document in strangers:
+            # A file like the rest whose first line is damaged goes to their reader, which says what is wrong.
+            alike = _suffix(document.name) in suffixes and _names_image(document.name, index)
+            if alike or (options.format and not suffixes):
+                chosen.append(document)
+            else:
+                unknown[document.name] = _unknown_format(document)
+        _refuse_unknown(unknown, [*(document.name for document in chosen), *empty], suffixes, index)
 
     batch = Batch(chosen, truth, options.level)
-    read = {document.name for document in chosen} if len(families) > 1 else None
-    skipped = [d.name for family in families.values() for d in family if read and d.name not in read]
-    return Sorted(options.format or _format(batch), batch, empty, unmatched, [*unknown, *skipped])
+    format = options.format or _format(batch)
+    if format != "sheet" and (workbook := next((d for d in chosen if d.workbook is not None), None)):
+        raise Refusal(f"{workbook.name} is a workbook, not {FORMATS[format].title}. Leave format unset.")
+    return Sorted(format, batch, empty, unmatched, [*unknown, *skipped])
 
 
 def _recogniser(document: Document) -> _Recogniser | None:
@@ -78,16 +79,15 @@ def _recogniser(document: Document) -> _Recogniser | None:
 
 
 def _one_family(
-    families: dict[_Recogniser, list[Document]], options: Options
-) -> tuple[list[Document], list[Document]]:
-    if options.format:
-        if named := families.get(FORMATS[options.format].recognises):
-            return named, []
-        return [], [document for family in families.values() for document in family]
-    if len(families) > 1:
+    families: dict[_Recogniser, list[Document]], format: str | None
+) -> tuple[list[Document], list[str]]:
+    """The files to read, and the names of those in other formats than the one asked for."""
+    if format is None and len(families) > 1:
         examples = [f"{family[0].name} is {_format(Batch(family))}" for family in families.values()]
         raise Refusal(f"The files are in different formats: {some(examples)}. Send one kind, or set format.")
-    return next(iter(families.values()), []), []
+    named = families.pop(FORMATS[format].recognises, None) if format else None
+    others = [document for family in families.values() for document in family]
+    return (named, [document.name for document in others]) if named else (others, [])
 
 
 def _format(batch: Batch) -> str:
@@ -103,8 +103,6 @@ def _refuse_unknown(
     unknown: dict[str, str], known: list[str], suffixes: set[str], index: ImageIndex | None
 ) -> None:
     """A file that cannot be read is harmless only if nothing suggests that it holds some image's polygons."""
-    if not unknown:
-        return
     covered = {image_name(name).casefold() for name in known}
     problems = Problems()
     for name, reason in unknown.items():
@@ -126,7 +124,7 @@ def _suffix(name: str) -> str:
 
 
 def _unknown_format(document: Document) -> str:
-    titles = ", ".join(title for format in FORMATS.values() if "," not in (title := format.title))
+    titles = ", ".join(dict.fromkeys(format.title.partition(",")[0] for format in FORMATS.values()))
     start = document.text.lstrip()[:200].partition("\n")[0]
     line = document.text.count("\n", 0, document.text.find(start)) + 1
     place = f"{document.name}, line {line}: {quoted(start)}" if start else document.name

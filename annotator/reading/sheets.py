@@ -8,7 +8,7 @@ from annotator.errors import Refusal
 from annotator.formats.documents import Document
 from annotator.formats.problems import Problems, counted, some
 from annotator.formats.sheet import IMAGE_HEADINGS
-from annotator.formats.tables import Columns, Sheet, find_sheet, headless_sheet
+from annotator.formats.tables import Columns, Header, Sheet, find_sheet, headless_sheet
 from annotator.reading.images import ImageIndex, ImageInfo
 from annotator.reading.matching import nothing_matches, unmatched_warning
 from annotator.reading.options import Options
@@ -27,9 +27,9 @@ class Counts:
 def read_sheet(
     entries: Sequence[Entry], columns: Columns, required: Collection[str], options: Options
 ) -> Sheet:
-    """The one sheet among the entries. `columns` gives each column's key and the other headings it may have."""
+    """The one sheet among the entries. `columns` gives each column's key and its other headings."""
     document = _one_document(entries, options)
-    if sheet := find_sheet(document, columns, set(required).issubset):
+    if sheet := find_sheet(document, Header(columns, set(required).issubset)):
         return sheet
     raise _no_header(document, required)
 
@@ -38,7 +38,8 @@ def read_counts(entries: Sequence[Entry], images: Sequence[ImageInfo], options: 
     """Each image's ATB, from a sheet of images and counts."""
     document = _one_document(entries, options)
     columns = {"image": IMAGE_HEADINGS, "ATB": ATB_HEADINGS}
-    sheet = find_sheet(document, columns, set(columns).issubset) or headless_sheet(document, list(columns))
+    header = Header(columns, set(columns).issubset)
+    sheet = find_sheet(document, header) or headless_sheet(document, list(columns))
     if sheet is None:
         raise _no_header(document, columns)
     given, blank = [], []

@@ -24,8 +24,8 @@ def load_documents(entries: Iterable[Entry], encoding: str | None) -> tuple[list
         values += data.count(b",")
         if size > limits.TEXT_BYTES or values > limits.VALUES:
             raise Refusal(
-                f"With {entry.name}, the upload passes the limit of {limits.TEXT_BYTES // limits.MB} MB of text "
-                f"or {limits.VALUES:,} values. Check that it holds only blocks or counts."
+                f"With {entry.name}, the upload passes the limit of {limits.TEXT_BYTES // limits.MB} MB "
+                f"of text or {limits.VALUES:,} values. Check that it holds only blocks or counts."
             )
         if data.startswith(b"PK") and entry.name.lower().endswith(_WORKBOOKS):
             documents.append(Document(entry.name, "", data))
@@ -51,9 +51,7 @@ def decode(data: bytes, name: str, encoding: str | None) -> str:
 
 def _not_text(name: str, line: int, encoding: str | None) -> Refusal:
     if name.lower().endswith(_WORKBOOKS + _OTHER_WORKBOOKS):
-        return Refusal(
-            f"{name} is not a workbook that can be read. Save it as xlsx with no password, or as CSV."
-        )
+        return Refusal(f"{name} cannot be read as a workbook. Save it as CSV, or as xlsx unlocked.")
     return Refusal(
         f"{name}, line {line} is not {encoding or 'UTF-8'} text. Save it as UTF-8, or set encoding to what it "
         "is, such as gbk, cp1252 or utf-16."

@@ -1,0 +1,67 @@
+import contextlib
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from annotator.errors import Refusal
+from annotator.formats import FORMATS
+from tests.annotator.formats.samples import SAMPLES
+from tests.files import CORNERS, as_bytes, read, refusal, zipped
+
+each_sample = pytest.mark.parametrize(
+    ("format", "name", "content"), SAMPLES, ids=[format for format, _, _ in SAMPLES]
+)
+
+
+@each_sample
+@pytest.mark.parametrize("truth", [False, True])
+def test_each_format_is_recognised_without_being_named(format, name, content, truth):
+    reading = read({name: content}, truth=truth)
+    [[shape]] = reading.shapes.to_lists()
+    assert (reading.format, shape.points, reading.warnings) == (format, CORNERS, [])
+
+
+@each_sample
+def test_each_format_survives_windows(format, name, content):
+    if not isinstance(content, bytes):
+        text = content if isinstance(content, str) else json.dumps(content, indent=2)
+        content = f"\ufeff{text}\n\n".replace("\n", "\r\n")
+    reading = read({"all.zip": zipped({f"Run\\{name.upper()}": content})})
+    assert (reading.format, reading.shapes.to_lists()[0][0].points) == (format, CORNERS)
+
+
+@each_sample
+def test_naming_the_wrong_format_refuses_or_gives_some_shape_but_never_nothing(format, name, content):
+    for other in FORMATS:
+        with contextlib.suppress(Refusal):
+            assert len(read({name: content}, format=other).shapes) == 1
+
+
+@pytest.mark.parametrize("content", ["<annotation><object/></annotation>", "hello", '{"boxes": []}'])
+def test_an_unknown_file_is_refused_with_the_list_of_formats(content):
+    message = refusal(content)
+    assert all(name in message for name in ("a.txt, line 1", "ICDAR", "MSRA-TD500", "COCO", "Tesseract"))
+
+
+splices = st.tuples(
+    st.floats(0, 1),
+    st.integers(0, 6),
+    st.binary(max_size=3)
+    | st.sampled_from([b"\n", b",", b'"', b"[", b"-", b"nan", b"1e999", b"null", b"9" * 30]),
+)
+
+
+@settings(max_examples=400)
+@given(st.sampled_from(SAMPLES), st.lists(splices, min_size=1, max_size=3), st.booleans())
+def test_a_damaged_file_is_read_or_refused_and_nothing_else(sample, changes, in_zip):
+    _, name, content = sample
+    data = bytearray(zipped({name: content}) if in_zip else as_bytes(content))
+    for share, length, insert in changes:
+        at = int(share * len(data))
+        data[at : at + length] = insert
+    with contextlib.suppress(Refusal):
+        found = read({"all.zip" if in_zip else name: bytes(data)}).shapes
+        assert (found.sizes >= 3).all()
+        assert (abs(found.points) < 1e9).all()

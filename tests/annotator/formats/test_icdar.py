@@ -1,0 +1,163 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from annotator.formats import icdar
+from annotator.shapes import Shape
+from tests.files import CORNERS, QUAD, A, B, read, refusal, shapes
+
+HEXAGON = "10,10,50,5,90,10,90,40,50,35,10,40"
+
+
+def lines(*written):
+    return "\n".join(written)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        QUAD,
+        f"\ufeff{QUAD}\r\r\n\r\r\n",
+        f"\n\n  {QUAD},\r,,,,\r",
+        QUAD.replace(",", " "),
+        QUAD.replace(",", "\t"),
+        QUAD.replace(",", ";"),
+        QUAD.replace(",", " ,\t"),
+        "20,20 100,20 100,50 20,50",
+        "2.0e+01,+20.,1E2,020,100.00,50,20,.5e2",
+        "20, 20, 100, 50",
+    ],
+)
+def test_a_rectangle_reads_the_same_however_it_is_written(text):
+    assert shapes(text) == [Shape(CORNERS)]
+
+
+@pytest.mark.parametrize(
+    "text", ["2,500", "A, B", ",", "B1,", "154", "62-03", "1e5", "24 7 Shop", "NAN", "#", "####word", "街道"]
+)
+def test_text_keeps_its_commas_and_digits(text):
+    read_back = shapes(lines(f"{QUAD},OPEN", f"{QUAD},{text}"), truth=True)
+    assert read_back == [Shape(CORNERS, text="OPEN"), Shape(CORNERS, text=text)]
+
+
+@pytest.mark.parametrize("mark", ["###", " ### ", '"###"', "'###'", "###,,", "Latin,###"])
+def test_three_hashes_mean_ignore(mark):
+    assert shapes(f"{QUAD},{mark}", truth=True) == [Shape(CORNERS, ignore=True)]
+
+
+def test_the_layout_is_decided_across_files():
+    reading = read({"a.txt": f"{QUAD},6,000", "b.txt": f"{QUAD},OPEN"}, [A, B], truth=True)
+    assert reading.shapes.to_lists()[0] == [Shape(CORNERS, text="6,000")]
+
+
+def test_a_phone_number_alone_is_not_a_fifth_point():
+    assert shapes(f"{QUAD},6123 4567", truth=True) == [Shape(CORNERS, text="6123 4567")]
+
+
+def test_points_vary_when_the_lines_with_text_disagree():
+    found = shapes(lines(f"{QUAD},OPEN", f"{HEXAGON},BENT", f"{HEXAGON},42"), truth=True)
+    assert [(len(shape.points), shape.text) for shape in found] == [(4, "OPEN"), (6, "BENT"), (6, "42")]
+
+
+def test_a_rare_polygon_among_quads_is_pointed_out_and_format_overrides():
+    text = lines(*[f"{QUAD},OPEN"] * 9, f"{HEXAGON},BENT")
+    assert "a.txt, line 10" in read(text).warnings[0]
+    assert len(shapes(text, format="polygons")[-1].points) == 6
+
+
+def test_an_odd_last_field_is_a_score_in_detections_and_text_in_truth():
+    assert shapes(f"{QUAD},0.87") == [Shape(CORNERS, 0.87)]
+    assert shapes(f"{QUAD},87") == [Shape(CORNERS, 87)]
+    assert shapes(f"{QUAD},0.87", truth=True) == [Shape(CORNERS, text="0.87")]
+
+
+def test_a_score_may_come_before_the_text():
+    assert shapes(f"{QUAD},0.9,OPEN") == [Shape(CORNERS, 0.9, "OPEN")]
+
+
+def test_a_number_among_recognised_words_is_text():
+    assert [shape.score for shape in shapes(lines(f"{QUAD},OPEN", f"{QUAD},24"))] == [None, None]
+
+
+@pytest.mark.parametrize("script", ["Latin,", "1, "])
+def test_mlt_scripts_are_dropped(script):
+    found = shapes(lines(*(f"{QUAD},{script}{text}" for text in ("Exit", "###", "A,200"))), truth=True)
+    assert [(shape.text, shape.ignore) for shape in found] == [("Exit", False), ("", True), ("A,200", False)]
+
+
+@pytest.mark.parametrize(
+    "line", [r'20, 20, 100, 50, "A \"B\""', r'20 20 100 50 "A \"B\""', '20,20,100,50,A "B"']
+)
+def test_boxes_take_quoted_and_bare_text(line):
+    assert shapes(line, truth=True) == [Shape(CORNERS, text='A "B"')]
+
+
+@pytest.mark.parametrize("others", [0, 1, 20])
+@pytest.mark.parametrize("ending", ["", ",0.9", ",OPEN"])
+@pytest.mark.parametrize(
+    "damaged",
+    [
+        "20,20,100",
+        "20,20,,20,100,50,20,50",
+        "20,20,100,20,abc,50,20,50",
+        "20,20,100,20,100,,20,50",
+        "20,20,100,20,100,50,2O,50",
+        "20,20,100,20,100,50,20,5O",
+        "20,20,100,20,100,50,20",
+        "20,20,100,20,100,50,nan,50",
+        "20,20,100,20,-inf,50,20,50",
+        "20,20,100,20,1e999,50,20,50",
+    ],
+)
+def test_a_damaged_line_is_refused_by_its_number(damaged, ending, others):
+    if (damaged.count(","), ending, others) == (6, ",0.9", 0):
+        damaged = damaged[:-3] + ",x"  # Alone, seven coordinates and a score are a valid quad.
+    message = refusal(lines(*[QUAD + ending] * others, "", damaged + ending))
+    assert f"a.txt, line {others + 2}" in message
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (lines(QUAD, "20,20,100,20"), "as a box would"),
+        (lines(*[QUAD] * 9, "20,20,100,20,100,50"), "lack a coordinate"),
+        (lines(f"{QUAD},0.9", f"{QUAD},nan"), "score that is NaN"),
+        ("120,20,80,30", "width and height"),
+        ("20,20,100,50,0.9,0", "class or a score"),
+        ("0.9,20,20,100,50", "class or a score"),
+        (lines(*[f"0,{QUAD}"] * 3), "class or a score"),
+        ("20,5;20,5;100,5;50,5", "commas and semicolons"),
+        ("0.1,0.2,0.5,0.2,0.5,0.5,0.1,0.5", "fractions"),
+    ],
+)
+def test_numbers_that_would_make_a_wrong_shape_are_refused_with_the_cause(text, cause):
+    assert cause in refusal(text)
+
+
+def test_format_settles_a_score_and_a_class():
+    assert shapes("20,20,100,50,0.9,0", format="icdar2013") == [Shape(CORNERS, 0.9, "0")]
+
+
+def test_several_problems_are_named_but_not_all():
+    message = refusal(lines(QUAD, *["oops"] * 500))
+    assert "line 2:" in message
+    assert "line 11:" in message
+    assert "line 12:" not in message
+
+
+coordinates = st.integers(2, 900) | st.floats(2, 900)
+texts = st.text(
+    st.characters(exclude_categories=["Cs"], exclude_characters="\r\n\0"), max_size=8
+) | st.sampled_from(
+    ["", "12", "6,000", "0.9", "1, x", "Latin,x", '"', '"a"', "\\", " a ", "nan", "7 up", ","]
+)
+outlines = st.builds(Shape, st.lists(st.tuples(coordinates, coordinates), min_size=3, max_size=6), text=texts)
+ignored = st.builds(
+    Shape, st.lists(st.tuples(coordinates, coordinates), min_size=3, max_size=6), ignore=st.just(True)
+)
+
+
+@given(st.lists(outlines | ignored, max_size=6), st.sampled_from([0, 60]), st.booleans())
+def test_written_outlines_load_back_unchanged(written, plain, truth):
+    written = written + [Shape(CORNERS, text="OPEN")] * plain
+    assert shapes(icdar.write(written), truth=truth) == written

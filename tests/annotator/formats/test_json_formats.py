@@ -1,0 +1,128 @@
+import json
+
+import pytest
+
+from annotator import limits
+from annotator.errors import Refusal
+from annotator.reading import ImageInfo, Options, read_json
+from annotator.shapes import Shape
+from tests.annotator.formats.samples import FLAT, coco, labelme
+from tests.files import CORNERS, A, B, read, refusal, shapes
+
+RESULTS = {"results.json": [{"image_id": 7, "bbox": [20, 20, 80, 30], "score": 0.5}]}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"x.json": coco(segmentation=[FLAT], iscrowd=1)},
+        {"x.json": {"data_list": [{"img_path": "a.png", "instances": [{"polygon": FLAT, "ignore": True}]}]}},
+        {"a.json": labelme({"label": "###", "points": CORNERS})},
+        {"a.json": labelme({"points": CORNERS, "difficult": True})},
+        {"x.txt": "a.png\t" + json.dumps([{"points": CORNERS, "transcription": "###"}])},
+        {"x.txt": "a.png\t" + json.dumps([{"points": CORNERS, "difficult": True}])},
+        {"x.json": {"images": {"a": [{"points": CORNERS, "ignore": True}]}}},
+        {"x.json": {"images": {"a": [{"points": CORNERS, "text": "###"}]}}},
+    ],
+)
+def test_each_way_of_saying_ignore_is_understood(files):
+    assert shapes(files, truth=True) == [Shape(CORNERS, ignore=True)]
+
+
+def test_coco_results_use_the_ids_of_coco_truth():
+    truth = read({"x.json": coco(segmentation=[FLAT], text="12")}, None, truth=True)
+    assert truth.images == [ImageInfo("a.png", 200, 100, coco_id=7)]
+    assert truth.coco_ids == {0: 7}
+    assert truth.shapes.to_lists() == [[Shape(CORNERS, text="12")]]
+    assert shapes(RESULTS, truth.images) == [Shape(CORNERS, 0.5)]
+
+
+def test_coco_results_without_coco_truth_say_what_is_needed():
+    assert "Load the COCO ground truth" in refusal(RESULTS)
+
+
+@pytest.mark.parametrize(
+    "segmentation",
+    [{"counts": "abc", "size": [100, 200]}, [[20, 20, 30, 20, 30, 50], [90, 20, 100, 20, 100, 50]]],
+)
+def test_a_coco_mask_or_split_shape_is_its_box_with_a_warning(segmentation):
+    reading = read({"x.json": coco(segmentation=segmentation, bbox=[20, 20, 80, 30])})
+    assert reading.shapes.to_lists() == [[Shape(CORNERS)]]
+    assert "x.json, annotation 1" in reading.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "annotation", [{"image_id": 8, "bbox": [1, 1, 9, 9]}, {}, {"segmentation": [FLAT[1:]]}]
+)
+def test_a_bad_coco_annotation_is_refused_by_its_number(annotation):
+    assert "x.json, annotation 1" in refusal({"x.json": coco(**annotation)})
+
+
+def test_labelme_points_and_lines_are_left_out_with_a_warning():
+    reading = read({"a.json": labelme({"points": [[1, 1]], "shape_type": "point"}, {"points": CORNERS})})
+    assert len(reading.shapes) == 1
+    assert "a.json, shape 1 (point)" in reading.warnings[0]
+
+
+def test_the_picture_inside_a_labelme_file_does_not_count_as_text(monkeypatch):
+    monkeypatch.setattr(limits, "TEXT_BYTES", 1000)
+    assert shapes({"a.json": labelme({"points": CORNERS}) | {"imageData": "A" * 50_000}}) == [Shape(CORNERS)]
+
+
+def test_a_file_made_on_a_resized_picture_gets_a_warning():
+    [warning] = read({"a.json": labelme({"points": CORNERS})}, [ImageInfo("a.png", 400, 200)]).warnings
+    assert "says 200 × 100, but a.png is 400 × 200" in warning
+
+
+def test_paddleocr_scores_are_not_paired_with_the_wrong_blocks():
+    result = {"dt_polys": [CORNERS, CORNERS], "rec_scores": [0.9], "rec_texts": ["A"]}
+    assert shapes({"a_res.json": result}) == [Shape(CORNERS)] * 2
+
+
+def test_paddleocr_on_a_turned_copy_gets_a_warning():
+    result = {"dt_polys": [CORNERS], "doc_preprocessor_res": {"angle": 90}}
+    assert "turned or unwarped" in read({"a_res.json": result}).warnings[0]
+
+
+def test_an_empty_list_is_an_image_with_no_blocks():
+    reading = read({"a.json": [{"box": CORNERS}], "b.json": "[]"}, [A, B])
+    assert (reading.shapes.per_image.tolist(), reading.missing) == ([1, 0], [])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('[{"box": [[1, 2],\n[NaN, 4]]}]', "a.json, line 2: a number is NaN"),
+        ('[{"box": [[1, 2],\n[3 4]]}]', "a.json, line 2"),
+        ('[{"box": [[1, 2], [3, 4]', "stops before its end"),
+        ('[{"box": [[1, 2], [3, "x"]]}]', "[0].box[1][1]"),
+        ('[{"box": [[1, 2], [3, 4]]}]', "a.json, polygon 1 has 2 points"),
+        ('[{"box": [[1, 2]], "x": ' + "[" * 100_000, "nested too deeply"),
+    ],
+    ids=range(6),
+)
+def test_bad_json_is_refused_with_its_place(text, cause):
+    assert cause in refusal({"a.json": text})
+
+
+def test_a_request_body_gives_its_method_and_shapes():
+    body = json.dumps({"method": "east", "images": {"B.PNG": [{"points": CORNERS, "text": "a\0b"}]}}).encode()
+    reading = read_json(body, [A, B], Options())
+    assert (reading.method, reading.missing) == ("east", ["a.png"])
+    assert reading.shapes.to_lists() == [[], [Shape(CORNERS, text="ab")]]
+
+
+def test_a_bad_request_body_names_each_image_at_fault():
+    body = json.dumps({"images": {"a.png": [{"points": 3}], "b.png": [{}]}}).encode()
+    with pytest.raises(Refusal) as caught:
+        read_json(body, [A, B], Options())
+    assert ["image a.png" in caught.value.problems[0], "image b.png" in caught.value.problems[1]] == [
+        True
+    ] * 2
+
+
+def test_many_blocks_stay_on_their_own_images():
+    images = [ImageInfo(f"{number}.png", 200, 100) for number in range(300)]
+    given = {image.name: [{"points": CORNERS, "text": image.name}] * 9 for image in reversed(images)}
+    found = read({"x.json": {"images": given}}, images).shapes.to_lists()
+    assert found == [[Shape(CORNERS, text=image.name)] * 9 for image in images]

@@ -1,0 +1,69 @@
+"""Total-Text, Tesseract and sheets of blocks."""
+
+import pytest
+
+from annotator.shapes import Shape
+from tests.annotator.formats.samples import tsv
+from tests.files import CORNERS, QUAD, A, B, read, refusal, shapes
+
+RECORD = "x: [[ 20 100\n  100 20]], y: [[20 20 50\n 50]], ornt: [u'c'], transcriptions: [{}]\n"
+WORDS = ('5 1 1 1 1 1 20 20 40 30 90 "OP', "5 1 1 1 1 2 60 20 40 30 70 EN", "5 1 1 1 1 3 100 20 5 30 95 ")
+LINE = "4 1 1 1 1 0 20 20 80 30 -1 "
+
+
+def test_total_text_records_wrap_and_one_hash_means_ignore():
+    found = shapes(RECORD.format("u'#'") + RECORD.format('u"JOE\'S [1]"'), truth=True)
+    assert found == [Shape(CORNERS, ignore=True), Shape(CORNERS, text="JOE'S [1]")]
+
+
+def test_a_total_text_record_that_lacks_a_number_is_refused_at_its_first_line():
+    assert "a.txt, line 4" in refusal(RECORD.format("u'A'") + RECORD.format("u'B'").replace(" 50]]", "]]"))
+
+
+def test_tesseract_gives_lines_unless_words_are_asked_for():
+    files = {"a.tsv": tsv(LINE, *WORDS)}
+    assert shapes(files) == [Shape(CORNERS, 0.8, '"OP EN')]
+    assert [(word.text, word.score) for word in shapes(files, level="word")] == [('"OP', 0.9), ("EN", 0.7)]
+
+
+def test_tesseract_gives_words_when_the_file_has_no_lines():
+    assert [word.text for word in shapes({"a.tsv": tsv(*WORDS)})] == ['"OP', "EN"]
+
+
+def test_a_short_tesseract_row_is_refused():
+    assert "a.tsv, line 3" in refusal({"a.tsv": tsv(LINE, "5 1 1 1")})
+
+
+def test_several_pages_in_one_tesseract_file_are_refused():
+    assert "several pages" in refusal({"a.tsv": tsv(LINE, "4 2 1 1 1 0 20 20 80 30 -1 ")})
+
+
+def test_a_sheet_gathers_each_image_s_rows_and_may_list_an_image_without_blocks():
+    text = "Image;x1;y1;x2;y2;Conf\na;20;20;100;50;0,875\nb;;;;;\na;20;20;100;50;90%"
+    reading = read({"x.csv": text}, [A, B])
+    assert reading.shapes.to_lists() == [[Shape(CORNERS, 0.875), Shape(CORNERS, 0.9)], []]
+    assert reading.missing == []
+
+
+def test_a_sheet_may_have_more_than_four_points():
+    [shape] = shapes({"x.csv": f"image,x1,y1,x2,y2,x3,y3,x4,y4,x5,y5,x6,y6\na,{QUAD},10,35,,"})
+    assert shape.points == [*CORNERS, (10, 35)]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("image,x1,y1,x2,y2\n\na,20,,100,50", "x.csv, row 3: y1 is empty"),
+        ("image,x1,y1,x2,y2\na,20,twenty,100,50", "row 2: y1 is “twenty”"),
+        ("image,x1,y1,x2,y2\na,20,5,20,100,50", "more cells than the header"),
+        ("image,x1,y1,x2,y2\n,20,20,100,50", "names no image"),
+        ("image,x1,y1,x2,y2\na,120,20,80,30", "ends before it begins"),
+        ("image;x1;y1;x2;y2\na;20;20;1,100;50", "could mean 1.1 or 1100"),
+        ("image,x,y,w,h,angle\na,20,20,80,30,15", "has an angle"),
+        ("image,x (centre),y (centre),w,h\na,60,35,80,30", "no format"),
+        ("method,image,x,y,w,h\neast,a,1,1,5,5\ndb,a,1,1,5,5", "several methods"),
+        ('image,x,y,w,h,text\na,1,1,5,5,"OP\na,1,1,5,5,EN', "quote is not closed"),
+    ],
+)
+def test_a_faulty_sheet_is_refused_with_the_cause(text, cause):
+    assert cause in refusal({"x.csv": text})
