@@ -1,4 +1,4 @@
-"""Image files: their upright size, whether they are whole, and versions of them that every browser shows alike."""
+"""Image files: their upright size, whether they are whole, and versions that all browsers show alike."""
 
 import io
 import math
@@ -98,7 +98,7 @@ def _blaming(name: str) -> Iterator[None]:
         raise Refusal(f"{name} has more than the limit of {limits.PIXELS:,} pixels. Scale it down.") from None
     except UnidentifiedImageError:
         raise Refusal(
-            f"{name} is damaged, or is not a JPEG, PNG, BMP, TIFF, WebP or GIF. Save it again as one of those."
+            f"{name} is damaged, or is not a JPEG, PNG, BMP, TIFF, WebP or GIF. Save it as one of those."
         ) from None
     except Exception as error:
         raise Refusal(f"{name} is damaged or cut short ({error}). Copy or save it again.") from error

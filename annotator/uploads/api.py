@@ -67,7 +67,7 @@ class ImagesView(UploadView):
 
     @extend_schema(**schema.IMAGES, responses={201: ImagesReport})
     def post(self, request: Request, slug: str) -> Response:
-        """Add images. Those that cannot be taken are named in `warnings`; if none can be, the call is refused."""
+        """Add images. `warnings` names any that cannot be taken. If none can be, the call is refused."""
         upload = self.upload()
         if upload.dry_run:
             raise Refusal("dry_run: images have no dry run. Leave it out to add them.")

@@ -118,12 +118,12 @@ def _take(dataset: Dataset, name: str, namesakes: list[Entry], existing: str | N
         if other.read() != content:
             raise Refusal(f"{entry.name} and {other.name} are different images with one name. Rename one.")
     sha256 = hashlib.sha256(content).hexdigest()
-    if existing == sha256:
-        return None
-    if existing:
+    if existing not in (None, sha256):
         raise _name_taken(entry.name)
     header = pictures.read_header(entry.name, io.BytesIO(content))
-    picture_files.keep(entry.name, sha256, content)
+    picture_files.keep(entry.name, sha256, content)  # For a known image, this puts back a file that was lost.
+    if existing:
+        return None
     return Image(
         name=name,
         sha256=sha256,

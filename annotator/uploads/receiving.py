@@ -12,6 +12,7 @@ from django.core.files.base import ContentFile, File
 from django.core.files.uploadedfile import UploadedFile
 from django.core.files.uploadhandler import FileUploadHandler
 from django.http import HttpRequest, QueryDict
+from rest_framework.exceptions import UnsupportedMediaType
 from rest_framework.fields import BooleanField
 from rest_framework.parsers import BaseParser, MultiPartParser
 from rest_framework.request import Request
@@ -101,7 +102,11 @@ class UploadView(DatasetView):
         return super().initialize_request(request, *args, **kwargs)
 
     def upload(self) -> Upload:
-        data: Any = self.request.data
+        try:
+            data: Any = self.request.data
+        except UnsupportedMediaType:
+            remedy = "Send multipart form data (curl -F file=@PATH), or JSON as application/json."
+            raise UnsupportedMediaType("", f"This kind of body cannot be read. {remedy}") from None
         form = data.dict() if isinstance(data, QueryDict) else {}
         fields = {name: value for name, value in form.items() if isinstance(value, str)}
         body = data if isinstance(data, bytes) else None

@@ -74,7 +74,7 @@ def shapes_report(catalogue: Catalogue, reading: Reading, *, dry_run: bool) -> d
 
 
 def previews(catalogue: Catalogue, reading: Reading, *, turned_only: bool = False) -> list[Preview]:
-    """Images from all through the upload. Those with an EXIF orientation come first, as the likeliest to be wrong."""
+    """Images from all through the upload. Turned photos come first, as the likeliest to be wrong."""
     shapes = reading.shapes
     filled = np.flatnonzero(shapes.per_image).tolist()
     turned = [index for index in filled if catalogue.images[index].orientation != 1]

@@ -4,6 +4,7 @@ import hashlib
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -71,11 +72,10 @@ def submit(
     visit: Visit | None = None,
     original: "File[bytes] | None" = None,
 ) -> tuple[Submission, bool]:
-    """Make this the method's current submission, and say whether it is new. Commands come without a visit."""
+    """Make this the method's current submission, and say whether it is new. Commands have no visit."""
     name = method_name(name)
     rows = list(_rows(geometry.normalise(reading.shapes)))
     submission = Submission(
-        digest=_digest(catalogue, rows),
         blocks=len(reading.shapes),
         has_scores=has_scores(reading.shapes),
         format=reading.format,
@@ -109,7 +109,7 @@ def describe_method(visit: Visit, method: Method, *, description: str, url: str)
 
 
 def delete_submission(visit: Visit, submission: Submission) -> Submission | None:
-    """Returns the method's current submission afterwards. The method goes with its last one. Verdicts stay."""
+    """Returns the method's current submission afterwards. The method goes with its last one."""
     method = submission.method
     _check_owner(visit, method)
     with writing(visit.dataset):
@@ -135,7 +135,8 @@ def delete_method(visit: Visit, method: Method) -> None:
 def _store(
     catalogue: Catalogue, name: str, submission: Submission, rows: list[_Row], owner: User | None
 ) -> Submission:
-    dataset = catalogue.dataset
+    dataset, ids = catalogue.dataset, catalogue.ids()
+    submission.digest = _digest(ids, rows)
     method, _ = Method.objects.get_or_create(dataset=dataset, name=name, defaults={"owner": owner})
     if previous := method.submissions.filter(current=True).first():
         if previous.digest == submission.digest:
@@ -145,7 +146,6 @@ def _store(
         _mark_stale(previous)
     submission.method = method
     submission.save()
-    ids = catalogue.ids()
     for start in range(0, len(rows), _IMAGES_AT_ONCE):
         Detections.objects.bulk_create(
             Detections(submission_id=submission.pk, image_id=ids[image], block_ids=block_ids, blocks=blocks)
@@ -156,7 +156,7 @@ def _store(
 
 
 def _rows(shapes: Shapes) -> Iterator[_Row]:
-    """A few images at a time, because as Python objects the blocks of a large upload would fill the memory."""
+    """A few images at a time, since as Python objects a large upload would fill the memory."""
     for first in range(0, shapes.images, _IMAGES_AT_ONCE):
         last = min(first + _IMAGES_AT_ONCE, shapes.images)
         part = shapes.take(np.arange(shapes.image_offsets[first], shapes.image_offsets[last]))
@@ -174,21 +174,22 @@ def _raw(value: object) -> msgspec.Raw:
     return msgspec.Raw(msgspec.json.encode(value))
 
 
-def _digest(catalogue: Catalogue, rows: list[_Row]) -> str:
+def _digest(ids: list[int], rows: list[_Row]) -> str:
+    """By id and not by name: an image that is deleted and added again has lost its blocks."""
     digest = hashlib.sha256()
     for row in rows:
-        digest.update(catalogue.images[row.image].name.encode() + b"\0")
+        digest.update(ids[row.image].to_bytes(8))
         digest.update(row.blocks)
     return digest.hexdigest()
 
 
 def _delete(submissions: list[Submission]) -> None:
-    files = [submission.original.name for submission in submissions if submission.original.name]
     for submission in submissions:
         if submission.current:
             _mark_stale(submission)
+        if submission.original.name:
+            transaction.on_commit(partial(default_storage.delete, submission.original.name))
         submission.delete()
-    transaction.on_commit(lambda: [default_storage.delete(name) for name in files], robust=True)
 
 
 def _mark_stale(submission: Submission) -> None:

@@ -55,7 +55,6 @@ def upload(request: HttpRequest, visit: Visit) -> HttpResponse:
         "stock": stock,
         "call": reverse(kind.call, args=[dataset.slug]),
         "options": [(option, CHOICES.get(option), HELP[option]) for option in kind.options],
-        "frames": CHOICES["frame"],
         "methods": [method.name for method in dataset.methods.order_by("name") if may_change(visit, method)],
         "upload_bytes": limits.UPLOAD_BYTES,
     }

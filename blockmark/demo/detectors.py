@@ -65,7 +65,7 @@ DETECTORS = [
     ),
     Detector(
         "Eager (simulated)",
-        "Simulated, not a real detector. It finds nearly all text, but splits lines and sees text in textures.",
+        "Simulated, not a real detector. It misses little, but splits lines and sees text in textures.",
         _eager,
     ),
 ]

@@ -47,7 +47,7 @@ class Scene:
     outlines: list[Shape] = field(default_factory=list)
 
     def mount(self, plate: Plate, spot: Spot, degrees: float, yaw: float = 0, depth: int = 5) -> None:
-        """Turn a sign, lean it away by `yaw`, and fit it into the spot. `depth` is how far its shadow falls."""
+        """Turn a sign, lean it away by `yaw`, and fit it into the spot. Its shadow falls by `depth`."""
         width, height = plate.picture.size
         corners = np.array([(0, 0), (width, 0), (width, height), (0, height)], float)
         cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
@@ -89,10 +89,7 @@ def scenes() -> Iterator[tuple[str, Scene]]:
         scene = kind(rng, words)
         scene.picture = backdrops.lit(rng, scene.picture)
         yield f"sign_{number:02}.jpg", scene
-    yield (
-        f"sign_{len(kinds)}.jpg",
-        Scene(backdrops.landscape(rng)),
-    )  # Detectors must also know when to be silent.
+    yield f"sign_{len(kinds)}.jpg", Scene(backdrops.landscape(rng))  # One without any text.
 
 
 def _wall(rng: Random, words: wordings.Wordings) -> Scene:
@@ -171,5 +168,5 @@ def _moved(x: float, y: float) -> Floats:
 
 
 def _projected(view: Floats, points: Floats) -> Floats:
-    mapped = np.column_stack([points, np.ones(len(points))]) @ view.T
+    mapped: Floats = np.column_stack([points, np.ones(len(points))]) @ view.T
     return mapped[:, :2] / mapped[:, 2:]

@@ -26,8 +26,8 @@ SLUG = "demo"
 _AUTHOR = "simulated"
 _LEFT_TO_JUDGE = 12  # Images on which the last detector has no verdicts.
 _DESCRIPTION = (
-    "A demonstration. The pictures are drawn by the program, and the three methods and the ready-made verdicts "
-    "are simulated. The last method is provisional until somebody judges its remaining blocks."
+    "A demonstration. The pictures are drawn by the program, and the three methods and the ready-made "
+    "verdicts are simulated. Eager is provisional until somebody judges its remaining blocks."
 )
 
 

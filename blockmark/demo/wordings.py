@@ -3,17 +3,18 @@
 from itertools import cycle
 
 _SIGNS = """
-FIRE EXIT/Keep clear; MILL LANE; NO PARKING/Gates in use; BAKERY/Open from six; DANGER/Deep water; PLATFORM 4;
-CAUTION/Wet paint; BOOKS/Bought and sold; WAY OUT; PRIVATE/No right of way; CYCLE HIRE/By hour or day; CANAL STREET;
-NOTICE/Hard hats/must be worn; TICKETS; FARM SHOP/Eggs and honey; KEEP OUT; DELIVERIES/Ring the bell; TEA ROOM;
-WARNING/High voltage; MUSEUM/Free entry; BUS STOP/Routes 12 and 40; FOR SALE/Two acres; QUIET PLEASE;
-CAR PARK/Pay and display; BOAT YARD; PHARMACY/Open late; NO FISHING; GARAGE/Tyres and repairs; MARKET SQUARE;
-VISITORS/Report to the office; FLOWERS/Cut daily; LOADING BAY; RECYCLING/Glass only; GATE 7; BARBER/Since 1962;
-SLOW/Children at play; POST OFFICE
+FIRE EXIT/Keep clear; MILL LANE; NO PARKING/Gates in use; BAKERY/Open from six; DANGER/Deep water;
+PLATFORM 4; CAUTION/Wet paint; BOOKS/Bought and sold; WAY OUT; PRIVATE/No right of way;
+CYCLE HIRE/By hour or day; CANAL STREET; NOTICE/Hard hats/must be worn; TICKETS; FARM SHOP/Eggs and honey;
+KEEP OUT; DELIVERIES/Ring the bell; TEA ROOM; WARNING/High voltage; MUSEUM/Free entry;
+BUS STOP/Routes 12 and 40; FOR SALE/Two acres; QUIET PLEASE; CAR PARK/Pay and display; BOAT YARD;
+PHARMACY/Open late; NO FISHING; GARAGE/Tyres and repairs; MARKET SQUARE; VISITORS/Report to the office;
+FLOWERS/Cut daily; LOADING BAY; RECYCLING/Glass only; GATE 7; BARBER/Since 1962; SLOW/Children at play;
+POST OFFICE
 """
 _PLACES = """
-Harbour; Old Town 2; Station; Castle Hill; Library; Coast Path; Abbey 3; Ferry; Town Hall; Lighthouse 5; Campsite;
-Riverside; Viewpoint; Gardens; Windmill 1; North Beach; Hospital
+Harbour; Old Town 2; Station; Castle Hill; Library; Coast Path; Abbey 3; Ferry; Town Hall; Lighthouse 5;
+Campsite; Riverside; Viewpoint; Gardens; Windmill 1; North Beach; Hospital
 """
 _WARNINGS = "ROAD/WORKS; LOW/GEAR; SOFT/VERGE; NO/ENTRY; FORD; ONE/WAY; BLIND/BEND; BUS/ONLY"
 _DISTANCES = "200 yards; For 2 miles; Except cycles; At any time; Ahead"

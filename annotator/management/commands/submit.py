@@ -6,12 +6,15 @@ from django.core.management import CommandParser
 from tqdm import tqdm
 
 from annotator.errors import Refusal
+from annotator.formats.problems import counted
 from annotator.models import Dataset
-from annotator.reading import Options, add_arguments, entries_at, read_shapes
+from annotator.reading import Entry, Options, add_arguments, entries_at, read_shapes
 from annotator.uploads import originals
 from annotator.uploads.catalogue import Catalogue
 from annotator.uploads.submissions import method_name, submit
 from blockmark.commands import DatabaseCommand
+
+_STEPS = "{l_bar}{bar}| {elapsed}"
 
 
 class Command(DatabaseCommand):
@@ -29,26 +32,24 @@ class Command(DatabaseCommand):
         if not dataset:
             raise Refusal(f"There is no dataset {slug}. Create it with: blockmark load {slug} --images PATH")
         method, options, catalogue = method_name(method), Options.of(arguments), Catalogue.of(dataset)
-        with tqdm(
-            total=2, desc="Reading", bar_format="{l_bar}{bar}| {elapsed}", disable=None, leave=False
-        ) as bar:
+        outcome = "Nothing was stored."
+        with tqdm(total=2, desc="Reading", bar_format=_STEPS, disable=None, leave=False) as bar:
             entries = entries_at(*paths, encoding=options.encoding)
             reading = read_shapes(entries, catalogue.images, options, outlines=catalogue.some_outlines())
-            outcome = "Nothing was stored."
             if not arguments["dry_run"]:
                 bar.update()
                 bar.set_description("Storing")
-                is_one_file = len(paths) == 1 and paths[0].is_file()
-                with (
-                    File(paths[0].open("rb"), paths[0].name)
-                    if is_one_file
-                    else originals.packed(entries) as file
-                ):
-                    submission, is_new = submit(catalogue, method, reading, original=file)
+                with _original(paths, entries) as original:
+                    submission, is_new = submit(catalogue, method, reading, original=original)
                 outcome = f"{'Stored as' if is_new else 'Unchanged from'} submission {submission.pk}."
         for warning in reading.warnings:
             self.stderr.write(f"Warning: {warning}", style_func=self.style.WARNING)
-        blocks, images = len(reading.shapes), reading.present.sum()
-        self.stdout.write(
-            f"{method}: {blocks:,} blocks on {images:,} images, read as {reading.format_title}. {outcome}"
-        )
+        blocks = counted(len(reading.shapes), "block", "blocks")
+        images = counted(int(reading.present.sum()), "image", "images")
+        self.stdout.write(f"{method}: {blocks} on {images}, read as {reading.format_title}. {outcome}")
+
+
+def _original(paths: list[Path], entries: list[Entry]) -> "File[bytes]":
+    if len(paths) == 1 and paths[0].is_file():
+        return File(paths[0].open("rb"), paths[0].name)
+    return originals.packed(entries)

@@ -1,0 +1,54 @@
+import numpy as np
+from django.contrib.auth.models import User
+from rest_framework.test import APIClient
+
+from annotator import geometry
+from annotator.models import Dataset, Judgement, Role, Submission
+from annotator.shapes import Shapes
+from blockmark.demo import create_demo
+from blockmark.demo.backdrops import SIZE
+from blockmark.demo.scenes import scenes
+from tests.people import client_for, make_user
+
+API = "/api/v1/datasets/demo/"
+
+
+def ranks():
+    board = APIClient().get(f"{API}leaderboard/").json()
+    assert board["protocol"] == "blocks"
+    return [row["rank"] for row in board["results"]]
+
+
+def test_a_newcomer_sees_a_ranking_and_can_finish_the_last_method(db):
+    newcomer = client_for(make_user("nina", create_demo(), Role.ANNOTATOR))
+    assert ranks() == [1, 2, None]
+
+    judged = 0
+    while (response := newcomer.post(f"{API}next/")).status_code == 200:
+        task = response.json()
+        verdicts = {block["id"]: block["suggestion"] for block in task["blocks"]}
+        newcomer.put(f"{API}images/{task['id']}/judgement/", {"verdicts": verdicts})
+        judged += 1
+    assert judged >= 10
+    assert ranks() == [1, 2, 3]
+
+
+def test_the_demo_is_made_once_and_says_that_it_is_simulated(db):
+    assert create_demo() == create_demo() == Dataset.objects.get()
+
+    author = User.objects.get()
+    assert (author.username, author.is_active, author.has_usable_password()) == ("simulated", False, False)
+    assert not Judgement.objects.exclude(annotator=author).exists()
+    assert [
+        ("simulated" in each.method.name, each.has_scores, each.warnings) for each in Submission.objects.all()
+    ] == [(True, True, [])] * 3
+
+
+def test_the_outlines_lie_apart_inside_the_pictures_at_all_angles():
+    outlines = Shapes.from_lists([scene.outlines for _, scene in scenes()])
+    pairs = geometry.overlaps(outlines, outlines)
+    slants = np.degrees(np.abs(geometry.rectangles(outlines)[:, 4]))
+
+    assert ((outlines.points > 0) & (outlines.points < SIZE)).all()
+    assert (pairs.first == pairs.second).all()
+    assert np.histogram(slants, bins=6, range=(0, 90))[0].all()

@@ -1,0 +1,139 @@
+import random
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+from annotator.models import Detections, Submission
+from tests.chromium import accessibility_violations
+from tests.factories import add_image, box, picture_bytes
+from tests.sending import post, turned_photo, zipped
+
+PAGE = "/d/signs/upload/"
+QUAD = b"20,20,100,20,100,50,20,50"
+
+
+def choose(page, files):
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Choose files").click()
+    chooser.value.set_files([{"name": name, "mimeType": "", "buffer": data} for name, data in files.items()])
+
+
+def expect_heading(page, text):
+    expect(page.locator("#report:not([inert]) h2")).to_have_text(text, timeout=30_000)
+
+
+def test_a_folder_of_detections_is_previewed_and_then_submitted(open_page, dataset, researcher, tmp_path):
+    add_image(dataset, "a.png")
+    add_image(dataset, "b.png")
+    (tmp_path / "east").mkdir()
+    (tmp_path / "east/res_a.txt").write_bytes(QUAD)
+    (tmp_path / "east/<b>.txt").write_bytes(QUAD)
+    page = open_page(researcher.user, PAGE)
+    expect(page.get_by_role("link", name="Ground truth")).to_have_count(0)
+    assert accessibility_violations(page) == []
+
+    page.locator("#folder").set_input_files(tmp_path / "east")
+    expect_heading(page, "Check what was read")
+    for text in "ICDAR text", "1 of 2", "b.png", "<b>.txt":
+        expect(page.locator("#report")).to_contain_text(text)
+    expect(page.locator("polygon.read")).to_have_attribute("points", "20,20 100,20 100,50 20,50")
+    expect(page.locator("#curl")).to_contain_text("-F method=east -F file=@detections.zip")
+    assert not Submission.objects.exists()
+    assert accessibility_violations(page) == []
+
+    page.get_by_role("button", name="Submit").click()
+    expect_heading(page, "east is submitted")
+    assert Submission.objects.get().created_by == researcher.user
+    page.get_by_role("link", name="See its results").click()
+    expect(page.locator("h1")).to_contain_text("east")
+
+
+def test_an_option_corrects_the_preview_and_what_is_stored(open_page, dataset, researcher):
+    add_image(dataset, "a.png")
+    page = open_page(researcher.user, PAGE)
+    page.get_by_label("Method").fill("mine")
+    choose(page, {"a.txt": b"20,30,50,90"})
+    expect_heading(page, "Check what was read")
+
+    page.get_by_label("Order").select_option("yx")
+    expect(page.locator("polygon.read")).to_have_attribute("points", "30,20 30,50 90,50 90,20")
+    page.get_by_label("Method").press("Enter")
+    expect_heading(page, "mine is submitted")
+    assert Detections.objects.get().blocks == [box(30, 20, 90, 50)]
+
+
+def test_the_frame_is_chosen_from_two_overlays(open_page, dataset, manager):
+    post(manager, "images", {"a.jpg": turned_photo()})
+    page = open_page(manager.user, f"{PAGE}?kind=truth")
+    choose(page, {"gt_a.txt": b"10,20,60,40,EXIT"})
+    expect_heading(page, "Which way is up?")
+    expect(page.locator("svg.overlay")).to_have_count(2)
+    assert accessibility_violations(page) == []
+
+    page.get_by_role("button", name="Pixels as stored").click()
+    page.get_by_role("button", name="Store", exact=True).click()
+    expect_heading(page, "Stored")
+    expect(page.locator("#stock")).to_contain_text("1 with outlines")
+    assert sorted(dataset.images.get().outlines[0].points) == sorted(box(60, 10, 80, 60).points)
+
+
+def test_a_refusal_names_the_line_and_offers_nothing_to_store(open_page, dataset, researcher):
+    add_image(dataset, "a.png")
+    page = open_page(researcher.user, PAGE)
+    choose(page, {"a.txt": QUAD + b"\n1,2,three"})
+
+    expect_heading(page, "Nothing was stored")
+    expect(page.locator("#report")).to_contain_text("a.txt, line 2")
+    expect(page.locator("#store")).to_have_count(0)
+    assert accessibility_violations(page) == []
+
+
+def test_a_dropped_sheet_gives_the_counts(open_page, dataset, manager):
+    add_image(dataset, "a.png")
+    page = open_page(manager.user, f"{PAGE}?kind=counts")
+    transfer = page.evaluate_handle("new DataTransfer()")
+    transfer.evaluate("transfer => transfer.items.add(new File(['image,atb\\na.png,4'], 'counts.csv'))")
+    page.locator("#drop").dispatch_event("drop", {"dataTransfer": transfer})
+    page.get_by_role("button", name="Store").click()
+
+    expect_heading(page, "Stored")
+    assert dataset.images.get().atb == 4
+
+
+@pytest.mark.parametrize("kind", ["deflated", "stored", "zip64"])
+def test_a_large_zip_of_images_goes_in_batches(open_page, dataset, manager, monkeypatch, kind):
+    if kind == "zip64":
+        monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 50)
+    files = {f"set/街道 {number}.png": picture_bytes(size=(8, 8)) for number in range(210)}
+    files["large.png"] = picture_bytes() + random.Random(1).randbytes(2 * 0xFFFF - len(picture_bytes()))
+    archive = zipped(
+        files | {"cut.png": b""}, zipfile.ZIP_STORED if kind == "stored" else zipfile.ZIP_DEFLATED
+    )
+    page, posts = open_page(manager.user, PAGE), []
+    page.on("request", lambda request: request.method == "POST" and posts.append(request))
+    choose(page, {"images.zip": archive})
+
+    expect_heading(page, "211 images added")
+    expect(page.locator("#report")).to_contain_text("Not added: cut.png")
+    assert len(posts) == 2
+    assert dataset.images.filter(name__startswith="街道").count() == 210
+    assert accessibility_violations(page) == []
+
+
+def test_an_image_that_was_damaged_inside_its_zip_is_not_added(open_page, dataset, manager):
+    archive = zipped({"a.png": picture_bytes(), "b.png": picture_bytes() + b"tail"}, zipfile.ZIP_STORED)
+    page = open_page(manager.user, PAGE)
+    choose(page, {"images.zip": archive.replace(b"tail", b"fail")})
+
+    expect_heading(page, "1 image added")
+    expect(page.locator("#report")).to_contain_text("b.png is damaged in its zip")
+
+
+def test_images_are_sent_again_after_a_dropped_connection(open_page, dataset, manager):
+    page = open_page(manager.user, PAGE)
+    page.route("**/api/v1/**", lambda route: route.abort(), times=1)
+    choose(page, {"a.png": picture_bytes()})
+
+    expect_heading(page, "1 image added")
+    assert dataset.images.count() == 1
