@@ -1,4 +1,34 @@
-from django.urls import URLPattern
+from django.urls import path
 
-pages: list[URLPattern] = []
-api: list[URLPattern] = []
+from scoring.api import exports, reports, results
+from scoring.pages import comparison, leaderboard, method, submission
+
+_BOARD = "d/<slug:slug>/leaderboard/"
+_ENTRY = f"{_BOARD}<int:submission_id>/"
+_DATASET = "datasets/<slug:slug>/"
+_SUBMISSION = f"{_DATASET}submissions/<int:submission_id>/"
+
+pages = [
+    path(_BOARD, leaderboard.leaderboard, name="leaderboard"),
+    path(f"{_BOARD}compare/", comparison.comparison, name="compare"),
+    path(f"{_BOARD}agreement/", leaderboard.agreement, name="agreement"),
+    path(f"{_BOARD}reported/", leaderboard.tally, name="tally"),
+    path(f"{_BOARD}reported/<int:report_id>/delete/", leaderboard.delete_report, name="delete-report"),
+    path(_ENTRY, submission.overview, name="submission"),
+    path(f"{_ENTRY}evidence/<slug:kind>/", submission.gallery, name="gallery"),
+    path(f"{_ENTRY}images/<int:image_id>/", submission.image, name="submission-image"),
+    path(f"{_ENTRY}curve/", submission.curve, name="curve"),
+    path(f"{_ENTRY}uploads/", method.uploads, name="submission-uploads"),
+    path(f"{_ENTRY}delete/", method.delete, name="delete-submission"),
+]
+api = [
+    path(f"{_DATASET}leaderboard/", results.LeaderboardView.as_view(), name="leaderboard"),
+    path(f"{_DATASET}comparison/", results.ComparisonView.as_view(), name="comparison"),
+    path(f"{_DATASET}agreement/", results.AgreementView.as_view(), name="agreement"),
+    path(f"{_DATASET}tallies/", reports.ReportsView.as_view(), name="tallies"),
+    path(f"{_DATASET}tallies/<int:report_id>/", reports.ReportView.as_view(), name="tally"),
+    path(f"{_SUBMISSION}images/", results.ImageScoresView.as_view(), name="image-scores"),
+    path(f"{_SUBMISSION}curve/", results.CurveView.as_view(), name="curve"),
+    path(f"{_SUBMISSION}curve.svg", exports.CurveFileView.as_view(), name="curve.svg"),
+    *(path(f"{_DATASET}exports/{name}", view.as_view(), name=name) for name, view in exports.FILES.items()),
+]

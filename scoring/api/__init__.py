@@ -1,0 +1,1 @@
+"""The REST calls for results and exports."""

@@ -1,0 +1,59 @@
+"""What the calls for results share."""
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+
+from annotator.access import Access
+from annotator.errors import Refusal
+from annotator.models import Submission
+from annotator.rest import DatasetView
+from scoring.metrics import RATIOS
+from scoring.options import AVERAGES, COUNTINGS, Options
+from scoring.protocols import PROTOCOLS
+from scoring.results.counts import Counted
+from scoring.results.leaderboard import DEFAULT_PROTOCOL, Leaderboard, standings, submissions_of
+from scoring.results.submissions import counts_of
+
+
+def _choice(name: str, choices: dict[str, str], default: str) -> OpenApiParameter:
+    description = "\n".join(f"* `{key}`: {meaning}" for key, meaning in choices.items())
+    return OpenApiParameter(name, enum=list(choices), default=default, description=description)
+
+
+OPTIONS = [
+    _choice("protocol", {name: each.explanation for name, each in PROTOCOLS.items()}, DEFAULT_PROTOCOL),
+    _choice("counting", COUNTINGS, Options.counting),
+    _choice("average", AVERAGES, Options.average),
+    OpenApiParameter(
+        "beta",
+        {"type": "number", "exclusiveMinimum": 0, "default": Options.beta},
+        description="How many times as much recall weighs as precision in F.",
+    ),
+]
+SORT = OpenApiParameter("sort", enum=list(RATIOS), default="f", description="The ratio to rank by.")
+
+
+@extend_schema(tags=["results"])
+class ResultsView(DatasetView):
+    access = {"GET": Access.RESULTS}
+
+    @property
+    def chosen(self) -> Options:
+        return Options.parse(self.request.query_params, DEFAULT_PROTOCOL)
+
+    def leaderboard(self) -> Leaderboard:
+        return standings(
+            self.visit.dataset, self.chosen, self.request.query_params.get("sort") or "f"
+        ).leaderboard
+
+    def submission(self, pk: int) -> Submission:
+        return get_object_or_404(submissions_of(self.visit.dataset), pk=pk)
+
+    def submission_named_by(self, parameter: str) -> Submission:
+        try:
+            return self.submission(int(self.request.query_params.get(parameter, "")))
+        except ValueError:
+            raise Refusal(f"{parameter}: give the id of a submission, as the leaderboard lists it.") from None
+
+    def counted(self, pk: int) -> Counted:
+        return counts_of(self.visit.dataset, self.chosen, self.submission(pk))[0]

@@ -1,0 +1,134 @@
+"""The calls that give files. Pages link to them too."""
+
+from collections.abc import Callable, Iterator
+from pathlib import PurePosixPath
+from typing import Any
+
+import msgspec
+from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+
+from annotator.access import Access
+from scoring import charts
+from scoring.api.base import OPTIONS, SORT, ResultsView
+from scoring.exports import outlines, sheets, tables
+from scoring.options import Options
+from scoring.results.leaderboard import Leaderboard, current_submissions
+from scoring.results.thresholds import thresholds_of
+
+_MEDIA_TYPES = {
+    ".csv": "text/csv",
+    ".json": "application/json",
+    ".md": "text/markdown",
+    ".svg": "image/svg+xml",
+    ".tex": "text/x-tex",
+    ".zip": "application/zip",
+}
+_LEADERBOARD_FILES: dict[str, Callable[[Leaderboard, Options], str]] = {
+    "leaderboard.csv": tables.as_csv,
+    "leaderboard.json": lambda result, _: msgspec.json.format(msgspec.json.encode(result)).decode(),
+    "leaderboard.md": tables.as_markdown,
+    "leaderboard.tex": tables.as_latex,
+    "bars.svg": lambda result, options: charts.bar_chart(result.results, options),
+    "precision-recall.svg": lambda result, options: charts.method_chart(result.results, options),
+}
+
+
+def _gives(name: str, *parameters: OpenApiParameter) -> Callable[[Any], Any]:
+    suffix = PurePosixPath(name).suffix
+    return extend_schema(
+        operation_id=f"export_{name.replace('.', '_').replace('-', '_')}",
+        tags=["exports"],
+        parameters=parameters,
+        responses={
+            (200, _MEDIA_TYPES[suffix]): OpenApiTypes.OBJECT if suffix == ".json" else OpenApiTypes.BINARY
+        },
+    )
+
+
+class FileView(ResultsView):
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """The address decides the kind of file, and a refusal is JSON whatever the caller accepts."""
+        return super().perform_content_negotiation(request, force=True)
+
+    def download(self, content: str | Iterator[str] | Iterator[bytes]) -> HttpResponseBase:
+        name = PurePosixPath(self.request.path)
+        media_type = _MEDIA_TYPES[name.suffix]
+        headers = {
+            "Content-Type": media_type + "; charset=utf-8" * media_type.startswith("text/"),
+            "Content-Disposition": content_disposition_header(True, f"{self.visit.dataset.slug}-{name.name}"),
+        }
+        if isinstance(content, str):
+            return HttpResponse(content, headers=headers)
+        return StreamingHttpResponse(content, headers=headers)
+
+
+def _leaderboard_view(name: str, write: Callable[[Leaderboard, Options], str]) -> type[FileView]:
+    class LeaderboardFileView(FileView):
+        access = {"GET": Access.LEADERBOARD}
+
+        @_gives(name, *OPTIONS, SORT)
+        def get(self, request: Request, slug: str) -> HttpResponseBase:
+            """The leaderboard, as a table or a chart."""
+            return self.download(write(self.leaderboard(), self.chosen))
+
+    return LeaderboardFileView
+
+
+class CurveFileView(FileView):
+    @_gives("curve.svg", *OPTIONS)
+    def get(self, request: Request, slug: str, submission_id: int) -> HttpResponseBase:
+        """A submission's precision-recall curve, as a chart."""
+        return self.download(
+            charts.curve_chart(thresholds_of(self.counted(submission_id), self.chosen), self.chosen)
+        )
+
+
+class ImageScoresFileView(FileView):
+    @_gives("images.csv", *OPTIONS, OpenApiParameter("submission", int, description="Only this one."))
+    def get(self, request: Request, slug: str) -> HttpResponseBase:
+        """The scores of every method on every image."""
+        if "submission" in request.query_params:
+            submissions = [self.submission_named_by("submission")]
+        else:
+            submissions = current_submissions(self.visit.dataset)
+        return self.download(sheets.image_scores_csv(self.visit.dataset, self.chosen, submissions))
+
+
+class VerdictsFileView(FileView):
+    access = {"GET": Access.MANAGE}
+
+    @_gives("verdicts.csv")
+    def get(self, request: Request, slug: str) -> HttpResponseBase:
+        """Every person's verdict on every block, and every ruling."""
+        return self.download(sheets.verdicts_csv(self.visit.dataset))
+
+
+class IcdarFileView(FileView):
+    access = {"GET": Access.MANAGE}
+
+    @_gives("outlines.zip")
+    def get(self, request: Request, slug: str) -> HttpResponseBase:
+        """The complete outlines as ICDAR text, in the upright frame."""
+        return self.download(outlines.icdar_zip(self.visit.dataset))
+
+
+class CocoFileView(FileView):
+    access = {"GET": Access.MANAGE}
+
+    @_gives("outlines.json")
+    def get(self, request: Request, slug: str) -> HttpResponseBase:
+        """The complete outlines as a COCO dataset, in the upright frame."""
+        return self.download(outlines.coco_json(self.visit.dataset))
+
+
+FILES: dict[str, type[FileView]] = {
+    **{name: _leaderboard_view(name, write) for name, write in _LEADERBOARD_FILES.items()},
+    "images.csv": ImageScoresFileView,
+    "verdicts.csv": VerdictsFileView,
+    "outlines.zip": IcdarFileView,
+    "outlines.json": CocoFileView,
+}

@@ -1,0 +1,63 @@
+"""The calls for counts from tally sheets."""
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.access import Access
+from annotator.errors import Refusal
+from annotator.reading import HELP
+from annotator.rest import DatasetView
+from annotator.uploads.receiving import UploadView
+from scoring.models import Report
+from scoring.results.reports import add_reports, delete_report
+
+
+class ReportSerializer(serializers.ModelSerializer[Report]):
+    class Meta:
+        model = Report
+        fields = read_only_fields = ["id", "method", "updated_at"]
+
+
+class TallyFormSerializer(serializers.Serializer[None]):
+    file = serializers.FileField(help_text="Columns: method, image (optional), ATB, TDB, FDB, MDB.")
+    encoding = serializers.CharField(required=False, help_text=HELP["encoding"])
+
+
+class TallySerializer(serializers.Serializer[dict[str, list[Report]]]):
+    reports = ReportSerializer(many=True)
+
+
+@extend_schema(tags=["results"])
+class ReportsView(UploadView):
+    access = {"GET": Access.RESULTS, "POST": Access.RESULTS}
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(responses=ReportSerializer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """List the methods that have reported counts. The leaderboard has their scores."""
+        reports = self.paginate_queryset(self.visit.dataset.reports.defer("counts"))
+        return self.get_paginated_response(ReportSerializer(reports, many=True).data)
+
+    @extend_schema(request=TallyFormSerializer, responses={201: TallySerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Upload a tally sheet. Its methods stand on the leaderboard of `blocks`, as reported and unranked."""
+        upload = self.upload()
+        if upload.dry_run:
+            raise Refusal("dry_run: tally sheets have no dry run. 'blockmark score --tally' checks one.")
+        reports = add_reports(self.visit, upload.entries, upload.options)
+        return Response(TallySerializer({"reports": reports}).data, status=status.HTTP_201_CREATED)
+
+
+@extend_schema(tags=["results"])
+class ReportView(DatasetView):
+    access = {"DELETE": Access.RESULTS}
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, slug: str, report_id: int) -> Response:
+        """Take reported counts off the leaderboard. For whoever uploaded them, and for managers."""
+        delete_report(self.visit, get_object_or_404(self.visit.dataset.reports, pk=report_id))
+        return Response(status=status.HTTP_204_NO_CONTENT)

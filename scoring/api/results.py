@@ -1,0 +1,80 @@
+"""The calls that give scores."""
+
+import msgspec
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.access import Access
+from blockmark.rest import Pagination
+from scoring.api.base import OPTIONS, SORT, ResultsView
+from scoring.results.agreement import Agreement, agreement_in
+from scoring.results.leaderboard import Leaderboard
+from scoring.results.submissions import Comparison, ImageRow, compare, counts_of, image_order, image_rows
+from scoring.results.thresholds import Thresholds, thresholds_of
+
+_GAPS = 20
+
+
+class ImageRows(msgspec.Struct):
+    count: int
+    next: str | None
+    previous: str | None
+    results: list[ImageRow]
+
+
+class LeaderboardView(ResultsView):
+    access = {"GET": Access.LEADERBOARD}
+
+    @extend_schema(parameters=[*OPTIONS, SORT], responses=Leaderboard)
+    def get(self, request: Request, slug: str) -> Response:
+        """Rank the methods. Provisional and reported rows follow, without a rank."""
+        return Response(self.leaderboard())
+
+
+class ImageScoresView(ResultsView):
+    @extend_schema(
+        parameters=[
+            *OPTIONS,
+            OpenApiParameter(
+                "sort", description="`image`, a ratio, `missed` or `false`; `-f` puts high first."
+            ),
+            OpenApiParameter(Pagination.page_query_param, int),
+            OpenApiParameter(Pagination.page_size_query_param, int),
+        ],
+        responses=ImageRows,
+    )
+    def get(self, request: Request, slug: str, submission_id: int) -> Response:
+        """List a submission's scores on each image."""
+        counted = self.counted(submission_id)
+        order = image_order(counted, self.chosen, request.query_params.get("sort") or "image")
+        places = self.paginate_queryset(order.tolist()) or []
+        return self.get_paginated_response(image_rows(counted, self.chosen, places))
+
+
+class CurveView(ResultsView):
+    @extend_schema(parameters=OPTIONS, responses=Thresholds)
+    def get(self, request: Request, slug: str, submission_id: int) -> Response:
+        """The precision-recall curve, average precision and best threshold. 409 says why there is no curve."""
+        return Response(thresholds_of(self.counted(submission_id), self.chosen))
+
+
+class ComparisonView(ResultsView):
+    @extend_schema(
+        parameters=[
+            *(OpenApiParameter(side, int, required=True, description="A submission's id.") for side in "ab"),
+            *OPTIONS,
+        ],
+        responses=Comparison,
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        """Compare two submissions on the images that both have finished."""
+        a, b = counts_of(self.visit.dataset, self.chosen, *map(self.submission_named_by, "ab"))
+        return Response(compare(a, b, self.chosen, _GAPS))
+
+
+class AgreementView(ResultsView):
+    @extend_schema(responses=Agreement)
+    def get(self, request: Request, slug: str) -> Response:
+        """How well the verdicts of `blocks-auto` agree with those that people have settled."""
+        return Response(agreement_in(self.visit.dataset))

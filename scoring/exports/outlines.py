@@ -1,0 +1,104 @@
+"""The outlines of the images where they are complete, in the upright frame, a piece at a time."""
+
+import io
+import itertools
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+import msgspec
+
+from annotator import geometry
+from annotator.errors import Refusal
+from annotator.formats import icdar
+from annotator.models import Dataset
+from annotator.reading import ImageIndex
+from annotator.shapes import Shape, Shapes
+from scoring.results.cases import IMAGES_AT_ONCE, chunks
+
+
+class _Pipe(io.RawIOBase):
+    """Holds what a zip has written until it is sent."""
+
+    def __init__(self) -> None:
+        self.pieces: list[bytes] = []
+
+    def write(self, data: bytes) -> int:  # type: ignore[override]
+        self.pieces.append(bytes(data))
+        return len(data)
+
+    def drain(self) -> bytes:
+        data, self.pieces = b"".join(self.pieces), []
+        return data
+
+
+def icdar_zip(dataset: Dataset) -> Iterator[bytes]:
+    images = sorted(dataset.images.values_list("name", "pk"))
+    index = ImageIndex(name for name, _ in images)
+    files = {pk: _file_name(name, place, index) for place, (name, pk) in enumerate(images)}
+    pipe = _Pipe()
+    with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for batch in _outlines(dataset, list(files)):
+            for pk, outlines in batch.items():
+                archive.writestr(files[pk], icdar.write(outlines))
+            yield pipe.drain()
+    yield pipe.drain()
+
+
+def coco_json(dataset: Dataset) -> Iterator[bytes]:
+    outlined = dataset.images.filter(outlines_complete=True)
+    rows = sorted(outlined.values_list("name", "pk", "coco_id", "width", "height"))
+    ids = _coco_ids({pk: coco_id for _, pk, coco_id, _, _ in rows})
+    images = [{"id": ids[pk], "file_name": name, "width": w, "height": h} for name, pk, _, w, h in rows]
+    yield b'{"categories":[{"id":1,"name":"text"}],"images":%b,"annotations":[' % msgspec.json.encode(images)
+    numbers, separator = itertools.count(1), b""
+    for batch in _outlines(dataset, list(ids)):
+        if annotations := list(_annotations({ids[pk]: own for pk, own in batch.items()}, numbers)):
+            yield separator + msgspec.json.encode(annotations)[1:-1]
+            separator = b","
+    yield b"]}"
+
+
+def _outlines(dataset: Dataset, ids: Sequence[int]) -> Iterator[dict[int, list[Shape]]]:
+    for some in chunks(ids, IMAGES_AT_ONCE):
+        found = dict(dataset.images.filter(pk__in=some, outlines_complete=True).values_list("pk", "outlines"))
+        yield {pk: found[pk] for pk in some if pk in found}
+
+
+def _file_name(image: str, place: int, index: ImageIndex) -> str:
+    """As the competitions name it, unless that could be taken for another image's file."""
+    usual = f"gt_{PurePosixPath(image).stem}.txt"
+    with suppress(Refusal):
+        if index.find(usual) == place:
+            return usual
+    return f"{image}.txt"
+
+
+def _coco_ids(loaded: dict[int, int | None]) -> dict[int, int]:
+    """Images keep the ids that they were loaded with, so that COCO results still fit them."""
+    owners = {coco_id: pk for pk, coco_id in loaded.items() if coco_id is not None}
+    kept, free = (
+        {pk: coco_id for coco_id, pk in owners.items()},
+        (n for n in itertools.count(1) if n not in owners),
+    )
+    return {pk: kept[pk] if pk in kept else next(free) for pk in loaded}
+
+
+def _annotations(images: dict[int, list[Shape]], numbers: Iterator[int]) -> Iterator[dict[str, object]]:
+    shapes = Shapes.from_lists(list(images.values()))
+    if not len(shapes):
+        return
+    outlines = ((image, outline) for image, own in images.items() for outline in own)
+    measured = zip(outlines, geometry.bounds(shapes).tolist(), geometry.areas(shapes).tolist(), strict=True)
+    for (image, outline), (left, top, right, bottom), area in measured:
+        yield {
+            "id": next(numbers),
+            "image_id": image,
+            "category_id": 1,
+            "segmentation": [[value for point in outline.points for value in point]],
+            "bbox": [left, top, right - left, bottom - top],
+            "area": area,
+            "iscrowd": int(outline.ignore),
+            "text": outline.text,
+        }

@@ -1,0 +1,63 @@
+"""A method's history of uploads, its description, and deleting."""
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+
+from annotator.access import Visit
+from annotator.models import Method
+from annotator.reading import CHOICES
+from annotator.uploads import submissions
+from scoring.options import Options
+from scoring.pages.base import find_submission, query_of, results_page
+
+
+class MethodForm(forms.Form):
+    description = Method._meta.get_field("description").formfield(
+        widget=forms.Textarea({"rows": 3}), help_text="Shown on the leaderboard."
+    )
+    url = Method._meta.get_field("url").formfield(
+        assume_scheme="https", help_text="To its paper or its code."
+    )
+
+
+@results_page()
+@require_http_methods(["GET", "HEAD", "POST"])
+def uploads(request: HttpRequest, visit: Visit, submission_id: int) -> HttpResponse:
+    submission = find_submission(visit, submission_id)
+    method = submission.method
+    form = MethodForm(request.POST if request.method == "POST" else None, initial=vars(method))
+    if form.is_valid():
+        submissions.describe_method(visit, method, **form.cleaned_data)
+        messages.success(request, "Saved.")
+        return redirect(request.get_full_path())
+    history = method.submissions.select_related("created_by")
+    context = {
+        "submission": submission,
+        "history": [(each, CHOICES["format"].get(each.format, each.format)) for each in history],
+        "form": form if submissions.may_change(visit, method) else None,
+        "query": query_of(Options.parse(request.GET)) if request.GET.get("protocol") else "",
+    }
+    return render(request, "results/uploads.html", context, status=400 if form.errors else 200)
+
+
+@results_page()
+@require_http_methods(["GET", "HEAD", "POST"])
+def delete(request: HttpRequest, visit: Visit, submission_id: int) -> HttpResponse:
+    submission = find_submission(visit, submission_id)
+    method, slug = submission.method, visit.dataset.slug
+    if request.method != "POST":
+        if not submissions.may_change(visit, method):
+            raise PermissionDenied("Only its owner or a manager may delete an upload.")
+        context = {"submission": submission, "uploads": method.submissions.count()}
+        return render(request, "results/delete.html", context)
+    if "method" in request.POST:
+        submissions.delete_method(visit, method)
+    elif current := submissions.delete_submission(visit, submission):
+        messages.success(request, "The upload is deleted.")
+        return redirect("submission-uploads", slug, current.pk)
+    messages.success(request, f"The method {method.name} is deleted.")
+    return redirect("leaderboard", slug)

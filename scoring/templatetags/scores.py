@@ -1,0 +1,76 @@
+"""Scores and scenes in templates."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from django import template
+
+from annotator.templatetags.drawing import Polygon, crop, overlay
+from scoring import columns
+from scoring.results.scenes import Scene
+
+register = template.Library()
+register.filter(columns.decimal)
+
+_MOST_ON_A_THUMBNAIL = 150
+_CLOSEST = 3  # The most that a close-up magnifies.
+
+
+@register.filter
+def at(holder: Any, name: str) -> Any:
+    """The item or attribute whose name is in a variable."""
+    return holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name)
+
+
+@register.filter
+def signed(value: float | None, digits: int = 3) -> str:
+    if value is None:
+        return columns.UNDEFINED
+    return f"{value:+,.{digits}f}".replace("-", "−") if value else f"{0:.{digits}f}"
+
+
+@register.filter
+def minus(value: int, other: int) -> int:
+    return value - other
+
+
+@register.filter
+def span(interval: Sequence[float] | None) -> str:
+    return "–".join(map(columns.decimal, interval or ()))
+
+
+@register.inclusion_tag("parts/overlay.html")
+def thumbnail(scene: Scene) -> dict[str, Any]:
+    return overlay(scene.image, scene.polygons[:_MOST_ON_A_THUMBNAIL], thumbnail=True)
+
+
+@register.inclusion_tag("parts/overlay.html")
+def crop_among(scene: Scene, polygon: Polygon) -> dict[str, Any]:
+    """A block with the texts that it touches, or a text with the blocks: they show why it did or did not count."""
+    others = scene.blocks if polygon.verdict is None else scene.outlines
+    xs, ys = zip(*polygon.points, strict=True)
+    box = min(xs), min(ys), max(xs), max(ys)
+    near = [other for other in others if _reaches(other, *box)]
+    return crop(scene.image, polygon) | {"polygons": [*near, polygon]}
+
+
+@register.inclusion_tag("parts/overlay.html")
+def close_up(scene: Scene, scenes: Sequence[Scene]) -> dict[str, Any]:
+    """The part of the picture where any of these scenes has something that counts."""
+    drawn = overlay(scene.image, scene.polygons)
+    counted = (
+        polygon for each in scenes for kind in ("texts", "true", "false") for polygon in each.picks[kind]
+    )
+    if points := [point for polygon in counted for point in polygon.points]:
+        size = np.array([scene.image.width, scene.image.height])
+        low, high = np.min(points, axis=0), np.max(points, axis=0)
+        shown = size * np.clip(1.15 * ((high - low) / size).max(), 1 / _CLOSEST, 1)
+        corner = np.clip((low + high - shown) / 2, 0, size - shown)
+        drawn["view_box"] = " ".join(f"{value:.0f}" for value in (*corner, *shown))
+    return drawn
+
+
+def _reaches(polygon: Polygon, left: float, top: float, right: float, bottom: float) -> bool:
+    xs, ys = zip(*polygon.points, strict=True)
+    return bool(min(xs) < right and max(xs) > left and min(ys) < bottom and max(ys) > top)
