@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotator.geometry import areas, ious, overlap_lengths, overlaps, rectangles
+from annotator.geometry import Overlaps, areas, ious, overlap_lengths, overlaps, rectangles
 from annotator.shapes import Bools, Floats, Ints, Shapes
 from annotator.verdicts import FDB, IGNORE, MDB, TDB, UNJUDGED, Codes
 
@@ -13,8 +13,10 @@ IGNORE_SHARE = 1 / 2  # Of a block, inside one ignore outline.
 SPECK = 1 / 10  # Of the square on an outline's short side.
 BACKGROUND = 1 / 10  # Of a block, covered by its outlines.
 CHARACTER = 1 / 2  # Of an outline's short side.
+LEGIBLE_HEIGHT = 20  # Pixels.
 TWIN_IOU = 0.7
 NEIGHBOUR_IOU = 0.3  # Below this, a verdict on one block says little about another.
+_HINT_PAIRS = 100_000  # For one image.
 
 
 class Links(NamedTuple):
@@ -55,7 +57,7 @@ def suggest(blocks: Shapes, outlines: Shapes | None, known: Codes) -> tuple[Code
 def twins(blocks: Shapes) -> list[list[int]]:
     """For each block, the others that are nearly the same shape in the same place."""
     found: list[list[int]] = [[] for _ in range(len(blocks))]
-    pairs = overlaps(blocks, blocks)
+    pairs = _neighbours(blocks, blocks)
     close = (ious(blocks, blocks, pairs) > TWIN_IOU) & (pairs.first != pairs.second)
     for block, twin in zip(pairs.first[close].tolist(), pairs.second[close].tolist(), strict=True):
         found[block].append(twin)
@@ -74,8 +76,7 @@ def _from_outlines(blocks: Shapes, outlines: Shapes, links: Links) -> tuple[Code
 
     verdicts = np.where(links.ignored, IGNORE, FDB).astype(np.int8)
     verdicts[block] = np.where(text < 1, FDB, np.where(missing > 1, MDB, TDB))
-    # A block on no outline is wrong only if the truth lacks a text, which the detector's confidence hints at.
-    doubt = np.nan_to_num(blocks.scores, nan=0.2).clip(0, 1) / 2
+    doubt = _text_likeness(blocks) / 2  # A block on no outline may be on a text that the truth lacks.
     doubt[block] = np.maximum(_nearness_to_one(text), _nearness_to_one(missing) * (text >= 1))
     return verdicts, doubt
 
@@ -83,16 +84,28 @@ def _from_outlines(blocks: Shapes, outlines: Shapes, links: Links) -> tuple[Code
 def _from_neighbours(blocks: Shapes, known: Codes) -> tuple[Codes, Floats]:
     """Each block takes the verdict of the judged block that is most like it."""
     verdicts = np.full(len(blocks), TDB, np.int8)
-    doubt = 1 - np.nan_to_num(blocks.scores, nan=0.5).clip(0, 1) / 2
+    doubt = 1 - _text_likeness(blocks) / 2
     if (judged := np.flatnonzero(known != UNJUDGED)).size:
         examples = blocks.take(judged)
-        pairs = overlaps(blocks, examples)
+        pairs = _neighbours(blocks, examples)
         likeness = ious(blocks, examples, pairs)
         best = _largest_of_each(pairs.first, likeness)
         best = best[likeness[best] > NEIGHBOUR_IOU]
         verdicts[pairs.first[best]] = known[judged[pairs.second[best]]]
         doubt[pairs.first[best]] = (1 - likeness[best]).clip(0, 1)
     return verdicts, doubt
+
+
+def _text_likeness(blocks: Shapes) -> Floats:
+    """From 0 to 1, by shape alone, as a confidence would tell the method: text is long and legibly high."""
+    length, height = rectangles(blocks)[:, 2:4].T
+    likeness: Floats = (1 - height / length.clip(1e-9)) * (height / LEGIBLE_HEIGHT).clip(0, 1)
+    return likeness
+
+
+def _neighbours(blocks: Shapes, others: Shapes) -> Overlaps:
+    """Overlaps, but not all of those in a heap of hundreds of blocks: an annotator is waiting for a hint."""
+    return overlaps(blocks, others, nearest=_HINT_PAIRS // int(blocks.per_image.max(initial=1)) + 1)
 
 
 def _largest_of_each(groups: Ints, values: Floats) -> Ints:

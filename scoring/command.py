@@ -1,5 +1,6 @@
 """`blockmark score`."""
 
+import gc
 import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
@@ -34,7 +35,11 @@ def main(argv: list[str]) -> None:
         parser.error("--tally takes the place of TRUTH, DETECTIONS and --images")
     if not arguments.tally and not arguments.detections:
         parser.error("Give the ground truth and then one or more sets of detections, or --tally SHEET")
-    result = _score_tally(arguments) if arguments.tally else _score_files(arguments)
+    gc.disable()  # Reading makes objects for every file and no cycles, so collecting would be wasted time.
+    try:
+        result = _score_tally(arguments) if arguments.tally else _score_files(arguments)
+    finally:
+        gc.enable()
     for warning in result.warnings:
         print(f"Warning: {warning}", file=sys.stderr)
     print(msgspec.json.format(msgspec.json.encode(result)).decode() if arguments.json else render(result))
@@ -52,6 +57,7 @@ def _parser() -> ArgumentParser:
     parser.add_argument("--images", metavar="PATH", help="the pictures, for their sizes and orientations")
     parser.add_argument("--tally", metavar="SHEET", help="counts by hand: method, image, ATB, TDB, FDB, MDB")
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
+    parser.add_argument("--traceback", action="store_true", help="show where a failure happened")
     add_arguments(parser)
     reading.add_arguments(parser)
     group = parser.add_argument_group("reading the ground truth")

@@ -3,15 +3,22 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
+from annotator.geometry.neighbours import box_overlaps
 from annotator.shapes import Bools, Floats, Ints, Shapes, ranges
 
+if TYPE_CHECKING:
+    from shapely import Geometry, Polygon
+
 Array = TypeVar("Array", bound=NDArray[Any])
+_AT_ONCE = 4096
+_SHORT_RING = 32
+_SCRIBBLE = 16  # How many other edges the box of an average edge meets. In a traced contour it is a handful.
 
 
 def _remembered(measure: Callable[[Shapes], Array]) -> Callable[[Shapes], Array]:
@@ -64,9 +71,16 @@ def turns(quads: Floats) -> Floats:
 def bowties(shapes: Shapes) -> Ints:
     """The quadrilaterals that cross themselves, which are those that turn twice each way."""
     quads = np.flatnonzero(shapes.sizes == 4)
-    signs = turns(corners(shapes, quads, 4))
-    crossing: Ints = quads[(signs.sum(axis=0) == 0) & signs.all(axis=0)]
-    return crossing
+    crossing = []
+    for part in _in_parts(quads):
+        signs = turns(corners(shapes, part, 4))
+        crossing.append(part[(signs.sum(axis=0) == 0) & signs.all(axis=0)])
+    return np.concatenate(crossing)
+
+
+def _in_parts(array: NDArray[Any]) -> list[NDArray[Any]]:
+    """Cut the last axis into pieces that stay in the processor's cache while they are worked on."""
+    return [array[..., start : start + _AT_ONCE] for start in range(0, array.shape[-1] or 1, _AT_ONCE)]
 
 
 @_remembered
@@ -135,8 +149,7 @@ def rectangles(shapes: Shapes) -> Floats:
         sizes = shapely.get_num_coordinates(envelopes)  # Fewer than four for a shape without area.
         steps = np.cumsum(sizes) - sizes + np.minimum(np.arange(4)[:, None], sizes - 1)
         quads[:, :, many] = shapely.get_coordinates(envelopes)[steps].transpose(2, 0, 1)
-    parts = np.array_split(quads, len(shapes) // 4096 + 1, axis=2)
-    return np.concatenate([_rectangles_of_quads(part) for part in parts])
+    return np.concatenate([_rectangles_of_quads(part) for part in _in_parts(quads)])
 
 
 def _rectangles_of_quads(quads: Floats) -> Floats:
@@ -176,8 +189,23 @@ def valid_polygons(shapes: Shapes, chosen: Ints) -> NDArray[np.object_]:
     crossing = bowties(without_repeats(shapes.take(distinct)))
     polygons[crossing] = shapely.convex_hull(polygons[crossing])
     invalid = ~shapely.is_valid(polygons)
-    polygons[invalid] = shapely.make_valid(polygons[invalid])
+    polygons[invalid] = [_repaired(polygon) for polygon in polygons[invalid]]
     return polygons[places]
+
+
+def _repaired(polygon: "Polygon") -> "Geometry":
+    """The usual repair takes a minute over a scribble of 500 points, so long rings get cheaper ones."""
+    import shapely
+
+    ring = shapely.get_coordinates(polygon)
+    if len(ring) <= _SHORT_RING + 1:
+        return shapely.make_valid(polygon)
+    edges = np.hstack([np.minimum(ring[:-1], ring[1:]), np.maximum(ring[:-1], ring[1:]) + 1e-6])
+    image = np.zeros(len(edges), np.int64)
+    meetings = len(box_overlaps(edges, image, edges, image, nearest=4 * _SCRIBBLE).area)
+    if meetings > _SCRIBBLE * len(edges):
+        return polygon.convex_hull
+    return shapely.make_valid(polygon, method="structure")
 
 
 def _as_written(shapes: Shapes, chosen: Ints) -> NDArray[np.object_]:

@@ -1,14 +1,18 @@
 """Which upright boxes overlap, by a sweep, so that a dense page does not cost the square of its words."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
 
+from annotator.errors import Refusal
 from annotator.shapes import Floats, Ints, ranges
 
-_CANDIDATES_AT_ONCE = 1 << 16
+# Thousands of blocks heaped on thousands of outlines would otherwise take all the memory there is.
+MOST_PAIRS = 5_000_000
+MOST_PAIRS_EACH = 10  # Allowed on top of that for every box.
+_AT_ONCE = 1 << 16
 _FAR = 2.0**20  # The sweep lays images end to end, each reaching this many pixels either way.
 
 
@@ -28,25 +32,34 @@ class _Runs(NamedTuple):
     starts: Ints
     counts: Ints
 
-    def pairs(self) -> Iterator[tuple[Ints, Ints]]:
-        totals = np.cumsum(self.counts)
-        cuts = np.searchsorted(totals, np.arange(_CANDIDATES_AT_ONCE, self.counts.sum(), _CANDIDATES_AT_ONCE))
-        for start, end in pairwise([0, *cuts.tolist(), len(totals)]):
-            counts = self.counts[start:end]
+    def pairs(self, nearest: int | None) -> Iterator[tuple[Ints, Ints]]:
+        counts = self.counts.clip(0, nearest)
+        cuts = np.searchsorted(np.cumsum(counts), np.arange(_AT_ONCE, counts.sum(), _AT_ONCE))
+        for part in starmap(slice, pairwise([0, *cuts.tolist(), len(counts)])):
             yield (
-                np.repeat(self.owners[start:end], counts),
-                self.others[ranges(self.starts[start:end], counts)],
+                np.repeat(self.owners[part], counts[part]),
+                self.others[ranges(self.starts[part], counts[part])],
             )
 
 
-def box_overlaps(a: Floats, a_image: Ints, b: Floats, b_image: Ints) -> Overlaps:
-    """The overlaps between two batches of boxes, each a row of left, top, right and bottom."""
+def box_overlaps(a: Floats, a_image: Ints, b: Floats, b_image: Ints, nearest: int | None = None) -> Overlaps:
+    """The overlaps between two batches of boxes, each a row of left, top, right and bottom.
+
+    With `nearest`, a box is tried only against that many that begin next after it, which bounds the work.
+    """
     # Text mostly runs in rows, of which a sweep down the page meets one at a time.
     sweep = _sweep(a, a_image, b, b_image, axis=1)
     if _cost(sweep) > 64 * (len(a) + len(b)):
         sweep = min(sweep, _sweep(a, a_image, b, b_image, axis=0), key=_cost)
-    found = [_meeting(a, first, b, second) for first, second in sweep[0].pairs()]
-    found += [_meeting(a, first, b, second) for second, first in sweep[1].pairs()]
+    candidates = chain(sweep[0].pairs(nearest), (pair[::-1] for pair in sweep[1].pairs(nearest)))
+    found, room = [], MOST_PAIRS + MOST_PAIRS_EACH * (len(a) + len(b))
+    for first, second in candidates:
+        found.append(_meeting(a, first, b, second))
+        if (room := room - len(found[-1].area)) < 0:
+            raise Refusal(
+                f"Polygons overlap in more than {MOST_PAIRS:,} pairs, which is too many to compare. "
+                "Remove duplicates, for example by non-maximum suppression."
+            )
     first, second, area = map(np.concatenate, zip(*found, strict=True))
     order = np.argsort(first * len(b) + second)
     return Overlaps(first[order], second[order], area[order])

@@ -17,9 +17,9 @@ _CORNER_COUNTS = np.array([4, 6, 8, 12, 16, 24, 32])
 _EDGE_PAIRS_AT_ONCE = 1 << 15  # Few enough to stay in the processor's cache.
 
 
-def overlaps(a: Shapes, b: Shapes) -> Overlaps:
-    """Every polygon of `a` and polygon of `b` that share area on one image."""
-    first, second, _ = box_overlaps(bounds(a), a.image, bounds(b), b.image)
+def overlaps(a: Shapes, b: Shapes, nearest: int | None = None) -> Overlaps:
+    """Every polygon of `a` and polygon of `b` that share area on one image. See `box_overlaps`."""
+    first, second, _ = box_overlaps(bounds(a), a.image, bounds(b), b.image, nearest)
     smaller = np.minimum(areas(a)[first], areas(b)[second])
     first, second, smaller = first[smaller > 0], second[smaller > 0], smaller[smaller > 0]
     area = np.empty(len(first))

@@ -5,6 +5,7 @@ import pytest
 import shapely
 
 from annotator import geometry
+from annotator.errors import Refusal
 from annotator.shapes import Shape, Shapes
 from tests.polygons import box, image, scattered
 
@@ -134,3 +135,25 @@ def test_an_empty_batch_has_empty_answers():
     assert geometry.rectangles(nothing).shape == (0, 5)
     assert geometry.bounds(nothing).shape == (0, 4)
     assert len(geometry.overlaps(nothing, one).area) == len(geometry.overlaps(one, nothing).area) == 0
+
+
+def test_a_heap_on_a_heap_is_refused_before_it_fills_the_memory(monkeypatch):
+    monkeypatch.setattr(geometry.neighbours, "MOST_PAIRS", 1000)
+    heap = image(*[box(0, 0, 9, 9)] * 100)
+    with pytest.raises(Refusal, match="more than 1,000 pairs"):
+        geometry.overlaps(heap, heap)
+
+
+def test_a_long_contour_with_a_spike_keeps_its_shape_and_a_scribble_becomes_its_hull():
+    corner = [(x, 0) for x in range(100)] + [
+        (100, 0),
+        (150, 0),
+        (100, 0),
+        (100, 10),
+        (10, 10),
+        (10, 100),
+        (0, 100),
+    ]
+    scribble = np.random.default_rng(0).uniform(0, 1000, (2000, 2))
+    expected = [1900, shapely.MultiPoint(scribble).convex_hull.area]
+    assert geometry.areas(image(corner, scribble.tolist())) == pytest.approx(expected)

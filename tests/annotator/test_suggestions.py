@@ -56,3 +56,14 @@ def test_twins_overlap_by_more_than_seven_tenths():
 @pytest.mark.parametrize("outlines", [None, image(), TRUTH])
 def test_an_image_without_blocks_has_no_suggestions(outlines):
     assert [len(part) for part in suggest(image(), outlines, encode([]))] == [0, 0]
+
+
+def test_each_block_in_a_heap_gets_some_twins_and_not_all():
+    heap = twins(image(*(box(0, n / 2000, 100, 20) for n in range(2000))))
+    assert 10 < min(map(len, heap)) <= max(map(len, heap)) < 200
+
+
+def test_with_nothing_to_go_by_specks_and_squares_are_more_doubtful_than_lines():
+    blocks = image(box(0, 0, 100, 20), box(0, 50, 9, 52), box(0, 100, 300, 400))
+    _, (line, speck, square) = suggest(blocks, None, encode([None] * 3))
+    assert line < min(speck, square)
