@@ -1,5 +1,6 @@
 """Django's admin, for accounts. Everything else is changed through the product's own pages."""
 
+from axes.models import AccessFailureLog, AccessLog
 from django.contrib import admin, messages
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
@@ -14,7 +15,7 @@ from blockmark.models import Token
 
 admin.site.site_header = admin.site.site_title = "Blockmark"
 admin.site.index_title = "Accounts"
-admin.site.unregister([Group, User])
+admin.site.unregister([Group, User, AccessFailureLog, AccessLog])
 
 
 def to_sign_in(request: HttpRequest) -> HttpResponse:
@@ -26,7 +27,7 @@ def to_sign_in(request: HttpRequest) -> HttpResponse:
 
 class TokenInline(admin.TabularInline[Token, User]):
     model = Token
-    fields = readonly_fields = ["name", "start", "created_at"]
+    fields = readonly_fields = ("name", "start", "created_at")
     max_num = 0  # Tokens are revoked here, but only their owners make them.
 
 

@@ -28,6 +28,8 @@ _NEED_TABLES = {"changepassword", "clearsessions", "createsuperuser", "dumpdata"
 
 
 def main() -> None:
+    # The arrays here are too small to gain from threads, and idle ones spin on cores that requests need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         _run(sys.argv[1:])
         sys.stdout.flush()

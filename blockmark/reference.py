@@ -1,5 +1,6 @@
 """The API in OpenAPI, and the page that shows it. Neither holds data, so both are open to all."""
 
+import re
 from typing import Any
 
 from django.urls import URLPattern, path
@@ -38,6 +39,15 @@ def add_refusals(result: dict[str, Any], **_: object) -> dict[str, Any]:
             refusals = _ANY_CALL if method == "get" else _ANY_CALL | _WRITES
             for status, description in refusals.items():
                 operation["responses"].setdefault(status, {"description": description, "content": content})
+    return result
+
+
+def add_summaries(result: dict[str, Any], **_: object) -> dict[str, Any]:
+    """The first sentence of a call's docstring stands beside it in the list."""
+    for operations in result["paths"].values():
+        for operation in operations.values():
+            summary, *rest = re.split(r"\.(?:\s+|$)", operation.get("description", ""), maxsplit=1)
+            operation.update(summary=summary, description="".join(rest))
     return result
 
 

@@ -3,13 +3,15 @@
 import ipaddress
 import os
 import socket
+from typing import Any
 
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
-from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
+from waitress.server import BaseWSGIServer, create_server
 
 from annotator import limits
 from annotator.errors import Refusal
+from blockmark import spooling
 
 # Python runs one thread at a time. These are enough that a few long requests do not hold up the rest.
 THREADS = 8
@@ -32,16 +34,18 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def build(listener: socket.socket) -> BaseWSGIServer | MultiSocketServer:
+def build(listener: socket.socket) -> BaseWSGIServer:
     if not settings.SITE_URL and listener.getsockname()[0] not in ("127.0.0.1", "::1"):
         # People on the network may know this machine by any name or address.
         settings.ALLOWED_HOSTS = ["*"]
-    behind_proxy = settings.SITE_URL and {
-        "url_scheme": settings.SITE_URL.scheme,
-        "trusted_proxy": os.environ.get("BLOCKMARK_PROXY") or "127.0.0.1",
-        "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
-    }
-    return create_server(
+    behind_proxy: dict[str, Any] = {}
+    if settings.SITE_URL:
+        behind_proxy = {
+            "url_scheme": settings.SITE_URL.scheme,
+            "trusted_proxy": os.environ.get("BLOCKMARK_PROXY") or "127.0.0.1",
+            "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
+        }
+    server = create_server(
         WSGIHandler(),
         sockets=[listener],
         threads=THREADS,
@@ -50,5 +54,8 @@ def build(listener: socket.socket) -> BaseWSGIServer | MultiSocketServer:
         max_request_body_size=limits.UPLOAD_BYTES,
         recv_bytes=1 << 18,
         ident="Blockmark",
-        **(behind_proxy or {}),
+        **behind_proxy,
     )
+    assert isinstance(server, BaseWSGIServer)  # As there is one socket.
+    server.channel_class = spooling.Channel
+    return server

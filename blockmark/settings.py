@@ -20,6 +20,7 @@ _PACKAGE = Path(__file__).parent
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 INSTALLED_APPS = [
+    "axes",  # Before blockmark, which trims its pages in the admin.
     "blockmark",
     "annotator",
     "scoring",
@@ -30,7 +31,6 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
-    "axes",
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "rest_framework",
@@ -152,6 +152,7 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [
         "drf_spectacular.hooks.postprocess_schema_enums",
         "blockmark.reference.add_refusals",
+        "blockmark.reference.add_summaries",
     ],
 }
 

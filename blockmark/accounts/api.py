@@ -14,6 +14,7 @@ class AccountSerializer(serializers.Serializer[User]):
 
 
 class Me(APIView):
-    @extend_schema(summary="Say whose token this is", tags=["account"], responses=AccountSerializer)
+    @extend_schema(tags=["account"], responses=AccountSerializer)
     def get(self, request: Request) -> Response:
+        """Say whose token this is."""
         return Response(AccountSerializer(request.user).data)  # type: ignore[arg-type]

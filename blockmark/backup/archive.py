@@ -61,7 +61,7 @@ def verified(path: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
             manifest = _read_manifest(archive)
             for name, expected in tqdm(manifest.sha256.items(), "Checking", unit=" parts", disable=None):
                 with archive.open(name) as member:
-                    if hashlib.file_digest(member, "sha256").hexdigest() != expected:  # type: ignore[arg-type]
+                    if hashlib.file_digest(member, "sha256").hexdigest() != expected:  # type: ignore[call-overload]
                         raise ValueError(f"{name} has been changed")
         # One wrong bit in a zip's headers can raise any of these.
         except (

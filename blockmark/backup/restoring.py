@@ -54,7 +54,7 @@ def _schema_of(manifest: archive.Manifest) -> Iterator[Apps]:
         executor.migrate(
             [(app, last.get(app)) for app in sorted(tables.APPS & executor.loader.migrated_apps)]
         )
-        yield executor.loader.project_state(manifest.migrations).apps  # type: ignore[arg-type]
+        yield executor.loader.project_state(manifest.migrations).apps
     finally:
         call_command("migrate", verbosity=0)
 

@@ -115,7 +115,7 @@ def test_static_files_are_kept_for_good_under_an_address_that_changes_with_them(
 
 
 def test_one_time_links_stay_out_of_the_log(manager, client, caplog):
-    invitation = manager.post("/api/v1/datasets/signs/invitations/", {"role": "annotator"}).json()["url"]
+    invitation = manager.post("/api/v1/datasets/signs/invitations/", {"role": "annotator"}).json()["link"]
     caplog.handler.setFormatter(logs.Formatter())
     caplog.set_level(logging.DEBUG, "blockmark.requests")
     for link in links.set_up_path(), links.password_path(manager.user), invitation:

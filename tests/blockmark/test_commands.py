@@ -141,3 +141,13 @@ def test_behind_https_the_deployment_checks_pass_and_links_and_cookies_are_secur
 )
 def test_the_write_ahead_log_is_used_only_where_its_race_is_mended(version, mode):
     assert journal_mode(version) == mode
+
+
+def test_an_upload_past_the_limit_is_refused_before_it_is_sent(site):
+    with site, socket.create_connection(("127.0.0.1", site.port), timeout=30) as client:
+        client.sendall(
+            b"POST /api/v1/datasets/ HTTP/1.1\r\nContent-Length: 9999999999\r\nExpect: 100-continue\r\n\r\n"
+        )
+        answer = client.makefile().read()
+    assert answer.startswith("HTTP/1.1 413")
+    assert "One upload may be 4 GB" in answer

@@ -2,6 +2,7 @@ import gc
 import logging
 import signal
 import sys
+import tempfile
 from typing import Any
 
 from django.conf import settings
@@ -55,4 +56,5 @@ def _warm_up() -> None:
     """Do now what the first request would have to wait for."""
     reverse("sign-in")  # Imports every view.
     str(settings.SECRET_KEY)
+    tempfile.gettempdir()  # Found by writing to it, which a full disk would not allow later.
     gc.freeze()  # What is loaded by now stays, so the collector need not go through it again.

@@ -1,0 +1,175 @@
+"""Simulated annotators who judge through the API and remember what they were told, to check the site by."""
+
+import io
+import json
+import threading
+import time
+import zipfile
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any
+
+import requests
+from PIL import Image
+
+from benchmarks import workload
+from benchmarks.server import Server
+
+DATASET = "datasets/study/"
+MAX_SECONDS = 600  # No simulated person works longer, whatever becomes of the run.
+
+Work = Callable[[], object]
+
+
+def detections(method: str, images: int, layers: int = 1) -> bytes:
+    """A submission of ten blocks an image for each layer."""
+    found = {
+        workload.name(image): [
+            {"points": block.points}
+            for layer in range(layers)
+            for block in workload.blocks(image, f"{method}/{layer}")
+        ]
+        for image in range(images)
+    }
+    return json.dumps({"method": method, "images": found}).encode()
+
+
+def blank_images(count: int) -> bytes:
+    picture, archive = io.BytesIO(), io.BytesIO()
+    Image.new("1", (workload.WIDTH, workload.HEIGHT)).save(picture, "PNG")
+    with zipfile.ZipFile(archive, "w") as zipped:
+        for image in range(count):
+            zipped.writestr(workload.name(image), picture.getvalue())
+    return archive.getvalue()
+
+
+class Crowd:
+    """Sets up a study with one method, and keeps a ledger of what its people are handed and have saved."""
+
+    def __init__(self, site: Server, *, people: int, images: int, panel: int) -> None:
+        self.site, self.panel = site, panel
+        self.answers: Counter[int | str] = Counter()  # By HTTP status, or "no answer".
+        self.refusals: set[str] = set()
+        self.slowest = 0.0  # Of the calls that annotators make, in seconds.
+        self.handed: dict[tuple[int, str], set[str]] = defaultdict(set)
+        self.saved: dict[tuple[str, int], dict[str, str]] = defaultdict(dict)
+        self.submitted: set[str] = set()
+        self._lock = threading.Lock()
+
+        names = [f"annotator-{number}" for number in range(people)]
+        self.manager, self.reader = site.accounts("manager", "reader", admin=True)
+        self.people = dict(zip(names, site.accounts(*names), strict=True))
+        study = {"slug": "study", "name": "Study", "annotators_per_image": panel}
+        self.manager.post(f"{site.api}datasets/", json=study).raise_for_status()
+        for name in names:
+            url = f"{site.api}{DATASET}members/{name}/"
+            self.manager.put(url, json={"role": "annotator"}).raise_for_status()
+        files = {"file": ("images.zip", blank_images(images))}
+        self.manager.post(f"{site.api}{DATASET}images/", files=files).raise_for_status()
+        if not self.submit(detections("first", images)):
+            raise RuntimeError(f"The first submission failed: {self.refusals}")
+
+    def judge(self, name: str, site: Server | None = None) -> bool:
+        """One image. False if none was left, or the site failed."""
+        client, start = self.people[name], time.monotonic()
+        if not (task := self._call(client, "POST", "next/", site)):
+            return False
+        handed_at = time.monotonic()
+        # Everybody says the same of a block, so that panels agree.
+        fresh = [block["id"] for block in task["blocks"] if block["verdict"] is None]
+        verdicts = {block: ("TDB", "FDB", "MDB")[int(block, 16) % 3] for block in fresh}
+        with self._lock:
+            for block in verdicts:
+                self.handed[task["id"], block].add(name)
+        answer = {"atb": workload.ATB, "verdicts": verdicts}
+        if not self._call(client, "PUT", f"images/{task['id']}/judgement/", site, json=answer):
+            return False
+        with self._lock:
+            self.saved[name, task["id"]] |= verdicts
+            self.slowest = max(self.slowest, handed_at - start, time.monotonic() - handed_at)
+        return True
+
+    def submit(self, body: bytes) -> bool:
+        headers = {"Content-Type": "application/json"}
+        if report := self._call(self.manager, "POST", "submissions/", data=body, headers=headers):
+            self.submitted.add(report["method"])
+        return bool(report)
+
+    def counts(self, site: Server | None = None) -> dict[str, dict[str, int]]:
+        result = self._call(self.reader, "GET", "leaderboard/?protocol=blocks", site)
+        return {row["method"]: row["counts"] for row in result["results"]} if result else {}
+
+    @contextmanager
+    def working(self, *others: Work, sites: Sequence[Server] = ()) -> Iterator[None]:
+        """Meanwhile everybody judges, spread over `sites`, and each of `others` is done over and over."""
+        sites = sites or [self.site]
+        over, deadline = threading.Event(), time.monotonic() + MAX_SECONDS
+
+        def repeat(work: Callable[..., object], *arguments: object) -> None:
+            while not over.is_set() and time.monotonic() < deadline:
+                if not work(*arguments):
+                    over.wait(0.2)
+
+        with ThreadPoolExecutor(len(self.people) + len(others)) as pool:
+            jobs = [pool.submit(repeat, work) for work in others]
+            for index, name in enumerate(self.people):
+                jobs.append(pool.submit(repeat, self.judge, name, sites[index % len(sites)]))
+            try:
+                yield
+            finally:
+                over.set()
+        for job in jobs:
+            job.result()
+
+    def await_saves(self, count: int, seconds: float = 120) -> None:
+        """Return once that many more images have been judged."""
+        wanted, deadline = len(self.saved) + count, time.monotonic() + seconds
+        while len(self.saved) < wanted:
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"Judging has stalled: {dict(self.answers)} {self.refusals}")
+            time.sleep(0.01)
+
+    def audit(self, site: Server | None = None) -> dict[str, int]:
+        """Compare the ledger with the database. In a sound site, every figure is 0."""
+        stored = json.loads((site or self.site).python(_READ_DATABASE))
+        verdicts = {(name, image): given for name, image, given in stored["judgements"]}
+        return {
+            "verdicts lost": sum(
+                verdicts.get(key, {}).get(block) != verdict
+                for key, given in self.saved.items()
+                for block, verdict in given.items()
+            ),
+            "blocks handed out too often": sum(len(names) > self.panel for names in self.handed.values()),
+            "submissions lost": len(self.submitted - {method for method, _, _ in stored["submissions"]}),
+            "half submissions": sum(stated != found for _, stated, found in stored["submissions"]),
+        }
+
+    def _call(
+        self, client: requests.Session, method: str, path: str, site: Server | None = None, **body: Any
+    ) -> Any:
+        try:
+            response = client.request(method, (site or self.site).api + DATASET + path, timeout=120, **body)
+        except requests.RequestException:
+            with self._lock:
+                self.answers["no answer"] += 1
+            return None
+        with self._lock:
+            self.answers[response.status_code] += 1
+            if not response.ok:
+                self.refusals.add(response.text)
+        return response.json() if response.ok and response.content else None
+
+
+_READ_DATABASE = """
+import json
+from annotator.models import Judgement, Submission
+
+judgements = list(Judgement.objects.values_list("annotator__username", "image", "verdicts"))
+submissions = [
+    (each.method.name, each.blocks, sum(map(len, each.detections.values_list("block_ids", flat=True))))
+    for each in Submission.objects.all()
+]
+print(json.dumps({"judgements": judgements, "submissions": submissions}))
+"""

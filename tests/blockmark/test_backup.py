@@ -1,0 +1,191 @@
+import json
+import shutil
+import zipfile
+from datetime import UTC, datetime
+
+import pytest
+from django.apps import apps
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.core.management import call_command
+
+from annotator.errors import Refusal
+from annotator.models import Change, Dataset, Image
+from annotator.uploads.picture_files import original_name
+from benchmarks.crowd import Crowd
+from benchmarks.server import Server
+from blockmark.accounts.tokens import create_token
+from blockmark.backup import archive, tables, writing
+from blockmark.backup.restoring import restore_backup
+from blockmark.backup.writing import write_backup
+from scoring.models import Report
+from tests.factories import add_image, add_submission, add_truth, box
+
+
+@pytest.fixture
+def study(transactional_db, settings, tmp_path, dataset, manager):
+    settings.MEDIA_ROOT = tmp_path / "files"
+    add_image(dataset, "straße\u2028.png")
+    add_image(dataset, "b.png")
+    add_truth(dataset, {"b.png": [box(0, 0, 50, 20, text="two\nlines")]})
+    blocks = {name: [box(1, 1, 50, 20, score=0.5)] for name in dataset.images.values_list("name", flat=True)}
+    add_submission(dataset, "east", blocks, manager.user).original.save("east.txt", ContentFile(b"1,1,50,20"))
+    task = manager.post("/api/v1/datasets/signs/next/").json()
+    answer = {"atb": 1, "verdicts": {task["blocks"][0]["id"]: "MDB"}, "flag": "Blurred", "seconds": 1.5}
+    assert manager.put(f"/api/v1/datasets/signs/images/{task['id']}/judgement/", answer).status_code == 200
+    Change.objects.update(created_at=datetime(2020, 2, 3, 4, 5, 6, 789, UTC))
+    Report.objects.create(dataset=dataset, method="from a paper", counts=[[1, 2, 3]])
+    create_token(manager.user, "laptop")
+
+
+@pytest.fixture
+def backup(study, tmp_path):
+    path = tmp_path / "site.zip"
+    assert write_backup(path) == []
+    return path
+
+
+def rows():
+    return {model: list(model.objects.order_by("pk").values()) for model in tables.kept_models(apps)}
+
+
+def files():
+    found = (path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file() and "cache" not in path.parts)
+    return {path: path.read_bytes() for path in found}
+
+
+def wipe():
+    call_command("flush", interactive=False)
+    shutil.rmtree(settings.MEDIA_ROOT)
+
+
+def rewrite(path, change):
+    with zipfile.ZipFile(path) as zipped:
+        members = {name: zipped.read(name) for name in zipped.namelist()}
+    manifest = json.loads(members.pop(archive.MANIFEST))
+    change(members, manifest)
+    with zipfile.ZipFile(path, "w") as zipped:
+        for name, content in (members | {archive.MANIFEST: json.dumps(manifest)}).items():
+            zipped.writestr(name, content)
+
+
+def test_every_row_and_file_comes_back_as_it_was_and_new_rows_get_new_ids(backup):
+    before = rows(), files()
+    assert len(before[1]) == 3
+    assert backup.stat().st_mode & 0o077 == 0
+    wipe()
+    restore_backup(backup)
+    assert (rows(), files()) == before
+    assert add_image(Dataset.objects.get(), "c.png").pk > max(row["id"] for row in before[0][Image])
+
+
+def test_a_restore_never_overwrites_data(backup):
+    before = rows()
+    with pytest.raises(Refusal, match="already has accounts or datasets"):
+        restore_backup(backup)
+    assert rows() == before
+
+
+def test_a_damaged_archive_is_refused_and_leaves_nothing(backup):
+    wipe()
+    whole = backup.read_bytes()
+    flipped = whole.replace(b"1,1,50,20", b"1,1,50,21")
+    for content in b"", b"not a zip", whole[: len(whole) // 2], flipped:
+        backup.write_bytes(content)
+        with pytest.raises(Refusal, match="is damaged"):
+            restore_backup(backup)
+    for change in (
+        lambda members, _: members.pop("tables/annotator.Judgement"),
+        lambda members, _: members.update({"tables/annotator.Judgement": b'["id"]\n'}),
+    ):
+        backup.write_bytes(whole)
+        rewrite(backup, change)
+        with pytest.raises(Refusal, match="is damaged"):
+            restore_backup(backup)
+    assert not any(rows().values())
+    assert files() == {}
+
+
+def test_a_restore_that_fails_midway_leaves_nothing(backup, monkeypatch):
+    def load_until_images(model, lines, load=tables.load):
+        load(model, lines)
+        if model.__name__ == "Image":
+            raise KeyboardInterrupt
+
+    wipe()
+    monkeypatch.setattr(tables, "load", load_until_images)
+    with pytest.raises(KeyboardInterrupt):
+        restore_backup(backup)
+    assert not any(rows().values())
+    assert files() == {}
+
+
+@pytest.mark.parametrize("later", [{"format": 2}, {"migrations": [["annotator", "9999_later"]]}])
+def test_a_backup_from_a_later_release_asks_for_an_upgrade(backup, later):
+    wipe()
+    rewrite(backup, lambda _, manifest: manifest.update(later))
+    with pytest.raises(Refusal, match="later release"):
+        restore_backup(backup)
+
+
+def test_a_backup_from_an_earlier_release_is_migrated(backup):
+    def as_if_older(members, manifest):
+        older = dict(manifest["migrations"]) | {"auth": "0011_update_proxy_permissions"}
+        manifest["migrations"] = [node for node in older.items() if node[0] != "scoring"]
+        del members["tables/scoring.Report"], manifest["sha256"]["tables/scoring.Report"]
+
+    before = rows()
+    wipe()
+    rewrite(backup, as_if_older)
+    restore_backup(backup)
+    assert rows() == before | {Report: []}
+
+
+def test_a_backup_replaces_only_another_backup(backup, tmp_path):
+    write_backup(backup)
+    thesis = tmp_path / "thesis.tex"
+    thesis.write_text("Years of work")
+    with pytest.raises(Refusal, match="left alone"):
+        write_backup(thesis)
+    assert thesis.read_text() == "Years of work"
+
+
+def test_a_file_that_the_storage_has_lost_is_named_and_the_rest_is_kept(study, tmp_path):
+    lost = original_name(Image.objects.get(name="b.png").sha256)
+    default_storage.delete(lost)
+    assert write_backup(tmp_path / "site.zip") == [lost]
+
+
+def test_an_image_deleted_during_the_backup_is_not_left_without_its_file(study, tmp_path, monkeypatch):
+    def delete_first(*arguments, add_files=writing._add_files):
+        for image in Image.objects.filter(name="b.png"):
+            image.delete()
+            default_storage.delete(original_name(image.sha256))
+        return add_files(*arguments)
+
+    monkeypatch.setattr(writing, "_add_files", delete_first)
+    assert write_backup(tmp_path / "site.zip") == []
+    wipe()
+    restore_backup(tmp_path / "site.zip")
+    assert (Image.objects.count(), User.objects.count()) == (1, 1)
+
+
+def test_a_backup_taken_while_people_judge_holds_whole_saves(tmp_path):
+    with Server(tmp_path / "old") as old:
+        crowd = Crowd(old, people=3, images=400, panel=3)
+        with crowd.working():
+            crowd.await_saves(5)
+            old.run("backup", tmp_path / "site.zip")
+    assert set(crowd.answers) <= {200, 201, 204}
+
+    new = Server(tmp_path / "new")
+    new.run("restore", tmp_path / "site.zip")
+    totals = new.python(
+        "from annotator.models import *;"
+        "print(Judgement.objects.count(), Change.objects.count(),"
+        "sum(i.revision for i in Image.objects.all()))"
+    )
+    judgements, changes, revisions = map(int, totals.split())
+    assert judgements == changes == revisions >= 5
