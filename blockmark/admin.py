@@ -27,7 +27,8 @@ def to_sign_in(request: HttpRequest) -> HttpResponse:
 
 class TokenInline(admin.TabularInline[Token, User]):
     model = Token
-    fields = readonly_fields = ("name", "start", "created_at")
+    fields = ["name", "start", "created_at"]
+    readonly_fields = ["name", "start", "created_at"]
     max_num = 0  # Tokens are revoked here, but only their owners make them.
 
 
