@@ -91,11 +91,7 @@ class Server:
         self.start()
 
     def peak_memory(self) -> int:
-        """In bytes: the most since the start on Linux, and elsewhere what it holds now."""
-        status = Path(f"/proc/{self.process.pid}/status")
-        if status.exists() and (peak := re.search(r"VmHWM:\s*(\d+) kB", status.read_text())):
-            return int(peak[1]) * 1024
-        return psutil.Process(self.process.pid).memory_info().rss
+        return peak_memory(self.process.pid)
 
     def attempt(self, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
         """Run a command on this site's data, whether or not it succeeds."""
@@ -120,14 +116,37 @@ class Server:
         tokens = self.python(_MAKE_ACCOUNTS.format(names=names, admin=admin, password=PASSWORD))
         return [token_client(token) for token in tokens.split()]
 
+    def browser(self, name: str) -> requests.Session:
+        """A client that has signed in with `PASSWORD`, and sends its CSRF token as the pages do."""
+        client = _client()
+        client.get(f"{self.url}/sign-in/")
+        form = {"username": name, "password": PASSWORD, "csrfmiddlewaretoken": client.cookies["csrftoken"]}
+        if not client.post(f"{self.url}/sign-in/", form, allow_redirects=False).is_redirect:
+            raise RuntimeError(f"{name} could not sign in.")
+        client.headers["X-CSRFToken"] = str(client.cookies["csrftoken"])
+        return client
+
     def _log_from(self, offset: int) -> bytes:
         return self.log.read_bytes()[offset:]
 
 
+def peak_memory(pid: int) -> int:
+    """In bytes: the most since the process started on Linux, and elsewhere what it holds now."""
+    status = Path(f"/proc/{pid}/status")
+    if status.exists() and (peak := re.search(r"VmHWM:\s*(\d+) kB", status.read_text())):
+        return int(peak[1]) * 1024
+    return psutil.Process(pid).memory_info().rss
+
+
 def token_client(token: str) -> requests.Session:
+    client = _client()
+    client.headers["Authorization"] = f"Token {token}"
+    return client
+
+
+def _client() -> requests.Session:
     client = requests.Session()
     client.trust_env = False  # No proxy stands between it and loopback.
-    client.headers["Authorization"] = f"Token {token}"
     return client
 
 

@@ -21,10 +21,10 @@ _ANY_CALL = {
     "401": "The token or login is missing or not valid.",
     "403": "The caller's role does not allow this.",
     "404": "There is no such thing, or the caller may not see it.",
+    "409": "What is stored does not allow this.",
     "503": "The database or the disk is out of service. Try again.",
 }
 _WRITES = {
-    "409": "The change conflicts with what is stored.",
     "415": "The call does not take this content type.",
     "429": "Too many uploads. Retry-After says how long to wait.",
 }

@@ -142,6 +142,7 @@ REST_FRAMEWORK = {
 SPECTACULAR_SETTINGS = {
     "TITLE": "Blockmark",
     "VERSION": __version__,
+    "OAS_VERSION": "3.1.0",
     "COMPONENT_SPLIT_REQUEST": True,
     "DESCRIPTION": (
         "Send `Authorization: Token …` with a token from your account page, or use the browser's login. "

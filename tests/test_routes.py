@@ -186,7 +186,7 @@ def is_right(status, caller, public, route, method):
     decision = {each: who for methods, who in DECISIONS[route].items() for each in methods.split()}
     admitted = {each for each, who in decision.items() if caller in who or (public and who >= PUBLIC)}
     if method in admitted:  # The calls have no body, which may be a bad request but not a refused caller.
-        return status in (200, 201, 204, 302, 400, 415)
+        return status in (200, 201, 204, 302, 400, 409, 415)
     if method not in decision:  # A page may take any method for GET, but only from those whom it admits.
         return status in REFUSALS | {405} or (admitted and not route.startswith("api/"))
     if decision[method] == LINK_HOLDERS:

@@ -1,7 +1,6 @@
 """Servers that share PostgreSQL and a bucket, and nothing else."""
 
 import io
-import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -10,7 +9,7 @@ import requests
 from PIL import Image
 
 from benchmarks.crowd import DATASET, Crowd
-from benchmarks.server import PASSWORD, Server
+from benchmarks.server import Server
 from benchmarks.services import bucket, postgresql
 
 pytestmark = pytest.mark.services
@@ -49,12 +48,7 @@ def test_people_judge_through_both_at_once(pair):
 def test_a_login_and_an_image_made_on_one_work_on_the_other_and_neither_keeps_state(pair, storage):
     a, b, _ = pair
     image = first_image(Crowd(a, people=1, images=1, panel=1), b)
-    browser = requests.Session()
-    token = re.search(r'csrfmiddlewaretoken" value="(\w+)', browser.get(f"{a.url}/sign-in/").text)[1]
-    browser.post(
-        f"{a.url}/sign-in/", {"username": "manager", "password": PASSWORD, "csrfmiddlewaretoken": token}
-    )
-
+    browser = a.browser("manager")
     for url in image["url"], image["thumbnail_url"]:
         picture = browser.get(b.url + url, allow_redirects=False)
         assert Image.open(io.BytesIO(picture.content)).width > 0
