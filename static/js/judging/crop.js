@@ -6,18 +6,21 @@ import { pictures } from "./pictures.js";
 const END_MARGIN = 0.7; // In heights of the block: about one character.
 const SIDE_MARGIN = 0.15;
 const LEAST_VIEW = 24; // Pixels of the picture, so that a speck is seen with its surroundings.
-const SQUARISH = 1.6;
+const SQUARISH = 1.3; // Long side over short side.
+const CHARACTER = 2.5;
+const STANDING = 0.25; // The cosine of the angle.
 
 const theme = getComputedStyle(document.documentElement);
 const COLOURS = Object.fromEntries(
   ["TDB", "MDB", "FDB", "IGNORE"].map((name) => [name, theme.getPropertyValue(`--${name.toLowerCase()}`)]),
 );
 
-/** A long block is laid flat. A squarish one has no telling direction, so it is turned as little as possible. */
+/** A block is laid flat, unless it is squarish or stands like one character: those are turned as little as can be. */
 function frame([x, y, long, short, angle]) {
-  const step = long < SQUARISH * short ? Math.PI / 2 : Math.PI;
+  const stubby = long < short * (Math.abs(Math.cos(angle)) < STANDING ? CHARACTER : SQUARISH);
+  const step = stubby ? Math.PI / 2 : Math.PI;
   const turns = Math.round(angle / step);
-  const [width, height] = step < Math.PI && turns % 2 ? [short, long] : [long, short];
+  const [width, height] = stubby && turns % 2 ? [short, long] : [long, short];
   return { x, y, width, height, angle: angle - turns * step };
 }
 

@@ -5,7 +5,7 @@ import { Grid, describe } from "./grid.js";
 import { isDrawing, outbox } from "./outbox.js";
 import { pictures } from "./pictures.js";
 import { settleRefusal } from "./refusals.js";
-import { request } from "./server.js";
+import { AFTER_PAINT_MS, request } from "./server.js";
 import { explain, remark, showRefusals, showStatus } from "./status.js";
 import { Supply } from "./supply.js";
 
@@ -156,7 +156,7 @@ export class Desk {
     if (!this.page) return;
     this.edit(change);
     this.#turnTo(this.#position + 1);
-    this.supply.refill();
+    setTimeout(() => this.supply.refill(), AFTER_PAINT_MS);
   }
 
   undo() {

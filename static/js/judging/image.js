@@ -14,6 +14,7 @@ import { Viewer } from "./viewer.js";
 const HELD = 6; // The image on show, and five to go on with.
 const ZOOM_STEP = 1.5;
 
+const asked = new URLSearchParams(location.search).get("image");
 const viewer = new Viewer(byId("viewer"));
 const loupe = new Loupe(byId("loupe"));
 const desk = new Desk({
@@ -67,12 +68,14 @@ function render() {
     if (tool === viewer.tool) setAttributes(byId("viewer"), { "data-tool": name });
   }
   byId("outline-tool").disabled = !sheet?.outlines;
-  byId("no-blocks").hidden = !sheet || sheet.task.blocks.length > 0;
+  const blockless = sheet?.task.blocks.length === 0;
+  byId("picture").classList.toggle("wide", blockless || viewer.tool !== pointing);
+  byId("no-blocks").hidden = !blockless;
   byId("judged").hidden = !sheet?.finished;
   setText(byId("title"), sheet?.task.name ?? "Judge");
-  // With the image in the address, a reload comes back to it and a link can name it.
-  const search = sheet ? `?image=${sheet.id}` : "";
-  if (search !== location.search) history.replaceState(null, "", location.pathname + search);
+  setAttributes(byId("work"), { "data-image": sheet?.id ?? "" });
+  // Once past the image that the address names, a reload must not go back to it.
+  if (location.search && sheet?.id !== Number(asked)) history.replaceState(null, "", location.pathname);
 }
 
 function useTool(tool, mode = null) {
@@ -148,6 +151,5 @@ byId("flag-form").addEventListener("submit", ({ target: form, submitter }) => {
 });
 
 bindCommands(commands);
-const asked = new URLSearchParams(location.search).get("image");
 if (/^\d+$/.test(asked)) await desk.attempt(() => open(asked));
 desk.start();

@@ -3,7 +3,7 @@
 // Every open tab sends the oldest save and waits for the answer, so saves arrive in order. One that arrives twice
 // changes nothing: the server knows a judgement by its key, and outlines by their content.
 
-import { RETRY_MS, obstacle, request } from "./server.js";
+import { AFTER_PAINT_MS, RETRY_MS, obstacle, request } from "./server.js";
 import { Shelf } from "./shelf.js";
 
 /** Events: "change"; "saved", with the save and the server's answer; "foreign", with another tab's new save. */
@@ -22,6 +22,7 @@ class Outbox extends EventTarget {
       this.send();
     });
     addEventListener("online", () => this.send());
+    addEventListener("pagehide", () => this.#sendParting());
     addEventListener("beforeunload", (event) => this.volatile && event.preventDefault());
   }
 
@@ -50,7 +51,8 @@ class Outbox extends EventTarget {
     const key = this.#nextKey();
     if (kind === "judgement") body = { ...body, key, override: false };
     this.#shelf.put(key, { key, image: task.id, name: task.name, kind, body });
-    this.send();
+    this.#emit("change");
+    setTimeout(() => this.send(), AFTER_PAINT_MS);
   }
 
   retry(save) {
@@ -82,7 +84,7 @@ class Outbox extends EventTarget {
   /** Resolves to the error if the save should be tried again. */
   async #deliver(save) {
     try {
-      const answer = await request("PUT", `images/${save.image}/${save.kind}/`, save.body);
+      const answer = await put(save);
       // A proxy or a network's login page may answer 200 in the server's place.
       if (!answer) return new Error("The answer was not Blockmark's.");
       this.#shelf.remove(save.key);
@@ -96,6 +98,12 @@ class Outbox extends EventTarget {
     return null;
   }
 
+  /** As the page closes no answer can be awaited, so only each image's oldest save goes. All stay stored. */
+  #sendParting() {
+    const oldest = new Map(this.waiting.reverse().map((save) => [save.image, save]));
+    for (const save of oldest.values()) put(save, { keepalive: true }).catch(() => {});
+  }
+
   /** Keys sort in the order they were made, even if the clock is put back. */
   #nextKey() {
     const latest = parseInt(this.saves.at(-1)?.key ?? "0");
@@ -105,6 +113,10 @@ class Outbox extends EventTarget {
   #emit(type, detail) {
     this.dispatchEvent(new CustomEvent(type, { detail }));
   }
+}
+
+function put(save, options) {
+  return request("PUT", `images/${save.image}/${save.kind}/`, save.body, options);
 }
 
 export function isDrawing(save) {

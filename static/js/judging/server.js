@@ -2,6 +2,8 @@
 
 import { call } from "../api.js";
 
+export const RETRY_MS = 2000;
+export const AFTER_PAINT_MS = 50; // Calls wait this long after a key, so that the next image is painted first.
 const PATIENCE_MS = 30_000;
 
 export const settings = document.getElementById("desk").dataset;
@@ -21,5 +23,3 @@ export function obstacle(error) {
   if ([401, 403].includes(error.status) || error.body?.code === "other_user") return "login";
   return error.status >= 500 || [408, 429].includes(error.status) ? "server" : "refused";
 }
-
-export const RETRY_MS = 2000;

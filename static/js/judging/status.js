@@ -54,7 +54,7 @@ export function showRefusals(choose) {
   refusalsShown = keys;
   const notices = refused.map((save) => {
     const notice = fromTemplate(isDrawing(save) && save.refusal.status === 409 ? "conflict" : "refusal");
-    notice.querySelector(".name").textContent = save.name;
+    Object.assign(notice.querySelector("a"), { textContent: save.name, search: `image=${save.image}` });
     notice.querySelector(".reason")?.append(save.refusal.message);
     notice.addEventListener("click", ({ target }) => target.dataset.choice && choose(save, target.dataset.choice));
     return notice;

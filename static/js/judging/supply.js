@@ -1,6 +1,6 @@
 // The images that this page holds: reserved ahead, renewed while it is open, and given back when it closes.
 
-import { outbox } from "./outbox.js";
+import { isDrawing, outbox } from "./outbox.js";
 import { RETRY_MS, request } from "./server.js";
 import { Sheet } from "./sheet.js";
 
@@ -91,12 +91,13 @@ export class Supply extends EventTarget {
   async #ask() {
     const open = this.open;
     const before = outbox.saves;
-    const have = [...new Set([...open.map((sheet) => sheet.id), ...before.map((save) => save.image)])];
+    const answered = before.filter((save) => !isDrawing(save)).map((save) => save.image);
+    const have = [...new Set([...open.map((sheet) => sheet.id), ...answered])];
     const count = Math.min(Math.max(this.#plan.shortfall(open), 0), MOST_AT_ONCE);
     const order = { count, have, blocks_only: !this.#plan.counts };
     const { tasks, reserved, ...queue } = await request("POST", "tasks/", order);
     // An image that an unsent undo has reopened looks finished to the server, and is not lost.
-    const safe = new Set([...reserved, ...before.map((save) => save.image)]);
+    const safe = new Set([...reserved, ...answered]);
     this.#held = new Set(this.open.filter((sheet) => safe.has(sheet.id) || !open.includes(sheet)));
     const already = this.#held.size;
     for (const task of tasks) {

@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.judging.desk import BLOCKS, stored
+from tests.chromium import accessibility_violations
+from tests.factories import add_truth, box
+
+
+def outlines(desk, image):
+    expect(desk.page.locator("#saved")).to_have_attribute("data-state", "saved")
+    image.refresh_from_db()
+    return image.outlines
+
+
+def near(points):
+    return pytest.approx(np.array(points), abs=0.6)
+
+
+def test_boxes_rotated_boxes_and_polygons_are_drawn_ignored_and_completed(desk, images):
+    desk.press("b")
+    desk.drag((10, 10), (100, 25))
+    desk.press("r")
+    desk.drag((110, 10), (150, 40))
+    desk.click(124, 33)
+    desk.press("x p")
+    corners = [(10, 40), (90, 40), (90, 60), (50, 63), (10, 60)]
+    for corner in [*corners, corners[0]]:
+        desk.click(*corner)
+    assert accessibility_violations(desk.page) == []
+
+    upright, rotated, polygon = outlines(desk, images[0])
+    assert upright.points == near(box(10, 10, 100, 25).points)
+    assert rotated.points == near([(110, 10), (150, 40), (144, 48), (104, 18)])
+    assert polygon.points == near(corners)
+    assert (rotated.ignore, images[0].outlines_complete, desk.crops()) == (True, False, "tttt")
+
+    desk.press("d")
+    expect(desk.page.locator("#atb")).to_have_value("2")
+    assert desk.crops() == "mttf"
+    desk.press("Enter")
+    desk.shows(images[1].name)
+    desk.saved()
+    assert stored(images[0]) == (None, "MTTF")
+
+
+def test_an_outline_is_resized_moved_turned_deleted_and_brought_back(desk, images):
+    desk.press("b")
+    desk.drag((60, 40), (100, 50))
+    desk.drag((100, 50), (120, 60))
+    desk.press("a")
+    desk.drag((90, 50), (99, 50))
+    desk.press("ArrowRight")
+    assert outlines(desk, images[0])[0].points == near(box(70, 40, 130, 60).points)
+
+    desk.drag((100, 40 - 24 / desk.view()[0]), (160, 50))
+    turned = [(110, 20), (110, 80), (90, 80), (90, 20)]
+    assert outlines(desk, images[0])[0].points == near(turned)
+    desk.press("Delete")
+    assert outlines(desk, images[0]) == []
+    desk.press("u")
+    assert outlines(desk, images[0])[0].points == near(turned)
+
+
+def test_a_key_turns_a_tdb_into_an_outline_and_no_other_block(desk, images):
+    desk.press("k f k")
+    desk.says("Only a TDB", "#remark")
+    desk.press("1 Enter")
+    assert outlines(desk, images[0]) == [BLOCKS[0]]
+
+
+@pytest.mark.parametrize(
+    ("choice", "lefts"), [("both", [150, 10, 60]), ("mine", [10, 60]), ("theirs", [150])]
+)
+def test_a_stale_drawing_overwrites_nothing_until_the_person_chooses(desk, dataset, images, choice, lefts):
+    add_truth(dataset, {images[0].name: [box(150, 10, 190, 30)]})
+    desk.press("b")
+    desk.drag((10, 70), (40, 90))
+    desk.says("changed elsewhere", "#refusals")
+    # This edit names the very version that the other person's made.
+    desk.drag((60, 70), (90, 90))
+    desk.page.reload()
+    desk.says("not saved")
+    expect(desk.page.locator(".outlines polygon")).to_have_count(2)
+    images[0].refresh_from_db()
+    assert images[0].outlines == [box(150, 10, 190, 30)]
+
+    desk.page.get_by_role("button", name=f"Keep {choice}").click()
+    assert [outline.points[0][0] for outline in outlines(desk, images[0])] == near(lefts)
+    expect(desk.page.locator(".outlines polygon")).to_have_count(len(lefts))

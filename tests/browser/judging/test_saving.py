@@ -1,0 +1,183 @@
+"""Whatever goes wrong between the key and the database, no work is lost."""
+
+from django.contrib.sessions.models import Session
+from playwright.sync_api import expect
+
+from annotator.models import Change, Judgement, Role
+from benchmarks.server import Server
+from tests.browser.judging.desk import Desk, stored
+from tests.chromium import accessibility_violations
+from tests.factories import picture_bytes
+from tests.people import PASSWORD, make_user
+
+SAVES = "**/judgement/"
+
+
+def cut_off_saves(desk):
+    desk.page.context.route(SAVES, lambda route: route.abort())
+
+
+def new_tab(desk, path="/d/signs/judge/"):
+    page = desk.page.context.new_page()
+    page.goto(path)
+    return Desk(page)
+
+
+def sign_in(page, name):
+    page.get_by_label("Username").fill(name)
+    page.get_by_label("Password").fill(PASSWORD)
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+
+
+def test_unconfirmed_marks_and_waiting_saves_survive_a_reload(desk, images):
+    cut_off_saves(desk)
+    desk.press("f 3 Enter")
+    desk.shows(images[1].name)
+    desk.press("t m 7")
+    desk.page.reload()
+    desk.shows(images[1].name)
+    desk.says("1 save waiting")
+    assert desk.crops() == "TMmt"
+
+    desk.page.context.unroute(SAVES)
+    desk.press("Enter")
+    desk.shows(images[2].name)
+    desk.saved()
+    assert [stored(image) for image in images[:2]] == [(3, "FTTT"), (7, "TMMT")]
+
+
+def test_the_saves_of_two_closed_tabs_are_sent_by_a_third(desk, images):
+    cut_off_saves(desk)
+    second = new_tab(desk, f"/d/signs/judge/?image={images[1].pk}")
+    second.shows(images[1].name)
+    desk.press("f 1 Enter")
+    second.press("m 2 Enter")
+    second.shows(images[2].name)  # Not the one that the first tab has just judged.
+    second.says("2 saves waiting")
+    desk.page.close()
+    second.page.close()
+
+    desk.page.context.unroute(SAVES)
+    third = new_tab(desk)
+    third.shows(images[2].name)
+    third.saved()
+    assert [stored(image) for image in images[:2]] == [(1, "FTTT"), (2, "MTTT")]
+
+
+def test_a_save_still_waiting_is_sent_as_the_page_is_left(desk, images):
+    desk.page.clock.install()
+    desk.page.clock.pause_at("2100-01-01")  # No timer of the page will send it.
+    desk.press("f 1 Enter")
+    desk.page.goto("/")
+    desk.until(Judgement.objects.exists)
+    assert stored(images[0]) == (1, "FTTT")
+
+
+def test_judging_goes_on_while_the_connection_is_down(desk, images):
+    desk.press("1 Enter")
+    desk.shows(images[1].name)
+    desk.saved()
+    desk.page.context.set_offline(True)
+    desk.press("f 2 Enter")
+    desk.shows(images[2].name)
+    desk.press("3 Enter")
+    desk.says("2 saves waiting, kept in this browser")
+    assert accessibility_violations(desk.page) == []
+
+    desk.page.context.set_offline(False)
+    desk.saved()
+    expect(desk.page.locator("#end")).to_be_visible()
+    assert [stored(image) for image in images] == [(1, "TTTT"), (2, "FTTT"), (3, "TTTT")]
+
+
+def test_a_save_whose_answer_was_lost_is_replayed_and_stored_once(desk, images):
+    desk.page.route(SAVES, lambda route: (route.fetch(), route.abort()), times=1)
+    desk.press("f 1 Enter")
+    desk.says("1 save waiting")
+    assert stored(images[0]) == (1, "FTTT")
+    desk.press("2 Enter")
+    desk.saved()
+    assert Change.objects.filter(image=images[0]).count() == 1
+
+
+def test_work_waits_out_an_expired_login(desk, images):
+    Session.objects.all().delete()
+    desk.press("f 1 Enter")
+    desk.says("Your login has expired", "#obstacle")
+    desk.page.get_by_role("link", name="Sign in").click()
+    sign_in(desk.page, "anna")
+    desk.shows(images[1].name)
+    desk.saved()
+    assert stored(images[0]) == (1, "FTTT")
+
+
+def test_work_is_never_saved_under_the_name_of_whoever_signs_in_next(desk, dataset, images):
+    make_user("boris", dataset, Role.ANNOTATOR)
+    Session.objects.all().delete()
+    other = new_tab(desk)
+    sign_in(other.page, "boris")
+    desk.press("f 1 Enter")
+    desk.says("1 save waiting")
+    other.saved()
+    assert not Judgement.objects.exists()
+
+    Session.objects.all().delete()
+    other.page.goto("/sign-in/")
+    sign_in(other.page, "anna")
+    desk.saved()
+    assert Judgement.objects.get().annotator.username == "anna"
+
+
+def test_a_refused_save_stays_on_show_and_holds_up_no_other(desk, images):
+    images[0].delete()
+    desk.press("1 Enter")
+    desk.shows(images[1].name)
+    desk.press("2 Enter")
+    desk.says("Some work is not saved")
+    assert stored(images[1]) == (2, "TTTT")
+
+    desk.page.reload()
+    desk.says(images[0].name, "#refusals")
+    assert accessibility_violations(desk.page) == []
+    desk.page.get_by_role("button", name="Discard it").click()
+    desk.saved()
+
+
+def test_with_the_browsers_storage_full_the_page_says_so_and_still_saves(desk, images):
+    desk.page.evaluate(
+        """() => {
+            for (let size = 1 << 22; size; size >>= 1) {
+                try { localStorage.setItem(size, "x".repeat(size)); } catch {}
+            }
+        }"""
+    )
+    cut_off_saves(desk)
+    desk.press("f 1 Enter")
+    desk.says("keep this page open")
+    desk.page.context.unroute(SAVES)
+    desk.press("2 Enter")
+    desk.saved()
+    assert stored(images[0]) == (1, "FTTT")
+
+
+def test_work_done_while_the_server_is_dead_arrives_once_it_is_back(browser, tmp_path):
+    with Server(tmp_path) as server, browser.new_context(base_url=server.url) as context:
+        (client,) = server.accounts("anna", admin=True)
+        api = f"{server.api}datasets/signs/"
+        client.post(f"{server.api}datasets/", json={"slug": "signs", "name": "Signs"})
+        client.post(f"{api}images/", files={"file": ("a.png", picture_bytes())})
+        blocks = [{"points": [[10, y], [90, y], [90, y + 20], [10, y + 20]]} for y in (10, 50)]
+        client.post(f"{api}submissions/", json={"method": "alpha", "images": {"a.png": blocks}})
+        desk = Desk(context.new_page())
+        desk.page.goto("/d/signs/judge/")
+        sign_in(desk.page, "anna")
+        desk.shows("a.png")
+
+        server.kill()
+        desk.press("f 3 Enter")
+        desk.says("1 save waiting")
+        server.start()
+        desk.saved()
+        (row,) = client.get(f"{api}leaderboard/").json()["results"]
+    assert [row["counts"][name] for name in ("atb", "tdb", "fdb")] == [3, 1, 1]
