@@ -15,9 +15,10 @@ VALUES = 30_000_000  # The numbers and other fields in that text.
 BLOCKS = 2_000_000  # One upload.
 BLOCKS_PER_IMAGE = 10_000
 POINTS = 5_000  # One polygon.
+CHARACTERS = 10_000  # One polygon's text.
 COORDINATE = 1_000_000  # Either side of zero.
 
 WORKBOOK_BYTES = 64 * MB  # One xlsx file, unpacked.
 SHEET_ROWS = 1_000_000
-SHEET_COLUMNS = 1_000
+SHEET_COLUMNS = 16_384  # As in Excel, which may save that many empty cells in a row.
 COUNT = 1_000_000_000  # One cell of a sheet of counts.

@@ -9,7 +9,6 @@ import numpy as np
 from annotator.formats import layout, numbers
 from annotator.formats.base import Batch, Format, Found, boxes, marks_ignore
 from annotator.formats.numbers import NumberLines
-from annotator.formats.problems import Problems
 from annotator.shapes import Bools, Floats, Ints, Shape, ranges
 
 # MLT puts a script, by name or by number, before the text. RCTW puts a digit there.
@@ -57,7 +56,7 @@ def _read_polygons(batch: Batch) -> Found:
 
 def _read(batch: Batch, points: Ints) -> Found:
     lines = batch.lines
-    _check_separators(lines, points)
+    layout.check_separators(lines, points)
     scored = np.zeros(len(lines), np.bool_) if batch.truth else _scored(lines, points)
     scores = np.where(scored, lines.column(2 * points), np.nan)
     lines.require(~scored | np.isfinite(scores), "has a score that is NaN or infinite. Remove the line.")
@@ -80,18 +79,6 @@ def _coordinates(lines: NumberLines, points: Ints, sizes: Ints) -> Floats:
         corners = boxes(np.arange(4.0)[None]).astype(np.int64)
         positions[np.repeat(is_box, 2 * sizes)] = (lines.starts[is_box, None] + corners).ravel()
     return lines.values[positions]
-
-
-def _check_separators(lines: NumberLines, points: Ints) -> None:
-    if ";" not in "".join(lines.heads):
-        return
-    problems = Problems()
-    mixed = np.zeros(len(lines), np.bool_)
-    for row, (head, count) in enumerate(zip(lines.heads, points.tolist(), strict=True)):
-        mixed[row] = len(set(re.findall("[,;]", head.rstrip(",; \t"))[: 2 * count - 1])) > 1
-    fault = "has both commas and semicolons among its numbers. Use one separator, and points for decimals."
-    lines.object_to(mixed, fault, problems)
-    problems.refuse()
 
 
 def _scored(lines: NumberLines, points: Ints) -> Bools:

@@ -14,11 +14,14 @@ from annotator.shapes import Bools, Floats, Ints
 
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"\s*')
 _NUMBER = re.compile(rf"\s*{NUMBER}\s*", re.A)
+_BETWEEN = re.compile(r"(?<![ \t]) *+([,;\t])[ \t]*+")
+_AMOUNT = re.compile(r",\d{1,3},\d{3} $")  # The start of a text such as "1,200 won".
 _OR_NAME_IT = "Correct the line, or set format to icdar2013, icdar2015 or polygons."
 
 
 def infer_points(lines: NumberLines) -> Ints:
     """How many points each line has."""
+    check_separators(lines, np.minimum(lines.counts // 2, 4))
     problems = Problems()
     lines.object_to(lines.counts < 4, "begins with {count}. Write x1,y1,…,xn,yn and then any text.", problems)
     mistyped = _mistyped_quads(lines)
@@ -56,7 +59,19 @@ def own_points(lines: NumberLines) -> tuple[Ints, Bools]:
         if " " in last and before.count(",") >= 3 and (surplus := len(last.split()) - 1) > 0:
             counts[row] -= surplus
             worded[row] = True
+        elif counts[row] == 10 and worded[row] and _AMOUNT.search(lines.heads[row]):
+            counts[row] = 8
     return counts // 2, worded
+
+
+def check_separators(lines: NumberLines, points: Ints) -> None:
+    """Commas among semicolons, or among many tabs, are decimal commas."""
+    plain = np.ones(len(lines), np.bool_)
+    for row in lines.oddly_separated:
+        between = _BETWEEN.findall(lines.heads[row])
+        among = between[: 2 * points[row] - 1]
+        plain[row] = "," not in among or (";" not in among and between.count("\t") < 7)
+    lines.require(plain, "seems to have decimal commas. Use one separator, and points for decimals.")
 
 
 def _check_bare_numbers(lines: NumberLines, problems: Problems) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 from annotator import limits
 from annotator.errors import Refusal
 from annotator.formats.documents import Document
-from annotator.formats.problems import Problems, quoted
+from annotator.formats.problems import Problems, quoted, too_many_points
 from annotator.shapes import Bools, Floats, Ints
 
 # NaN and infinity count as numbers, so that they are refused as coordinates and not taken for text.
@@ -50,12 +50,16 @@ class NumberLines:
             raise Refusal(f"The files have more than {limits.BLOCKS:,} lines, the limit for one upload.")
         file = np.repeat(np.arange(len(documents)), lengths)
         number = np.arange(1, len(file) + 1) - np.repeat(np.cumsum(lengths) - lengths, lengths)
-        parts = _LINE.split("\n".join([*(document.text for document in documents), ""]))
+        text = "\n".join([*(document.text for document in documents), ""])
+        if len(text) > 2 * limits.VALUES and _fields(text) > limits.VALUES:
+            raise Refusal(f"The files hold more than {limits.VALUES:,} values, the limit for one upload.")
+        parts = _LINE.split(text)
         heads, rests = parts[1::3], parts[2::3]
-        spaced = "\n".join(["", *heads, ""]).encode().translate(_TO_SPACES)
+        spaced = _spaced("\n".join(heads))
         counts = _fields_per_line(spaced)
-        if counts.sum() > limits.VALUES:
-            raise Refusal(f"The files hold more than {limits.VALUES:,} numbers, the limit for one upload.")
+        if counts.max() > 2 * limits.POINTS + 1:
+            row = int(counts.argmax())
+            raise too_many_points(f"{documents[file[row]].name}, line {number[row]}")
 
         kept = counts > 0
         for row in np.flatnonzero(~kept).tolist():
@@ -79,6 +83,13 @@ class NumberLines:
         """Which lines hold something other than numbers and separators."""
         wordless = {rest for rest in set(self.rests) if not rest.strip(",; \t")}
         return ~np.fromiter(map(wordless.__contains__, self.rests), np.bool_, len(self))
+
+    @cached_property
+    def oddly_separated(self) -> list[int]:
+        """The lines with commas and also semicolons or tabs among their numbers."""
+        if ";" not in (joined := "".join(self.heads)) and "\t" not in joined:
+            return []
+        return [row for row, head in enumerate(self.heads) if "," in head and (";" in head or "\t" in head)]
 
     def column(self, position: Ints | int) -> Floats:
         """Each line's number at this position, or NaN where it has too few."""
@@ -116,6 +127,16 @@ class NumberLines:
 def most(agree: Bools) -> bool:
     """Whether nine in ten agree. A few odd lines are faults in a layout, not a different layout."""
     return bool(agree.size and 10 * np.count_nonzero(agree) >= 9 * agree.size)
+
+
+def _spaced(text: str) -> bytes:
+    return f"\n{text}\n".encode().translate(_TO_SPACES)
+
+
+def _fields(text: str) -> int:
+    """About how many fields a large text has, counted in little memory."""
+    pieces = (text[start : start + limits.MB] for start in range(0, len(text), limits.MB))
+    return sum(int(_fields_per_line(_spaced(piece)).sum()) for piece in pieces)
 
 
 def _fields_per_line(spaced: bytes) -> Ints:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from annotator import limits
 from annotator.errors import Refusal
 from annotator.shapes import Bools
 
@@ -41,10 +42,22 @@ class Problems:
             raise Refusal(*self._sentences)
 
 
+def too_many_points(place: str) -> Refusal:
+    return Refusal(f"{place} has more than {limits.POINTS:,} points, the limit for a polygon. Simplify it.")
+
+
+def too_many_polygons(place: str) -> Refusal:
+    return Refusal(
+        f"{place} has more than {limits.BLOCKS_PER_IMAGE:,} polygons, the limit for an image. "
+        "Keep the most confident."
+    )
+
+
 def some(examples: Sequence[str], total: int | None = None, separator: str = ", ") -> str:
     """The first few of a list, and how many follow."""
     more = (total or len(examples)) - _EXAMPLES_SHOWN
-    return separator.join(examples[:_EXAMPLES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+    shown = separator.join(_excerpt(example, 300) for example in examples[:_EXAMPLES_SHOWN])
+    return shown + (f" and {more:,} more" if more > 0 else "")
 
 
 def some_places(chosen: Bools, place: Callable[[int], str]) -> str:
@@ -57,6 +70,10 @@ def counted(number: int, one: str, many: str) -> str:
 
 
 def quoted(text: str) -> str:
-    """A short excerpt of somebody's text, fit for a one-line message."""
-    excerpt = "".join(character if character.isprintable() else " " for character in text[:60])
-    return f"“{excerpt}{'…' if len(text) > 60 else ''}”"
+    return f"“{_excerpt(text, 60)}”"
+
+
+def _excerpt(text: str, length: int) -> str:
+    """The start of somebody's text, fit for a one-line message."""
+    start = "".join(character if character.isprintable() else " " for character in text[:length])
+    return start + "…" * (len(text) > length)

@@ -131,8 +131,7 @@ def _grids(document: Document) -> Iterator[tuple[str, str, _Grid]]:
 
 
 def _text_rows(document: Document, delimiter: str) -> _Grid:
-    lines = (line[0] for line in re.finditer(r".*\n|.+", document.text))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(_lines(document, delimiter), delimiter=delimiter, skipinitialspace=True)
     last = 0
     try:
         for cells in reader:
@@ -145,6 +144,15 @@ def _text_rows(document: Document, delimiter: str) -> _Grid:
         raise Refusal(
             f"{document.name}, line {last + 1}: a cell is too long, or a quote is not closed. Correct it."
         ) from None
+
+
+def _lines(document: Document, delimiter: str) -> Iterator[str]:
+    for number, line in enumerate(re.finditer(r".*\n|.+", document.text), 1):
+        if line[0].count(delimiter) >= limits.SHEET_COLUMNS:
+            raise Refusal(
+                f"{document.name}, line {number} has more than {limits.SHEET_COLUMNS:,} columns, the limit."
+            )
+        yield line[0]
 
 
 def _holds_rows(cell: str, delimiter: str) -> bool:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from annotator import limits
 from annotator.errors import Refusal
 from annotator.formats.base import Batch, Format, Listing, Page, box, by_file
 from annotator.formats.documents import Document
-from annotator.formats.problems import Problems, quoted
+from annotator.formats.problems import Problems, quoted, too_many_polygons
 from annotator.shapes import Shape
 
 _HEADER = re.compile(
@@ -48,6 +49,8 @@ def _shape(row: _Row, words: list[_Row]) -> Shape:
 
 
 def _rows(document: Document) -> list[_Row]:
+    if document.text.count("\n") > 20 * limits.BLOCKS_PER_IMAGE:  # Each line has rows for its words too.
+        raise too_many_polygons(document.name)
     rows = []
     problems = Problems()
     for number, line in enumerate(document.text.split("\n"), 1):

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from annotator import limits
 from annotator.errors import Refusal
 from annotator.formats.base import Batch, Format, Listing, Page, by_file, labelled
 from annotator.formats.documents import Document
-from annotator.formats.problems import Problems
+from annotator.formats.problems import Problems, too_many_points, too_many_polygons
 from annotator.shapes import Shape
 
 _START = re.compile(r"\s*x: *\[\[", re.I)
@@ -22,7 +23,10 @@ _STRING = re.compile(r"""\s*u?(['"])(.*)\1\s*""", re.S)
 def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
     problems = Problems()
     shapes, lines, line = [], [], 1
-    for record in _BOUNDARY.split(document.text):
+    records = _BOUNDARY.split(document.text, maxsplit=limits.BLOCKS_PER_IMAGE + 1)
+    if len(records) > limits.BLOCKS_PER_IMAGE + 1:  # What comes before the first record is one more.
+        raise too_many_polygons(document.name)
+    for record in records:
         if record.strip():
             with problems.caught():
                 shapes.append(_shape(record, f"{document.name}, line {line}"))
@@ -35,9 +39,11 @@ def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
 def _shape(record: str, place: str) -> Shape:
     if not (fields := _RECORD.fullmatch(record)):
         raise Refusal(f"{place} is not a Total-Text record. Write x: [[…]], y: [[…]], transcriptions: […].")
+    xs, ys = (field.replace(",", " ").split(maxsplit=limits.POINTS) for field in fields.group(1, 2))
+    if len(xs) > limits.POINTS:
+        raise too_many_points(place)
     try:
-        xs, ys = (map(float, field.replace(",", " ").split()) for field in fields.group(1, 2))
-        points = list(zip(xs, ys, strict=True))
+        points = list(zip(map(float, xs), map(float, ys), strict=True))
     except ValueError:
         raise Refusal(f"{place}: x and y do not pair up. Give the same count of numbers in each.") from None
     text = string[2] if (string := _STRING.fullmatch(fields[3])) else fields[3].strip()

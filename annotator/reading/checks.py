@@ -7,7 +7,14 @@ import numpy as np
 from annotator import geometry, limits
 from annotator.errors import Refusal
 from annotator.formats.base import Page
-from annotator.formats.problems import Problems, counted, some, some_places
+from annotator.formats.problems import (
+    Problems,
+    counted,
+    some,
+    some_places,
+    too_many_points,
+    too_many_polygons,
+)
 from annotator.reading import frames, matching
 from annotator.reading.images import ImageInfo
 from annotator.shapes import Bools, Ints, Shapes
@@ -19,23 +26,13 @@ def check_polygons(shapes: Shapes, place: Place, page: Place) -> None:
     """Refuse what no geometry can be done on, and what is past a limit."""
     problems = Problems()
     problems.add_where(
-        shapes.per_image > limits.BLOCKS_PER_IMAGE,
-        lambda image: (
-            f"{page(image)} has {shapes.per_image[image]:,} polygons, and the limit for an image is "
-            f"{limits.BLOCKS_PER_IMAGE:,}. Keep the most confident."
-        ),
+        shapes.per_image > limits.BLOCKS_PER_IMAGE, lambda image: str(too_many_polygons(page(image)))
     )
     problems.add_where(
         shapes.sizes < 3,
         lambda at: f"{place(at)} has {counted(shapes.sizes[at], 'point', 'points')}. Give at least three.",
     )
-    problems.add_where(
-        shapes.sizes > limits.POINTS,
-        lambda at: (
-            f"{place(at)} has {shapes.sizes[at]:,} points, and the limit for a polygon is {limits.POINTS:,}. "
-            "Simplify it."
-        ),
-    )
+    problems.add_where(shapes.sizes > limits.POINTS, lambda at: str(too_many_points(place(at))))
     if not max(shapes.points.max(initial=0), -shapes.points.min(initial=0)) <= limits.COORDINATE:
         finite = np.isfinite(shapes.points)
         problems.add_where(
@@ -46,6 +43,13 @@ def check_polygons(shapes: Shapes, place: Place, page: Place) -> None:
             _with_any(shapes, finite & (np.abs(shapes.points) > limits.COORDINATE)),
             lambda at: (
                 f"{place(at)} has a coordinate beyond the limit of ±{limits.COORDINATE:,}. Correct it."
+            ),
+        )
+    if max(map(len, shapes.texts), default=0) > limits.CHARACTERS:
+        problems.add_where(
+            np.array([len(text) > limits.CHARACTERS for text in shapes.texts]),
+            lambda at: (
+                f"{place(at)} has a text past the limit of {limits.CHARACTERS:,} characters. Shorten it."
             ),
         )
     problems.add_where(np.isinf(shapes.scores), lambda at: f"{place(at)} has an infinite score. Correct it.")
@@ -68,7 +72,7 @@ def refuse_fractions(shapes: Shapes, place: Place) -> None:
         )
 
 
-def outside(shapes: Shapes, images: Sequence[ImageInfo]) -> Bools:
+def _outside(shapes: Shapes, images: Sequence[ImageInfo]) -> Bools:
     """Which polygons lie wholly outside their image, as far as its size is known."""
     left, top, right, bottom = geometry.bounds(shapes).T
     width, height = frames.sizes(images)[shapes.image].T
@@ -76,7 +80,7 @@ def outside(shapes: Shapes, images: Sequence[ImageInfo]) -> Bools:
     return beyond
 
 
-def oddities(shapes: Shapes, beyond: Bools, place: Place, noun: str) -> list[str]:
+def oddities(shapes: Shapes, images: Sequence[ImageInfo], place: Place, noun: str) -> list[str]:
     kinds = [
         (
             geometry.areas(shapes) == 0,
@@ -88,7 +92,7 @@ def oddities(shapes: Shapes, beyond: Bools, place: Place, noun: str) -> list[str
             "crosses itself, and is taken as the region that it spans",
             "cross themselves, and are taken as the regions that they span",
         ),
-        (beyond, "lies wholly outside its image", "lie wholly outside their images"),
+        (_outside(shapes, images), "lies wholly outside its image", "lie wholly outside their images"),
     ]
     return [
         f"{counted(odd.sum(), f'{noun} {one}', f'{noun}s {many}')}: {some_places(odd, place)}."

@@ -98,9 +98,9 @@ def _forms(path: str) -> Iterator[str]:
 
 
 def _composed(name: str) -> str:
-    """macOS writes an accent as a character of its own."""
+    """macOS writes an accent as a character of its own, and pasted names bring no-break spaces."""
     name = name.strip().replace("\\", "/")
-    return name if name.isascii() else unicodedata.normalize("NFC", name)
+    return name if name.isascii() else re.sub(r"\s", " ", unicodedata.normalize("NFC", name))
 
 
 def _without_suffix(name: str) -> str:

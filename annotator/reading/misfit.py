@@ -8,22 +8,27 @@ import numpy as np
 from annotator import geometry
 from annotator.reading import frames
 from annotator.reading.images import ImageInfo
-from annotator.shapes import Bools, Floats, Shapes
+from annotator.shapes import Floats, Shapes
 
 _ENOUGH = 50  # With fewer blocks, a bad result may be chance.
 _SAMPLE = 2_000
 _ALMOST_NEVER = 0.03
 _OFTEN = 0.1
 _SCALES = {2: "half", 4: "a quarter of", 0.5: "twice", 0.25: "four times"}
+_SWAPPED = "x and y are swapped; set order to yx, or to xy if it is yx now"
+_UNKNOWN = "the coordinates are for resized or different pictures, or in another frame or order"
 
 
-def misfit(shapes: Shapes, beyond: Bools, images: Sequence[ImageInfo], outlines: Shapes | None) -> str | None:
+def misfit(shapes: Shapes, images: Sequence[ImageInfo], outlines: Shapes | None) -> str | None:
     """A warning if the polygons almost never match the outlines, or often lie outside the images."""
     if len(shapes) < _ENOUGH:
         return None
     symptom = cause = None
-    if beyond.mean() >= _OFTEN:
-        symptom = f"{beyond.mean():.0%} of the polygons lie outside their images"
+    far, size = geometry.bounds(shapes)[:, 2:], frames.sizes(images)[shapes.image]
+    astray, if_swapped = (_share_astray(corner, size) for corner in (far, far[:, ::-1]))
+    swapped = astray >= _OFTEN / 3 and if_swapped < astray / 10
+    if astray >= _OFTEN or swapped:
+        symptom = f"{astray:.0%} of the polygons reach well outside their images"
     if outlines is not None:
         sample, truth = _sample(shapes, outlines)
         if len(sample) >= _ENOUGH:
@@ -38,8 +43,14 @@ def misfit(shapes: Shapes, beyond: Bools, images: Sequence[ImageInfo], outlines:
                 cause = likeliest if best >= max(3 * matched, 2 * few, 5) else None
     if symptom is None:
         return None
-    cause = cause or _cause_from_sizes(shapes, images)
+    cause = cause or (_SWAPPED if swapped else _UNKNOWN)
     return f"{symptom}. The likely cause: {cause}. Check the overlay."
+
+
+def _share_astray(far_corners: Floats, sizes: Floats) -> float:
+    """Detectors pad their boxes, so one may stick out a little."""
+    x, y = (far_corners > 1.05 * sizes).T
+    return float(np.mean(x | y))
 
 
 def _sample(shapes: Shapes, outlines: Shapes) -> tuple[Shapes, Shapes]:
@@ -57,9 +68,6 @@ def _matches(shapes: Shapes, outlines: Shapes) -> int:
     """How many outlines some block fits. The bar is low, since loose blocks are no sign of a mistake."""
     pairs = geometry.overlaps(shapes, outlines)
     return len(np.unique(pairs.second[geometry.ious(shapes, outlines, pairs) > 0.4]))
-
-
-_SWAPPED = "x and y are swapped; set order to yx, or to xy if it is yx now"
 
 
 def _repairs(shapes: Shapes, images: Sequence[ImageInfo]) -> Iterator[tuple[str, Floats]]:
@@ -81,11 +89,3 @@ def _repairs(shapes: Shapes, images: Sequence[ImageInfo]) -> Iterator[tuple[str,
     for side in (640, 960, 1024, 1280):
         cause = f"the pictures were resized to {side} pixels on the long side; scale the coordinates back"
         yield cause, points * size.max(axis=1, keepdims=True) / side
-
-
-def _cause_from_sizes(shapes: Shapes, images: Sequence[ImageInfo]) -> str:
-    low, size = geometry.bounds(shapes)[:, :2], frames.sizes(images)[shapes.image]
-    as_written, swapped = ((corner >= size).any(axis=1).mean() for corner in (low, low[:, ::-1]))
-    if as_written >= _OFTEN and swapped < as_written / 10:
-        return _SWAPPED
-    return "the coordinates are for resized or different pictures, or in another frame or order"

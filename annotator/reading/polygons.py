@@ -111,8 +111,7 @@ def _read(
 
     if not format.fractions:
         checks.refuse_fractions(shapes, place)
-    beyond = checks.outside(shapes, images)
-    doubt = misfit(shapes, beyond, images, outlines)
+    doubt = misfit(shapes, images, outlines)
     noun = "outline" if files.batch.truth else "block"
     warnings = [
         *filter(None, [doubt]),
@@ -120,7 +119,7 @@ def _read(
         *frame_warnings,
         *files.batch.warnings,
         *_left_out(names(images, ~present), unmatched, files.passed_over, files.batch.truth),
-        *checks.oddities(shapes, beyond, place, noun),
+        *checks.oddities(shapes, images, place, noun),
     ]
     coco_ids = {
         owner: page.coco_id

@@ -125,7 +125,11 @@ def _suffix(name: str) -> str:
 
 def _unknown_format(document: Document) -> str:
     titles = ", ".join(dict.fromkeys(format.title.partition(",")[0] for format in FORMATS.values()))
-    start = document.text.lstrip()[:200].partition("\n")[0]
-    line = document.text.count("\n", 0, document.text.find(start)) + 1
-    place = f"{document.name}, line {line}: {quoted(start)}" if start else document.name
-    return f"{place} is in no format that Blockmark knows. Use one of: {titles}."
+    place, top = document.name, document.text[:2000]
+    if first := re.search(r"\S.*", top):
+        line = top.count("\n", 0, first.start()) + 1
+        place += f", line {line}: {quoted(first[0])}"
+    hint = ""
+    if any(numbers.recognises(Document("", line)) for line in top.replace('"', "").split("\n")):
+        hint = " If it lists coordinates, begin every line with numbers: no quotes, title or header."
+    return f"{place} is in no format that Blockmark knows.{hint} The formats are {titles}."

@@ -51,8 +51,8 @@ def decode(data: bytes, name: str, encoding: str | None) -> str:
 
 def _not_text(name: str, line: int, encoding: str | None) -> Refusal:
     if name.lower().endswith(_WORKBOOKS + _OTHER_WORKBOOKS):
-        return Refusal(f"{name} cannot be read as a workbook. Save it as CSV, or as xlsx unlocked.")
+        return Refusal(f"{name} cannot be read. Save it as CSV, or as xlsx with no password.")
     return Refusal(
-        f"{name}, line {line} is not {encoding or 'UTF-8'} text. Save it as UTF-8, or set encoding to what it "
-        "is, such as gbk, cp1252 or utf-16."
+        f"{name}, line {line} is not {encoding or 'UTF-8'} text. Save it as UTF-8, or set encoding to "
+        "what it is, such as gbk, cp1252 or utf-16."
     )

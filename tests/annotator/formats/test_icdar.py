@@ -33,7 +33,22 @@ def test_a_rectangle_reads_the_same_however_it_is_written(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["2,500", "A, B", ",", "B1,", "154", "62-03", "1e5", "24 7 Shop", "NAN", "#", "####word", "街道"]
+    "text",
+    [
+        "2,500",
+        "A, B",
+        ",",
+        "B1,",
+        "154",
+        "62-03",
+        "1e5",
+        "24 7 Shop",
+        "1,200 won",
+        "NAN",
+        "#",
+        "####word",
+        "街道",
+    ],
 )
 def test_text_keeps_its_commas_and_digits(text):
     read_back = shapes(lines(f"{QUAD},OPEN", f"{QUAD},{text}"), truth=True)
@@ -126,7 +141,9 @@ def test_a_damaged_line_is_refused_by_its_number(damaged, ending, others):
         ("20,20,100,50,0.9,0", "class or a score"),
         ("0.9,20,20,100,50", "class or a score"),
         (lines(*[f"0,{QUAD}"] * 3), "class or a score"),
-        ("20,5;20,5;100,5;50,5", "commas and semicolons"),
+        ("20,5;20,5;100,5;50,5", "decimal commas"),
+        ("20,5\t20\t100\t20\t100\t50\t20\t50", "decimal commas"),
+        (f"x1,y1,x2,y2,x3,y3,x4,y4\n{QUAD}", "no quotes, title or header"),
         ("0.1,0.2,0.5,0.2,0.5,0.5,0.1,0.5", "fractions"),
     ],
 )

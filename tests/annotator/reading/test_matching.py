@@ -31,6 +31,7 @@ NAMES = [
         ("v1.2", "v1.2.JPG"),
         ("v1.3", None),
         ("res_街道 7.txt", "街道 7.png"),
+        ("街道\u00a07", "街道 7.png"),
         ("cafe\u0301.txt", "café.jpg"),
         ("res_1.txt", "res_1.jpg"),
         ("res_res_1.txt", "res_1.jpg"),

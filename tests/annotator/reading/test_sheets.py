@@ -19,7 +19,8 @@ def tally(text):
     "text",
     [
         "image,ATB\nCafé 1.JPG,3\n0012.png,0",
-        "\ufeffsep=;\r\nCounts, May;;\r\n;;\r\nNo.;FILE NAME;Actual text blocks (ATB)\r\n1;café 1;3,0\r\n;;\r\n2;12;0",
+        "\ufeffsep=;\r\nCounts, May;;\r\n;;\r\nNo.;FILE NAME;Actual text blocks (ATB)\r\n"
+        "1;café 1;3,0\r\n;;\r\n2;12;0",
         '"atb"\t"Image"\n" 3 "\t"photos\\Café 1.jpg"\n0.0\t0012',
         "Café 1.JPG,3\n0012.png,0",
         "image,atb\nCafé 1,3\nimage,atb\nCafé 1,3\n12,0",

@@ -7,7 +7,7 @@ import pytest
 from annotator import limits
 from annotator.errors import Refusal
 from annotator.reading import entries_at
-from tests.files import QUAD, entries, read, refusal, workbook, zipped
+from tests.files import CORNERS, QUAD, entries, read, refusal, workbook, zipped
 
 
 def contents(found):
@@ -103,6 +103,10 @@ def test_an_upload_that_cannot_be_opened_says_why(files, cause):
         ("FILES", 1, {"all.zip": zipped({"a.txt": QUAD, "b.txt": ""})}),
         ("FILES", 1, {"a.txt": QUAD, "b.txt": ""}),
         ("POINTS", 3, QUAD),
+        ("POINTS", 3, "x: [[1 9 9 1]], y: [[1 1 9 9]], transcriptions: [u'A']"),
+        ("POINTS", 3, {"x.json": {"images": {"a": [{"points": CORNERS, "more": " " * limits.MB}]}}}),
+        ("POINTS", 3, {"a.json": [{"box": CORNERS}]}),
+        ("CHARACTERS", 3, f"{QUAD},OPEN"),
         ("COORDINATE", 99, QUAD),
         ("BLOCKS_PER_IMAGE", 1, f"{QUAD}\n{QUAD}"),
         ("BLOCKS", 1, f"{QUAD}\n{QUAD}"),
