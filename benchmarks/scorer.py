@@ -1,7 +1,4 @@
-"""Times `blockmark score` from zip to IoU score, as a whole process, beside the competition's scorer.
-
-python -m benchmarks.scorer [--peer "COMMAND"] [--sample TRUTH.zip DETECTIONS.zip]
-"""
+"""Times `blockmark score` from zip to IoU score, as a whole process, beside the competition's scorer."""
 
 import argparse
 import json
@@ -20,6 +17,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import numpy as np
 
 from annotator.shapes import Floats
+from benchmarks.report import print_table
 
 BLOCKMARK = [sys.executable, "-c", "from blockmark.cli import main; main()", "score", "--json"]
 CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
@@ -122,12 +120,11 @@ def measure(pages: list[Page], peer: str | None, repeats: int) -> list[str]:
     return cells
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.scorer", description="Time blockmark score.")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--peer",
+        "--scorer",
         metavar="COMMAND",
-        help="run as COMMAND iou TRUTH.zip DETECTIONS.zip; it must print JSON with recall and precision",
+        help="the competition's, run as COMMAND iou TRUTH.zip DETECTIONS.zip; it prints JSON",
     )
     parser.add_argument(
         "--sample", nargs=2, type=Path, metavar="ZIP", help="truth and detections to use as scenes"
@@ -135,16 +132,13 @@ def main() -> None:
     parser.add_argument(
         "--repeats", type=int, default=3, help="report the fastest of so many runs (default 3)"
     )
-    arguments = parser.parse_args()
 
+
+def run(arguments: argparse.Namespace) -> None:
     headings = ["Zip to IoU score", "F", "Blockmark (CPU)"]
-    if arguments.peer:
+    if arguments.scorer:
         headings += ["Competition's scorer (CPU)", "Speed", "Same scores"]
-    print("|", " | ".join(headings), "|")
-    print("| --- |" + " ---: |" * (len(headings) - 1))
-    for title, pages in workloads(arguments.sample):
-        print("|", " | ".join([title, *measure(pages, arguments.peer, arguments.repeats)]), "|", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+    work = workloads(arguments.sample)
+    print_table(
+        headings, ([title, *measure(pages, arguments.scorer, arguments.repeats)] for title, pages in work)
+    )

@@ -57,6 +57,11 @@ class Study:
         }
         return msgspec.json.encode({"images": images})
 
+    def simulate_judging(self, methods: Sequence[str], leave: int = 0) -> None:
+        self.server.python(
+            f"from benchmarks.simulation import judge; judge({self.slug!r}, {methods!r}, {leave})"
+        )
+
     def judge_next(self, client: requests.Session, verdicts: dict[str, str]) -> int | None:
         """Take an image, answer as `verdicts` says, and return its id."""
         response = checked(client.post(f"{self.api}next/"))
@@ -84,6 +89,10 @@ def zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
         for name, content in files:
             writer.writestr(name, content)
     return archive.getvalue()
+
+
+def fetch(client: requests.Session, url: str) -> requests.Response:
+    return checked(client.get(url))
 
 
 def checked(response: requests.Response) -> requests.Response:

@@ -6,7 +6,7 @@ import pytest
 from django.conf import settings
 from playwright.sync_api import sync_playwright
 
-from tests.chromium import find_chromium, launch
+from benchmarks.chromium import find_chromium, launch
 from tests.people import client_for
 
 

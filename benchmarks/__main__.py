@@ -1,0 +1,27 @@
+"""Runs the benchmarks, on loopback, and prints their figures as Markdown."""
+
+import argparse
+
+from benchmarks import judging_page, scale, scorer, throughput
+from benchmarks.label_studio import LabelStudio
+
+BENCHMARKS = {"scorer": scorer, "page": judging_page, "throughput": throughput, "scale": scale}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; all by default"
+    )
+    LabelStudio.add_arguments(parser)
+    for benchmark in BENCHMARKS.values():
+        benchmark.add_arguments(parser)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - BENCHMARKS.keys():
+        parser.error(f"there is no benchmark named {min(unknown)}")
+    for name in arguments.names or BENCHMARKS:
+        BENCHMARKS[name].run(arguments)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,23 @@
+"""Timing calls, and printing the figures as Markdown."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def duration(seconds: float) -> str:
+    return f"{1000 * seconds:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Each row is printed as soon as it is measured."""
+    print("|", " | ".join(headings), "|")
+    print("| --- |" + " ---: |" * (len(headings) - 1))
+    for row in rows:
+        print("|", " | ".join(row), "|", flush=True)
+    print()

@@ -1,0 +1,139 @@
+"""Every page, call and command on small and large studies, to see that none grows faster than its job."""
+
+import argparse
+import statistics
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from benchmarks.report import duration, print_table, seconds
+from benchmarks.server import Server
+from benchmarks.study import Study, checked, fetch, intended_verdicts
+
+SIZES = ["341x3", "10000x50", "100000x3"]
+OPEN_IMAGES = 20  # Left unjudged, for timing the queue.
+
+Figures = Iterator[
+    tuple[str, *tuple[float, ...]]
+]  # A title, the seconds, and perhaps those of the first time.
+
+
+def typical(work: Callable[[], object]) -> float:
+    return statistics.median(seconds(work) for _ in range(5))
+
+
+def set_up(study: Study, methods: list[str]) -> Figures:
+    study.add_images()
+    yield "Load the truth", seconds(partial(study.post_json, "truth/", study.truth()))
+    times = [
+        seconds(partial(study.post_json, "submissions/", study.submission(method))) for method in methods
+    ]
+    yield "Upload the first method", times[0]
+    yield "Upload the last method", times[-1]
+    study.simulate_judging(methods, leave=OPEN_IMAGES)
+
+
+def first_reads(study: Study) -> Figures:
+    """These count or survey every block of every method, once."""
+    for protocol in "blocks", "blocks-auto", "iou", "deteval", "icdar2013":
+        read = partial(study.call, "GET", f"leaderboard/?protocol={protocol}")
+        yield f"First leaderboard under `{protocol}`", seconds(read)
+    yield "First progress after the uploads", seconds(partial(study.call, "GET", "progress/"))
+
+
+def judging(study: Study, methods: list[str]) -> Figures:
+    (client,) = study.annotators(1)
+    verdicts = intended_verdicts(range(OPEN_IMAGES), methods)
+    wall = {"count": 2, "blocks_only": True}
+    yield "Two images for the wall", typical(lambda: checked(client.post(f"{study.api}tasks/", json=wall)))
+    times = [seconds(partial(study.judge_next, client, verdicts)) for _ in range(OPEN_IMAGES)]
+    yield "Take and save an image", statistics.median(times)
+
+    leaderboard = partial(study.call, "GET", "leaderboard/")
+    leaderboard()
+    image, times = study.call("GET", "images/").json()["results"][0]["id"], []
+    for count in range(5):
+        study.call("PUT", f"images/{image}/judgement/", json={"atb": count + 10, "override": True})
+        times.append(seconds(leaderboard))
+    yield "Leaderboard after a judgement", statistics.median(times)
+    yield "Leaderboard when nothing has changed", typical(leaderboard)
+
+
+def reading(study: Study) -> Figures:
+    first, second = (row["submission"] for row in study.call("GET", "leaderboard/").json()["results"][:2])
+    image = study.call("GET", "images/").json()["results"][0]["id"]
+    pair, entry = f"?a={first}&b={second}", f"leaderboard/{first}"
+    pages = {
+        "Leaderboard": "leaderboard/",
+        "Submission": f"{entry}/",
+        "Gallery of false blocks": f"{entry}/evidence/false/",
+        "One image's result": f"{entry}/images/{image}/",
+        "Precision-recall curve": f"{entry}/curve/",
+        "Comparison": f"leaderboard/compare/{pair}",
+        "Agreement with `blocks-auto`": "leaderboard/agreement/",
+        "Images": "images/",
+        "Upload": "upload/",
+        "Review": "review/",
+        "One image in review": f"review/{image}/",
+        "Progress": "progress/",
+    }
+    calls = {
+        "Images": "images/",
+        "Submissions": "submissions/",
+        "Per-image scores": f"submissions/{first}/images/",
+        "Judged images": "judged/",
+    }
+    browser = study.server.browser("manager")
+    for kind, client, base, paths in [
+        ("Page", browser, f"{study.server.url}/d/{study.slug}/", pages),
+        ("Call", study.manager, study.api, calls),
+    ]:
+        for title, path in paths.items():
+            read = partial(fetch, client, base + path)
+            once = seconds(read)
+            yield f"{kind}: {title}", typical(read), once
+
+
+def exporting(study: Study) -> Figures:
+    for name in "leaderboard.tex", "bars.svg", "images.csv", "verdicts.csv", "outlines.zip", "outlines.json":
+        yield f"Export `{name}`", seconds(partial(study.call, "GET", f"exports/{name}"))
+    server = study.server
+    archive = server.log.with_name("backup.zip")
+    yield "Command: `leaderboard`", seconds(partial(server.run, "leaderboard", study.slug))
+    yield "Command: `backup`", seconds(partial(server.run, "backup", archive))
+    yield (
+        "Command: `restore`",
+        seconds(partial(Server(server.log.with_name("restored")).run, "restore", archive)),
+    )
+
+
+def measure(size: str) -> dict[str, str]:
+    images, count = map(int, size.split("x"))
+    methods = [f"method-{number}" for number in range(count)]
+    with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server:
+        (manager,) = server.accounts("manager", admin=True)
+        study = Study(server, manager, "study", images)
+        stages = [
+            set_up(study, methods),
+            first_reads(study),
+            judging(study, methods),
+            reading(study),
+            exporting(study),
+        ]
+        figures = {title: _cell(*times) for stage in stages for title, *times in stage}
+        return figures | {"Peak memory of the server": f"{server.peak_memory() / 1e6:.0f} MB"}
+
+
+def _cell(taken: float, first: float | None = None) -> str:
+    return duration(taken) + (f" ({duration(first)})" if first else "")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--sizes", nargs="+", default=SIZES, metavar="IMAGESxMETHODS", help="for `scale`")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    columns = [measure(size) for size in arguments.sizes]
+    headings = [f"{size.replace('x', ' images × ')} methods" for size in arguments.sizes]
+    print_table(["", *headings], ([title, *(column[title] for column in columns)] for title in columns[0]))

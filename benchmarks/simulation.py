@@ -1,0 +1,29 @@
+"""Stores a study's intended verdicts in bulk, which is far quicker than judging it. Needs Django set up."""
+
+from collections.abc import Sequence
+
+from annotator.judging.truth import apply_panel
+from annotator.models import Change, Dataset, Judgement
+from annotator.transactions import writing
+from annotator.verdicts import Verdict
+from benchmarks import workload
+from benchmarks.study import intended_verdicts
+
+
+def judge(slug: str, methods: Sequence[str], leave: int) -> None:
+    """All but the first `leave` images."""
+    dataset = Dataset.objects.get(slug=slug)
+    person = dataset.memberships.get().user
+    with writing(dataset):
+        for number, image in list(enumerate(dataset.images.order_by("name").values_list("pk", flat=True)))[
+            leave:
+        ]:
+            verdicts = {
+                block: Verdict(given) for block, given in intended_verdicts([number], methods).items()
+            }
+            answer = {"image_id": image, "atb": workload.ATB, "verdicts": verdicts}
+            Judgement.objects.create(annotator=person, **answer)
+            Change.objects.create(
+                author="simulated", kind="answer", answers=len(verdicts) + 1, seconds=10, **answer
+            )
+        apply_panel(dataset)
