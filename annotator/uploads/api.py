@@ -1,13 +1,17 @@
 """The REST calls that add images, ground truth and counts."""
 
+import threading
+from contextlib import nullcontext
 from typing import Any
 
 import msgspec
+from django.http import HttpRequest, HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotator import limits
 from annotator.access import Access
 from annotator.errors import Refusal
 from annotator.formats.problems import some
@@ -19,6 +23,9 @@ from annotator.uploads.images import add_images
 from annotator.uploads.receiving import UploadView
 from annotator.uploads.reports import CountsReport, ImagesReport, TruthReport
 from annotator.uploads.truth import load_counts, load_truth
+
+# Side by side, large uploads would finish no sooner and would need the sum of their memory.
+_large_upload = threading.Lock()
 
 
 class ImageSerializer(serializers.ModelSerializer[Image]):
@@ -39,6 +46,11 @@ class ShapesView(UploadView):
     """A call that reads outlines or blocks."""
 
     truth: bool
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        is_large = int(request.META.get("CONTENT_LENGTH") or 0) > limits.MB
+        with _large_upload if is_large else nullcontext():
+            return super().dispatch(request, *args, **kwargs)
 
     def handle_exception(self, exc: Exception) -> Response:
         """A dry run that lacks `frame` is shown the shapes in both frames, to choose from."""

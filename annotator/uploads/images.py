@@ -82,7 +82,7 @@ def taking_in(
                 intake.refused.append(str(outcome))
             progress()
         if not intake.new and not intake.unchanged:
-            raise Refusal("No image was added.", *intake.warnings[:_NAMED_AT_MOST])
+            raise _nothing_added(intake.warnings)
         yield intake
     except Refusal:
         picture_files.discard_unused(image.sha256 for image in intake.new)
@@ -141,6 +141,12 @@ def _digests_by_name(dataset: Dataset, names: list[str]) -> dict[str, str]:
     few = len(names) <= 900 and all(name.isprintable() for name in names)
     images = dataset.images.filter(name__in=names) if few else dataset.images.all()
     return dict(images.values_list("name", "sha256"))
+
+
+def _nothing_added(problems: list[str]) -> Refusal:
+    more = len(problems) - _NAMED_AT_MOST
+    rest = [f"Nor were {more:,} more files added."] if more > 0 else []
+    return Refusal(*problems[:_NAMED_AT_MOST] or ["The upload holds no image."], *rest)
 
 
 def _name_taken(name: str) -> Refusal:

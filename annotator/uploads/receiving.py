@@ -4,7 +4,7 @@ import io
 import tempfile
 import threading
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import IO, Any
 
 import msgspec
@@ -81,20 +81,24 @@ class _Head(msgspec.Struct):
     dry_run: bool | None = None
 
 
-class UndecodedJSONParser(BaseParser):
-    """Leaves a body to the readers, which decode it straight into shapes."""
+class _LazyJSONParser(BaseParser):
+    """Leaves the body unread. A request lingers until the collector comes, and would keep it in memory."""
 
     media_type = "application/json"
 
     def parse(self, stream: IO[Any], media_type: Any = None, parser_context: Any = None) -> Any:
-        body = stream.read(limits.FILE_BYTES + 1)
-        if len(body) > limits.FILE_BYTES:
-            raise Refusal(f"The body is over the limit of {limits.FILE_BYTES >> 20} MB. Send a zip of files.")
-        return body
+        return partial(_read_body, stream)
+
+
+def _read_body(stream: IO[bytes]) -> bytes:
+    body = stream.read(limits.FILE_BYTES + 1)
+    if len(body) > limits.FILE_BYTES:
+        raise Refusal(f"The body is over the limit of {limits.FILE_BYTES // limits.MB} MB. Send less.")
+    return body
 
 
 class UploadView(DatasetView):
-    parser_classes = [MultiPartParser, UndecodedJSONParser]
+    parser_classes = [MultiPartParser, _LazyJSONParser]
     throttle_classes = [UploadThrottle]
 
     def initialize_request(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Request:
@@ -109,7 +113,7 @@ class UploadView(DatasetView):
             raise UnsupportedMediaType("", f"This kind of body cannot be read. {remedy}") from None
         form = data.dict() if isinstance(data, QueryDict) else {}
         fields = {name: value for name, value in form.items() if isinstance(value, str)}
-        body = data if isinstance(data, bytes) else None
+        body = data() if callable(data) else None
         return Upload(self.request.FILES.getlist("file"), body, self.request.query_params.dict() | fields)
 
 

@@ -3,7 +3,6 @@
 import hashlib
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -26,9 +25,10 @@ from annotator.shapes import Shapes
 from annotator.transactions import writing
 from annotator.uploads import originals
 from annotator.uploads.catalogue import Catalogue
+from annotator.uploads.parts import in_parts
 
 LONGEST_METHOD_NAME = 100
-_IMAGES_AT_ONCE = 200
+_ROWS_AT_ONCE = 200
 
 
 class _Row(NamedTuple):
@@ -74,7 +74,7 @@ def submit(
 ) -> tuple[Submission, bool]:
     """Make this the method's current submission, and say whether it is new. Commands have no visit."""
     name = method_name(name)
-    rows = list(_rows(geometry.normalise(reading.shapes)))
+    rows = list(_rows(reading.shapes))
     submission = Submission(
         blocks=len(reading.shapes),
         has_scores=has_scores(reading.shapes),
@@ -146,23 +146,18 @@ def _store(
         _mark_stale(previous)
     submission.method = method
     submission.save()
-    for start in range(0, len(rows), _IMAGES_AT_ONCE):
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
         Detections.objects.bulk_create(
             Detections(submission_id=submission.pk, image_id=ids[image], block_ids=block_ids, blocks=blocks)
-            for image, block_ids, blocks in rows[start : start + _IMAGES_AT_ONCE]
+            for image, block_ids, blocks in rows[start : start + _ROWS_AT_ONCE]
         )
     _mark_stale(submission)
     return submission
 
 
 def _rows(shapes: Shapes) -> Iterator[_Row]:
-    """A few images at a time, since as Python objects a large upload would fill the memory."""
-    for first in range(0, shapes.images, _IMAGES_AT_ONCE):
-        last = min(first + _IMAGES_AT_ONCE, shapes.images)
-        part = shapes.take(np.arange(shapes.image_offsets[first], shapes.image_offsets[last]))
-        if not len(part):
-            continue
-        part = replace(part, image=part.image - first, images=last - first)
+    for first, as_written in in_parts(shapes):
+        part = geometry.normalise(as_written)
         ids = geometry.digests(part)
         spans = pairwise(part.image_offsets.tolist())
         for image, (blocks, (start, end)) in enumerate(zip(part.to_lists(), spans, strict=True), first):

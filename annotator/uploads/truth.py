@@ -10,17 +10,20 @@ from annotator.models import Image
 from annotator.reading import Counts, Reading
 from annotator.transactions import writing
 from annotator.uploads.catalogue import Catalogue
+from annotator.uploads.parts import in_parts
 
 
 def load_truth(catalogue: Catalogue, reading: Reading, author: str, *, dry_run: bool = False) -> list[str]:
     """Replace the outlines of the images that the files speak of. Returns warnings about typed counts."""
-    outlines = reading.shapes.to_lists()
+    warnings, present = [], reading.present.tolist()
     with _storing(catalogue, dry_run):
         ids = catalogue.ids()
-        present = {ids[index]: outlines[index] for index in reading.present.nonzero()[0].tolist()}
         if reading.coco_ids:
             _set_coco_ids(catalogue, {ids[index]: coco_id for index, coco_id in reading.coco_ids.items()})
-        return truth.set_truth(catalogue.dataset, present, author)
+        for first, part in in_parts(reading.shapes):
+            outlines = {ids[index]: own for index, own in enumerate(part.to_lists(), first) if present[index]}
+            warnings += truth.set_truth(catalogue.dataset, outlines, author)
+    return warnings
 
 
 def load_counts(catalogue: Catalogue, counts: Counts, author: str, *, dry_run: bool = False) -> list[str]:

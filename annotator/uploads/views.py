@@ -29,7 +29,7 @@ class Kind(NamedTuple):
 
 KINDS = {
     "detections": Kind("Detections", "api:submissions", Access.RESULTS, SHAPE_OPTIONS, "detections.zip"),
-    "images": Kind("Images", "api:images", Access.MANAGE, [], "images.zip"),
+    "images": Kind("Images", "api:images", Access.MANAGE, ["encoding"], "images.zip"),
     "truth": Kind("Ground truth", "api:truth", Access.MANAGE, SHAPE_OPTIONS, "truth.zip"),
     "counts": Kind("ATB counts", "api:atb", Access.MANAGE, ["encoding"], "counts.csv"),
 }

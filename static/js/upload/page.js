@@ -21,13 +21,12 @@ function fields() {
 function choose(chosen) {
   if (isStoring) return;
   // Detectors save pictures beside their results, and there is no use in sending those.
-  const wanted = chosen.filter((file) => kind === "images" || !isPicture(file));
-  files = wanted;
+  files = chosen.filter((file) => kind === "images" || !isPicture(file));
   byId("drop").classList.add("filled");
   byId("drop-title").textContent = files.length === 1 ? files[0].name : counted(files.length, "file");
   if (!files.length) {
-    running?.abort();
-    showFailure(new Error(chosen.length ? "These are all images, which have a tab of their own." : "No file was found."));
+    const cause = chosen.length ? "These are all images, which have a tab of their own." : "No file was found.";
+    run(() => Promise.reject(new Error(cause)), { stores: false });
   } else if (kind === "images") {
     addImages();
   } else {
@@ -66,8 +65,8 @@ function preview() {
     async (signal) => {
       const { body } = await post({ ...options, dry_run: "true" }, signal, "Reading…");
       if (method) suggestName(body.method);
-      const button = element("button", { class: "primary", id: "store" }, kind === "detections" ? "Submit" : "Store");
-      show(heading("Check what was read", button), ...findings(body), gallery(body.previews));
+      const confirm = element("button", { class: "primary", id: "store" }, method ? "Submit" : "Store");
+      show(heading("Check what was read", confirm), ...findings(body), gallery(body.previews));
     },
     { stores: false },
   );
@@ -82,10 +81,13 @@ function store() {
       let next = link("Upload detections", "?kind=detections");
       if (kind === "detections") {
         title = status === 201 ? `${body.method} is submitted` : `${body.method} has these detections already`;
-        next = link("See its results", `${dataset}submissions/${body.id}/`);
+        next = link("See its results", `${dataset}leaderboard/${body.id}/`);
         byId("methods").append(new Option("", body.method));
       }
+      // The next files will be another tool's, for which these options may be wrong.
       files = [];
+      form.reset();
+      if (method) explainName();
       show(heading(title, next), ...findings(body), gallery(body.previews));
       next.focus();
     },
@@ -96,8 +98,8 @@ function store() {
 function addImages() {
   return run(
     async (signal) => {
-      const onProgress = (share, done, all) => showProgress(`${number(done)} of ${counted(all, "file")}`, share);
-      const report = await sendImages(form.action, files, { signal, onProgress });
+      const onProgress = (share, all) => showProgress(`Adding ${counted(all, "file")}…`, share);
+      const report = await sendImages(form.action, fields(), files, { signal, onProgress });
       const { added, unchanged, refused, unsent, failure } = report;
       const cause = signal.aborted ? "You stopped the upload." : failure?.message;
       const next = [link("See the images", `${dataset}images/`, ""), link("Upload detections", "?kind=detections")];
@@ -113,6 +115,7 @@ function addImages() {
 }
 
 function findings(report) {
+  const { images, missing } = report;
   return [
     figures({
       Format: report.format_title,
@@ -120,7 +123,7 @@ function findings(report) {
       Outlines: report.outlines,
       "Marked ignore": report.ignored,
       ATB: report.atb,
-      Images: report.missing ? `${number(report.images)} of ${number(report.images + report.missing.length)}` : report.images,
+      Images: missing ? `${number(images)} of ${number(images + missing.length)}` : images,
       Confidences: { true: "Yes", false: "No" }[report.has_scores],
     }),
     notices(report.warnings, "warning"),
@@ -228,7 +231,7 @@ function listen() {
     if (target.type === "file") {
       choose(pickedFiles(target));
       target.value = ""; // Or choosing the same files again would be no change.
-    } else if (target !== method && files.length && !isStoring) {
+    } else if (kind !== "images" && target !== method && files.length && !isStoring) {
       preview();
     }
   });

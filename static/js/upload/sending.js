@@ -8,6 +8,7 @@ const BATCH_FILES = 200;
 const BATCH_BYTES = 24 << 20;
 const BATCHES_AT_ONCE = 2;
 const RETRY_SECONDS = [1, 3, 8];
+const UNREACHABLE = "The server could not be reached, or a file has changed since you chose it.";
 
 /** `parts` are [name, Blob] pairs. Resolves to {status, body}. */
 export function send(url, fields, parts, { signal, onProgress }) {
@@ -27,15 +28,17 @@ export function send(url, fields, parts, { signal, onProgress }) {
       if (status < 300) resolve({ status, body });
       else reject(new ApiError(status, body));
     };
-    request.onerror = () => reject(new Error("The server could not be reached, or a file has changed since you chose it."));
+    request.onerror = () => reject(new Error(UNREACHABLE));
     request.onabort = () => reject(signal.reason);
-    signal.addEventListener("abort", () => request.abort());
+    const abort = () => request.abort();
+    signal.addEventListener("abort", abort);
+    request.onloadend = () => signal.removeEventListener("abort", abort);
     request.send(form);
   });
 }
 
 /** Resolves to the sum of the batches' reports, with `failure` and `unsent` if it did not get to the end. */
-export async function sendImages(url, chosen, { signal, onProgress }) {
+export async function sendImages(url, fields, chosen, { signal, onProgress }) {
   const files = await withZipsOpened(chosen);
   const report = { added: 0, unchanged: 0, refused: 0, warnings: [], unsent: 0, failure: null };
   const others = files.filter((file) => !isPicture(file) && !isZip(file));
@@ -51,14 +54,16 @@ export async function sendImages(url, chosen, { signal, onProgress }) {
   function showProgress(batch, share) {
     shares.set(batch, share * batch.length);
     const sent = [...shares.values()].reduce((sum, files) => sum + files, 0);
-    onProgress(sent / wanted.length, wanted.length - report.unsent, wanted.length);
+    onProgress(sent / wanted.length, wanted.length);
   }
 
   async function work() {
     while (waiting.length && !report.failure) {
       const batch = waiting.shift();
       try {
-        await sendBatch(url, batch, report, { signal, onProgress: (share) => showProgress(batch, 0.9 * share) });
+        // Half of the work is the server's, after the bytes have gone.
+        const watch = { signal, onProgress: (share) => showProgress(batch, share / 2) };
+        await sendBatch(batch, report, (parts) => patiently(() => send(url, fields, parts, watch), signal));
         report.unsent -= batch.length;
         showProgress(batch, 1);
       } catch (error) {
@@ -87,7 +92,7 @@ function batches(files) {
   return all;
 }
 
-async function sendBatch(url, batch, report, watch) {
+async function sendBatch(batch, report, post) {
   const parts = [];
   for (const file of batch) {
     try {
@@ -99,7 +104,7 @@ async function sendBatch(url, batch, report, watch) {
   }
   if (!parts.length) return;
   try {
-    const { body } = await patiently(() => send(url, {}, parts, watch), watch.signal);
+    const { body } = await post(parts);
     for (const count of ["added", "unchanged", "refused"]) report[count] += body[count];
     report.warnings.push(...body.warnings);
   } catch (error) {

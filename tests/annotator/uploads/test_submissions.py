@@ -67,13 +67,15 @@ def test_order_and_copies_are_kept_and_identical_shapes_share_an_id(researcher):
 
 
 def test_blocks_land_on_their_own_images_in_a_long_upload(dataset, monkeypatch):
-    monkeypatch.setattr("annotator.uploads.submissions._IMAGES_AT_ONCE", 2)
+    monkeypatch.setattr("annotator.uploads.parts._POINTS_AT_ONCE", 5)
     for name in "d.png", "e.png", "f.png", "g.png":
         add_image(dataset, name)
     blocks = {"b.png": [box(1, 1, 9, 9)], "f.png": [box(2, 2, 9, 9)] * 2, "g.png": [box(3, 3, 9, 9)]}
     submission = add_submission(dataset, "east", blocks)
+    add_truth(dataset, blocks)
 
     assert dict(submission.detections.values_list("image__name", "blocks")) == blocks
+    assert dict(dataset.images.filter(outlines_complete=True).values_list("name", "outlines")) == blocks
 
 
 def test_the_same_upload_again_changes_nothing(researcher, stored_files):

@@ -1,0 +1,21 @@
+"""Going through a large upload a few images at a time."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from annotator.shapes import Shapes
+
+# As Python objects a polygon takes ten times the room that it does in arrays.
+_POINTS_AT_ONCE = 80_000
+
+
+def in_parts(shapes: Shapes) -> Iterator[tuple[int, Shapes]]:
+    """The shapes of each run of images, with the index of its first image."""
+    points_before = shapes.offsets[shapes.image_offsets]
+    first, indices = 0, np.arange(shapes.images)
+    while first < shapes.images:
+        fitting = np.searchsorted(points_before, points_before[first] + _POINTS_AT_ONCE, "right") - 1
+        last = max(int(fitting), first + 1)
+        yield first, shapes.on_images((first <= indices) & (indices < last))
+        first = last
