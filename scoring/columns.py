@@ -66,7 +66,7 @@ def amounts(options: Options) -> list[Column]:
             missed,
         ]
     return [
-        Column("texts", "ATB", "Actual text blocks: the texts in the images, counted once for all methods."),
+        Column("texts", "ATB", "Actual text blocks: the texts that there are to find."),
         Column("true", "TDB", "Truly detected blocks: they hold text, in part or whole."),
         Column("false", "FDB", "Falsely detected blocks: they hold no text."),
         Column("cut-off", "MDB", "Blocks with missing data: TDBs that cut off some characters."),

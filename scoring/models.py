@@ -28,7 +28,7 @@ class StoredCounts(models.Model):
 
 
 class Report(models.Model):
-    """One method's counts from a tally sheet. They were made elsewhere, so they are shown but never ranked."""
+    """One method's counts from a tally sheet. Made elsewhere, they are shown but never ranked."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="reports")
     method = models.CharField(max_length=100)

@@ -44,7 +44,7 @@ class ReportsView(UploadView):
 
     @extend_schema(request=TallyFormSerializer, responses={201: TallySerializer})
     def post(self, request: Request, slug: str) -> Response:
-        """Upload a tally sheet. Its methods stand on the leaderboard of `blocks`, as reported and unranked."""
+        """Upload a tally sheet. Its methods are listed under `blocks`, as reported and unranked."""
         upload = self.upload()
         if upload.dry_run:
             raise Refusal("dry_run: tally sheets have no dry run. 'blockmark score --tally' checks one.")

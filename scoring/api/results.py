@@ -55,7 +55,7 @@ class ImageScoresView(ResultsView):
 class CurveView(ResultsView):
     @extend_schema(parameters=OPTIONS, responses=Thresholds)
     def get(self, request: Request, slug: str, submission_id: int) -> Response:
-        """The precision-recall curve, average precision and best threshold. 409 says why there is no curve."""
+        """The precision-recall curve, average precision and best threshold. 409 says why there is none."""
         return Response(thresholds_of(self.counted(submission_id), self.chosen))
 
 

@@ -13,7 +13,7 @@ from scoring.ranking import Row
 WIDTH = 540
 _TOP, _BOTTOM, _RIGHT = 34, 26, 44
 _GAP = 16  # Between groups.
-_COLOURS = {"recall": "#9db9ea", "precision": "#5585dc", "f": "#1b3a86", "mdr": "#f5cd1f"}
+_COLOURS = {"recall": "#c3d5f3", "precision": "#8aadeb", "f": "#4479dd", "mdr": "#f5cd1f"}
 
 
 def bar_chart(rows: Sequence[Row], options: Options) -> str:

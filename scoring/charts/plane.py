@@ -58,7 +58,7 @@ def method_chart(rows: Sequence[Row], options: Options) -> str:
 
 def curve_chart(curve: Thresholds, options: Options) -> str:
     best = curve.best
-    mark = Mark(f"F {columns.decimal(best.f)} at ≥ {best.threshold:g}", best.recall, best.precision)
+    mark = Mark(f"Best F, {columns.decimal(best.f)}", best.recall, best.precision)
     trace = [(point.recall, point.precision) for point in curve.points]
     return _plane("Precision against recall as the threshold falls", [mark], trace, options)
 

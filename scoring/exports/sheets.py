@@ -1,4 +1,4 @@
-"""The long CSV files, a piece at a time. They run to millions of cells, so only text is escaped cell by cell."""
+"""The long CSV files, a piece at a time. They repeat each name many times, so it is escaped only once."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -1,12 +1,12 @@
 """What the pages of results share: their options, kept in the address."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import asdict
 from functools import wraps
 from typing import Any
 from urllib.parse import urlencode
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, render
 
 from annotator.access import Access, Visit
@@ -19,6 +19,12 @@ from scoring.layouts import BLOCK
 from scoring.options import AVERAGES, COUNTINGS, Options
 from scoring.protocols import PROTOCOLS
 from scoring.results.leaderboard import STAND_IN_PROTOCOL, protocol_for, submissions_of
+
+_SWITCHES = {
+    "protocol": {name: (protocol.title, protocol.explanation) for name, protocol in PROTOCOLS.items()},
+    "counting": {name: (name.capitalize(), meaning) for name, meaning in COUNTINGS.items()},
+    "average": {name: (name.capitalize(), meaning) for name, meaning in AVERAGES.items()},
+}
 
 
 def results_page(access: Access = Access.RESULTS) -> Callable[[Page], View]:
@@ -60,41 +66,35 @@ def query_of(options: Options) -> str:
     return f"?{urlencode(given)}"
 
 
-def render_results(request: HttpRequest, template: str, options: Options, **context: Any) -> HttpResponse:
+def render_results(
+    request: HttpRequest, template: str, options: Options, *, without: Collection[str] = (), **context: Any
+) -> HttpResponse:
+    """`without` names the options that change nothing on this page, and so get no switch."""
     parameters = request.GET.copy()
     parameters["protocol"] = options.protocol
     parameters.pop("page", None)
-
-    def switch(name: str, choices: Iterable[tuple[str, str, str]]) -> dict[str, Any]:
-        links = []
-        for value, label, meaning in choices:
-            changed = parameters.copy()
-            changed[name] = value
-            if name == "protocol" and PROTOCOLS[value].layout is not options.layout:
-                changed.pop("sort", None)  # It has other columns.
-            current = value == getattr(options, name)
-            links.append(
-                {"label": label, "meaning": meaning, "query": changed.urlencode(), "current": current}
-            )
-        return {"name": name, "links": links}
-
-    switches = [
-        switch("protocol", ((name, each.title, each.explanation) for name, each in PROTOCOLS.items()))
-    ]
-    for name, meanings in {"counting": COUNTINGS, "average": AVERAGES}.items():
-        if name != "counting" or options.layout is BLOCK:
-            switches.append(
-                switch(name, ((value, value.capitalize(), text) for value, text in meanings.items()))
-            )
+    by_blocks = options.layout is BLOCK
+    switches = [name for name in _SWITCHES if name not in without and (by_blocks or name != "counting")]
     shared = {
         "options": options,
         "protocol": PROTOCOLS[options.protocol],
-        "by_blocks": options.layout is BLOCK,
+        "by_blocks": by_blocks,
         "stands_in": options.protocol == STAND_IN_PROTOCOL and not request.GET.get("protocol"),
         "query": query_of(options),
         "parameters": parameters,
-        "switches": switches,
+        "switches": [{"name": name, "links": list(_links(name, options, parameters))} for name in switches],
+        "has_beta": "beta" not in without,
         "measures": columns.measures(options),
         "amounts": columns.amounts(options),
     }
     return render(request, f"results/{template}.html", shared | context)
+
+
+def _links(name: str, options: Options, parameters: QueryDict) -> Iterator[dict[str, Any]]:
+    for value, (label, meaning) in _SWITCHES[name].items():
+        changed = parameters.copy()
+        changed[name] = value
+        if PROTOCOLS[str(changed["protocol"])].layout is not options.layout:
+            changed.pop("sort", None)  # That protocol has other columns.
+        is_current = value == getattr(options, name)
+        yield {"label": label, "meaning": meaning, "query": changed.urlencode(), "current": is_current}

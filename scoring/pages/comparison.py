@@ -60,7 +60,7 @@ def _explanation(a: Counted, b: Counted, found: Comparison, options: Options) ->
     shared = (a.counts[:, FINISHED] & b.counts[:, FINISHED]) > 0
     sides = [{"scores": found.a, "totals": a.totals(shared)}, {"scores": found.b, "totals": b.totals(shared)}]
     ahead, behind = sides[::-1] if (found.difference.value or 0) < 0 else sides
-    ratios = []
+    ratios: list[dict[str, Any]] = []
     for measure in columns.measures(options):
         first, second = getattr(found.a, measure.key), getattr(found.b, measure.key)
         gap = None if first is None or second is None else first - second

@@ -110,7 +110,7 @@ def _lines(
 
 
 def _lead(rows: list[Standing]) -> dict[str, Any] | None:
-    """Who has the highest F, whatever the table is sorted by, and who is as good for all the data can tell."""
+    """Who has the highest F, however the table is sorted, and who is as good for all the data can tell."""
     ranked = sorted(
         (row for row in rows if row.rank and row.f is not None), key=lambda row: (-(row.f or 0), row.method)
     )

@@ -75,14 +75,15 @@ def gallery(request: HttpRequest, visit: Visit, submission_id: int, kind: str) -
     if kind not in exhibits.KINDS:
         raise Http404
     counted, options = _open(request, visit, submission_id)
-    totals = counted.totals()
+    kinds = exhibits.kinds_under(options.layout)
     return render_results(
         request,
         "gallery",
         options,
+        without=("counting", "average", "beta"),
         submission=counted.submission,
-        kind=exhibits.KINDS[kind],
-        kinds=[(name, exhibits.KINDS[name], total) for name, total in totals.items()],
+        kind=kinds.get(kind, exhibits.KINDS[kind]),
+        kinds=[(name, kinds[name], total) for name, total in counted.totals().items()],
         unfinished=np.count_nonzero(counted.counts[:, FINISHED] == 0),
         page=Paginator(Gallery(counted, options, kind), _CROPS).get_page(request.GET.get("page")),
     )
@@ -103,7 +104,9 @@ def curve(request: HttpRequest, visit: Visit, submission_id: int) -> HttpRespons
             "all_blocks": found.points[-1],
             "chart": charts.curve_chart(found, options),
         }
-    return render_results(request, "curve", options, submission=counted.submission, **context)
+    return render_results(
+        request, "curve", options, without=("average",), submission=counted.submission, **context
+    )
 
 
 @results_page()
@@ -122,6 +125,7 @@ def image(request: HttpRequest, visit: Visit, submission_id: int, image_id: int)
         request,
         "image",
         options,
+        without=("average",),
         submission=submission,
         scene=found[0],
         page=Paginator(found[0].picks["missed"] + found[0].blocks, _CROPS).get_page(request.GET.get("page")),
@@ -134,11 +138,8 @@ def image(request: HttpRequest, visit: Visit, submission_id: int, image_id: int)
 def _in_cell(counted: Counted, cell: str) -> Bools:
     has_text, says_so, _ = _CELLS[cell]
     terms = counted.scope.protocol.layout.terms(counted.counts)
-    return (
-        (counted.counts[:, FINISHED] > 0)
-        & ((terms.truth > 0) == has_text)
-        & ((terms.detected > 0) == says_so)
-    )
+    fits: Bools = ((terms.truth > 0) == has_text) & ((terms.detected > 0) == says_so)
+    return fits & (counted.counts[:, FINISHED] > 0)
 
 
 def _block_table(counted: Counted) -> Contingency | None:

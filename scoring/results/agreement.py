@@ -11,9 +11,11 @@ from annotator.shapes import Ints, Shape, Shapes
 from annotator.suggestions import auto_verdicts
 from annotator.verdicts import Verdict, encode
 from scoring.protocols import PROTOCOLS
-from scoring.results.cases import Cases, Scope, in_batches
+from scoring.results.cases import Cases, in_batches
 from scoring.results.leaderboard import current_submissions
 from scoring.results.memory import until_changed
+
+ENOUGH_BLOCKS = 12_000  # They give the share to within 0.01 or so, and a large study has millions.
 
 
 class Agreement(msgspec.Struct):
@@ -21,6 +23,7 @@ class Agreement(msgspec.Struct):
 
     images: int
     blocks: int
+    sampled: bool  # There were more than enough, so these images are a random sample.
     agreed: float | None
     kappa: float | None
     matrix: dict[Verdict, dict[Verdict, int]]
@@ -30,7 +33,10 @@ class Agreement(msgspec.Struct):
 def agreement_in(dataset: Dataset) -> Agreement:
     """Over the distinct blocks of the current submissions that people have settled."""
     matrix, images = np.zeros((len(Verdict), len(Verdict)), np.int64), 0
+    sampled = False
     for cases in _judged_cases(dataset):
+        if sampled := bool(matrix.sum() >= ENOUGH_BLOCKS):
+            break
         blocks, people = _distinct_blocks(cases)
         if len(blocks):
             outlines = Shapes.from_lists([image.outlines for image in cases.images])
@@ -40,6 +46,7 @@ def agreement_in(dataset: Dataset) -> Agreement:
     return Agreement(
         images=images,
         blocks=total,
+        sampled=sampled,
         agreed=int(matrix.trace()) / total if total else None,
         kappa=_kappa(matrix),
         matrix={
@@ -50,11 +57,12 @@ def agreement_in(dataset: Dataset) -> Agreement:
 
 
 def _judged_cases(dataset: Dataset) -> Iterator[Cases]:
+    """In the order of the queue, which is a shuffle."""
     is_judged = Exists(Judgement.objects.filter(image=OuterRef("pk"))) | ~Q(rulings={})
     judged = dataset.images.filter(is_judged, outlines_complete=True, excluded=False)
     if submissions := current_submissions(dataset):
-        ids = np.array(judged.values_list("pk", flat=True), np.int64)
-        yield from in_batches(Scope.of(dataset, PROTOCOLS["blocks"]), submissions, ids)
+        ids = np.array(judged.order_by("position").values_list("pk", flat=True), np.int64)
+        yield from in_batches(dataset, PROTOCOLS["blocks"], submissions, ids)
 
 
 def _distinct_blocks(cases: Cases) -> tuple[Shapes, Sequence[Verdict]]:

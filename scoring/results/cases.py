@@ -7,6 +7,8 @@ from itertools import product
 from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
+from django.db.models import Sum
+from django.db.models.functions import Length
 
 from annotator.judging.consensus import settled_verdicts
 from annotator.models import Dataset, Detections, Image, Submission
@@ -17,11 +19,11 @@ from scoring.protocols import Batch, Outcome, Protocol
 T = TypeVar("T")
 
 IMAGES_AT_ONCE = 500
-_BLOCKS_AT_ONCE = 30_000
+_CHARACTERS_AT_ONCE = 2_000_000  # About 30,000 quadrilaterals.
 
 
 class Scope(NamedTuple):
-    """The images that a protocol scores, in order of name, and the version that each had when they were listed."""
+    """The images that a protocol scores, by name, each stamped with the version that it had just now."""
 
     dataset: Dataset
     protocol: Protocol
@@ -51,7 +53,7 @@ class Case(NamedTuple):
 
 @dataclass(frozen=True)
 class Cases:
-    """Some submissions on the same images: all the images of the first, then those of the second, and so on."""
+    """Some submissions on the same images: all the cases of the first, then of the second, and so on."""
 
     protocol: Protocol
     images: list[Image]
@@ -65,7 +67,7 @@ class Cases:
         stored = dataset.images.in_bulk(image_ids)
         images = [stored[pk] for pk in image_ids if pk in stored]
         settled = None if protocol.needs_outlines else settled_verdicts(dataset, images)
-        rows = Detections.objects.filter(submission__in=submissions, image__in=stored).values_list(
+        rows = Detections.objects.filter(submission__in=submissions, image__in=image_ids).values_list(
             "submission", "image", "block_ids", "blocks"
         )
         detected = {(submission, image): (ids, blocks) for submission, image, ids, blocks in rows}
@@ -96,11 +98,18 @@ def counted_outlines(image: Image) -> list[Shape]:
     return image.outlines if image.outlines_complete else []
 
 
-def in_batches(scope: Scope, submissions: Sequence[Submission], image_ids: Ints) -> Iterator[Cases]:
-    blocks_per_image = sum(submission.blocks / max(len(scope.ids), 1) + 1 for submission in submissions)
-    size = int(np.clip(_BLOCKS_AT_ONCE / blocks_per_image, 1, IMAGES_AT_ONCE))
-    for ids in chunks(image_ids.tolist(), size):
-        yield Cases.load(scope.dataset, scope.protocol, submissions, ids)
+def in_batches(
+    dataset: Dataset, protocol: Protocol, submissions: Sequence[Submission], image_ids: Ints
+) -> Iterator[Cases]:
+    """Batches are cut by the length of what is stored, so that crowded images cannot fill the memory."""
+    for ids in chunks(image_ids.tolist(), IMAGES_AT_ONCE):
+        outlines = dict(dataset.images.filter(pk__in=ids).values_list("pk", Length("outlines")))
+        detections = Detections.objects.filter(submission__in=submissions, image__in=ids).values("image")
+        blocks = dict(detections.annotate(length=Sum(Length("blocks"))).values_list("image", "length"))
+        lengths = [blocks.get(pk, 0) + outlines.get(pk, 0) * len(submissions) for pk in ids]
+        cuts = np.flatnonzero(np.diff(np.cumsum(lengths) // _CHARACTERS_AT_ONCE)) + 1
+        for some in np.split(np.array(ids), cuts):
+            yield Cases.load(dataset, protocol, submissions, some.tolist())
 
 
 def chunks(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:

@@ -1,8 +1,8 @@
 """Each submission's counts on each image, recounted only where the image has changed.
 
-Stored counts carry the stamp that each image had *before* its verdicts and outlines were read. A write that races
-with counting therefore leaves a stamp that is too old, never one that is too new, and the next reader recounts.
-For the same reason it does not matter which of several servers stores its counts last.
+Stored counts carry the stamp that each image had *before* its verdicts and outlines were read. A write that
+races with counting therefore leaves a stamp that is too old, never one that is too new, and the next reader
+recounts. For the same reason it does not matter which of several servers stores its counts last.
 """
 
 import hashlib
@@ -107,7 +107,8 @@ def _blank(scope: Scope, submission: Submission) -> Counted:
 
 def _recount(scope: Scope, group: list[Counted], places: Ints) -> None:
     place_of = dict(zip(scope.ids[places].tolist(), places.tolist(), strict=True))
-    for cases in in_batches(scope, [counted.submission for counted in group], scope.ids[places]):
+    submissions = [counted.submission for counted in group]
+    for cases in in_batches(scope.dataset, scope.protocol, submissions, scope.ids[places]):
         if not cases.images:
             continue
         here = [place_of[image.pk] for image in cases.images]

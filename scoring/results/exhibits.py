@@ -1,7 +1,7 @@
 """The blocks and texts that stand behind each number."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,7 +19,6 @@ class Kind:
     pick: Callable[[Shapes, Outcome], Bools]
     # For a kind of text: how many each image has by its counts, since it may have no outlines to show.
     texts: Callable[[Counts], Counts] | None = None
-    block_protocols_only: bool = False
 
     def picked(self, cases: Cases) -> tuple[Shapes, Bools]:
         """All the blocks or outlines, and which are of this kind. Unfinished images have none."""
@@ -53,22 +52,22 @@ KINDS = {
     ),
     "false": Kind(
         "False blocks",
-        "Blocks that earned no credit, and lower precision.",
+        "Blocks that hold no text. They lower precision.",
         lambda _, outcome: outcome.verdicts == FDB,
     ),
     "cut-off": Kind(
         "Cut-off blocks",
         "True blocks that miss some characters of their text. They raise MDR.",
         lambda _, outcome: outcome.verdicts == MDB,
-        block_protocols_only=True,
     ),
     "surplus": Kind(
         "Surplus blocks",
         "True blocks on a text that was already found. Only literal counting credits them.",
         lambda _, outcome: outcome.surplus,
-        block_protocols_only=True,
     ),
-    "true": Kind("True blocks", "Blocks that found text.", lambda _, outcome: _holds_text(outcome)),
+    "true": Kind(
+        "True blocks", "Blocks that hold text, in part or whole.", lambda _, outcome: _holds_text(outcome)
+    ),
     "ignored": Kind(
         "Ignored blocks",
         "Blocks on text that does not count. They enter no score.",
@@ -83,8 +82,22 @@ KINDS = {
 }
 
 
+# The ICDAR protocols only match. Nobody has said that a block which matches nothing holds no text.
+_MATCHING_KINDS = {
+    "missed": KINDS["missed"],
+    "false": replace(
+        KINDS["false"],
+        title="Unmatched blocks",
+        explanation="Blocks on no text, or that fit theirs too badly. They lower precision.",
+    ),
+    "true": replace(KINDS["true"], title="Matched blocks", explanation="Blocks that fit a text well enough."),
+    "ignored": KINDS["ignored"],
+    "texts": KINDS["texts"],
+}
+
+
 def kinds_under(layout: Layout) -> dict[str, Kind]:
-    return {name: kind for name, kind in KINDS.items() if layout is BLOCK or not kind.block_protocols_only}
+    return KINDS if layout is BLOCK else _MATCHING_KINDS
 
 
 def count_exhibits(cases: Cases) -> Ints:

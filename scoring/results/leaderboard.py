@@ -1,5 +1,6 @@
 """A dataset's leaderboard."""
 
+from itertools import compress
 from typing import NamedTuple
 
 import msgspec
@@ -11,12 +12,13 @@ from scoring.layouts import FINISHED
 from scoring.options import Options
 from scoring.protocols import PROTOCOLS
 from scoring.ranking import Entry, Result, Row, rank
-from scoring.results.cases import Scope
+from scoring.results.cases import Cases, Scope
 from scoring.results.counts import current_counts
 from scoring.results.memory import until_changed
 
 DEFAULT_PROTOCOL = "blocks"
 STAND_IN_PROTOCOL = "iou"
+_PROBES = 3
 
 
 class Standing(Row, kw_only=True):
@@ -57,7 +59,9 @@ def standings(dataset: Dataset, options: Options, sort: str) -> Standings:
         ]
     result = rank(entries, options, sort)
     rows = [_standing(row, None if row.reported else submissions[row.method]) for row in result.results]
-    return Standings(Leaderboard(**msgspec.structs.asdict(result) | {"results": rows}), totals)
+    leaderboard = Leaderboard(**msgspec.structs.asdict(result))
+    leaderboard.results = rows
+    return Standings(leaderboard, totals)
 
 
 @until_changed
@@ -66,10 +70,16 @@ def protocol_to_show(dataset: Dataset) -> str:
 
 
 def protocol_for(dataset: Dataset, submissions: list[Submission]) -> str:
-    """What pages show unasked: people's verdicts, unless none of these is finished and outlines can stand in."""
+    """What pages show unasked: people's verdicts, unless none of these is finished and there are outlines."""
     if not submissions or not has_outlines(dataset):
         return DEFAULT_PROTOCOL
-    everyone = current_counts(Scope.of(dataset, PROTOCOLS[DEFAULT_PROTOCOL]), submissions)
+    protocol = PROTOCOLS[DEFAULT_PROTOCOL]
+    # A few images that wait for people usually show that nothing is finished, without counting the rest.
+    waiting = dataset.images.filter(seats__gt=0, excluded=False).values_list("pk", flat=True)[:_PROBES]
+    if (probes := Cases.load(dataset, protocol, submissions, list(waiting))).cases:
+        finished = np.split(probes.outcome.counts[:, FINISHED], len(submissions))
+        submissions = list(compress(submissions, map(all, finished)))
+    everyone = current_counts(Scope.of(dataset, protocol), submissions) if submissions else ()
     is_finished = any(counted.counts[:, FINISHED].all() for counted in everyone)
     return DEFAULT_PROTOCOL if is_finished else STAND_IN_PROTOCOL
 

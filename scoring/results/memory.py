@@ -2,24 +2,24 @@
 
 from collections.abc import Callable
 from functools import lru_cache, wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
 from annotator.models import Dataset
 
-P = ParamSpec("P")
+Arguments = TypeVarTuple("Arguments")
 T = TypeVar("T")
 
 
-def until_changed(compute: Callable[Concatenate[Dataset, P], T]) -> Callable[Concatenate[Dataset, P], T]:
-    """Cache a function of a freshly read dataset, in this process. Callers must not change what it returns."""
+def until_changed(compute: Callable[[Dataset, *Arguments], T]) -> Callable[[Dataset, *Arguments], T]:
+    """Cache a function of a freshly read dataset, in this process. Callers must not change its result."""
 
     @lru_cache(maxsize=32)
-    def cached(dataset: Dataset, state: object, *args: Any, **kwargs: Any) -> T:
-        return compute(dataset, *args, **kwargs)
+    def cached(dataset: Dataset, state: object, *args: Any) -> T:
+        return compute(dataset, *args)
 
     @wraps(compute)
-    def remembered(dataset: Dataset, /, *args: P.args, **kwargs: P.kwargs) -> T:
+    def remembered(dataset: Dataset, /, *args: *Arguments) -> T:
         # A database that is emptied and filled again reuses ids, but not times of creation.
-        return cached(dataset, (dataset.created_at, dataset.revision), *args, **kwargs)
+        return cached(dataset, (dataset.created_at, dataset.revision), *args)
 
     return remembered

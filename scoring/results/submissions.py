@@ -59,7 +59,7 @@ def counts_of(dataset: Dataset, options: Options, *submissions: Submission) -> l
 
 
 def image_order(counted: Counted, options: Options, sort: str) -> Ints:
-    """By name, a ratio or a kind of exhibit, and falling if `sort` starts with a minus. Undefined comes last."""
+    """By name, a ratio or a kind of exhibit; falling if `sort` starts with a minus. Undefined is last."""
     key, sign = sort.removeprefix("-"), -1 if sort.startswith("-") else 1
     columns = {
         "image": np.arange(len(counted.counts)),

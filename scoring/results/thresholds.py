@@ -55,8 +55,8 @@ def thresholds_of(counted: Counted, options: Options) -> Thresholds:
 
 def _compute(counted: Counted, options: Options) -> Thresholds | None:
     finished = counted.scope.ids[counted.counts[:, FINISHED] > 0]
-    batches = in_batches(counted.scope, [counted.submission], finished)
-    curve = curves.curve(((cases.batch.blocks, cases.outcome) for cases in batches), options)
+    batches = in_batches(counted.scope.dataset, counted.scope.protocol, [counted.submission], finished)
+    curve = curves.curve(((cases.batch.blocks, cases.outcome) for cases in batches if cases.cases), options)
     if curve is None:
         return None
     table = np.column_stack([curve.thresholds, curve.recall, curve.precision, curve.f])

@@ -47,7 +47,7 @@ def thumbnail(scene: Scene) -> dict[str, Any]:
 
 @register.inclusion_tag("parts/overlay.html")
 def crop_among(scene: Scene, polygon: Polygon) -> dict[str, Any]:
-    """A block with the texts that it touches, or a text with the blocks: they show why it did or did not count."""
+    """A block with the texts that it touches, or a text with the blocks, which show why it fared so."""
     others = scene.blocks if polygon.verdict is None else scene.outlines
     xs, ys = zip(*polygon.points, strict=True)
     box = min(xs), min(ys), max(xs), max(ys)

@@ -1,0 +1,129 @@
+"""Stored counts are a cache, and must never be seen to be one."""
+
+import numpy as np
+import pytest
+from django.db import OperationalError
+
+from annotator.datasets.lifecycle import delete_image
+from annotator.models import Dataset
+from scoring.models import StoredCounts
+from scoring.protocols import PROTOCOLS
+from scoring.results import cases, counts
+from tests.factories import add_image, add_submission, add_truth
+from tests.judging import API, judge
+from tests.scoring.study import LEFT, NOISE, RIGHT, rows
+
+
+@pytest.fixture
+def loads(monkeypatch):
+    """The ids of the images in each batch that is loaded."""
+    batches, load = [], cases.Cases.load
+
+    def watched(dataset, protocol, submissions, image_ids):
+        batches.append(list(image_ids))
+        return load(dataset, protocol, submissions, image_ids)
+
+    monkeypatch.setattr(cases.Cases, "load", watched)
+    return batches
+
+
+def assert_as_from_scratch(study):
+    for protocol in PROTOCOLS.values():
+        scope = cases.Scope.of(Dataset.objects.get(), protocol)
+        for kept in counts.current_counts(scope, [study.sharp, study.blunt]):
+            fresh = counts.counts_from_scratch(scope, kept.submission)
+            np.testing.assert_array_equal(kept.counts, fresh.counts)
+            np.testing.assert_array_equal(kept.exhibits, fresh.exhibits)
+            assert kept.digest == fresh.digest
+
+
+def test_after_every_kind_of_change_they_equal_a_recount(study, annotator, manager):
+    image = f"{API}/images/{study.a.pk}/"
+    for change in [
+        lambda: study.judge(annotator),
+        study.outline,
+        lambda: judge(manager, study.b, (NOISE, "MDB"), atb=300, override=True),
+        lambda: add_truth(study.dataset, {"a.png": [NOISE]}),
+        lambda: manager.patch(image, {"excluded": True}),
+        lambda: judge(manager, study.c, (NOISE, "TDB"), override=True),
+        lambda: manager.patch(image, {"excluded": False}),
+        lambda: add_image(study.dataset, "0.png"),
+        lambda: manager.patch(f"{API}/", {"annotators_per_image": 3}),
+        lambda: delete_image(study.a),
+    ]:
+        assert_as_from_scratch(study)
+        change()
+    assert_as_from_scratch(study)
+
+
+def test_a_judgement_costs_a_recount_of_its_image_alone(finished, annotator, researcher, loads):
+    rows(researcher), rows(researcher, protocol="iou")
+    loads.clear()
+
+    judge(annotator, finished.b, (NOISE, "IGNORE"))
+
+    assert rows(researcher)["sharp"]["f"] == 1
+    assert rows(researcher, protocol="iou")["sharp"]["f"] == pytest.approx(6 / 7)
+    assert loads == [[finished.b.pk]]
+
+
+def test_a_verdict_that_arrives_during_counting_is_noticed(finished, annotator, researcher, monkeypatch):
+    store = counts._store
+
+    def judge_then_store(*arguments):
+        judge(annotator, finished.b, (NOISE, "IGNORE"))
+        store(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(counts, "_store", judge_then_store)
+        assert rows(researcher)["sharp"]["counts"]["fdb"] == 1
+
+    assert rows(researcher)["sharp"]["counts"]["fdb"] == 0
+
+
+def test_counts_made_for_an_earlier_size_of_panel_are_not_trusted(finished, manager):
+    as_first_read = Dataset.objects.get()
+    manager.patch(f"{API}/", {"annotators_per_image": 3})
+    list(counts.current_counts(cases.Scope.of(as_first_read, PROTOCOLS["blocks"]), [finished.sharp]))
+
+    assert not rows(manager)["sharp"]["complete"]
+
+
+def test_an_image_and_a_submission_may_be_deleted_during_counting(finished, manager):
+    scope = cases.Scope.of(Dataset.objects.get(), PROTOCOLS["blocks"])
+    delete_image(finished.b)
+    manager.delete(f"{API}/submissions/{finished.blunt.pk}/")
+
+    list(counts.current_counts(scope, [finished.sharp, finished.blunt]))
+
+    assert [stored.submission for stored in StoredCounts.objects.all()] == [finished.sharp]
+    assert rows(manager)["sharp"]["f"] == 1
+
+
+def test_changes_too_few_to_be_stored_still_show(finished, annotator, researcher, monkeypatch):
+    monkeypatch.setattr(counts, "_STALE_SHARE_WORTH_STORING", 0.5)
+    rows(researcher)
+    stored = [bytes(arrays) for arrays in StoredCounts.objects.values_list("arrays", flat=True)]
+
+    judge(annotator, finished.b, (NOISE, "IGNORE"))
+
+    assert rows(researcher)["sharp"]["f"] == 1
+    assert [bytes(arrays) for arrays in StoredCounts.objects.values_list("arrays", flat=True)] == stored
+
+
+def test_the_leaderboard_can_be_read_when_nothing_can_be_stored(finished, researcher, monkeypatch):
+    def full(*_, **__):
+        raise OperationalError("database or disk is full")
+
+    monkeypatch.setattr(StoredCounts.objects, "bulk_create", full)
+
+    assert rows(researcher)["sharp"]["f"] == pytest.approx(6 / 7)
+
+
+def test_crowded_images_are_loaded_apart(study, researcher, loads, monkeypatch):
+    study.outline()
+    add_submission(study.dataset, "crowded", {"a.png": [LEFT, RIGHT] * 20, "b.png": [LEFT] * 40})
+    monkeypatch.setattr(cases, "_CHARACTERS_AT_ONCE", 2000)
+
+    assert rows(researcher, protocol="iou")["crowded"]["counts"]["detections"] == 80
+    assert loads == [[study.a.pk], [study.b.pk, study.c.pk]]
