@@ -1,7 +1,7 @@
-"""A simulated study, the same on every run: pictures of nine words, and three methods with ten blocks on each.
+"""A seeded, simulated study: pictures of nine words, and three methods with ten blocks on each.
 
-Of a method's blocks seven are TDBs, one is an MDB and two are FDBs. Any image number is valid: the pictures repeat
-after `PICTURES`, and the blocks do not.
+Of a method's blocks seven are TDBs, one is an MDB and two are FDBs. Any image number is valid: the pictures
+repeat after `PICTURES`, and the blocks do not.
 """
 
 import io
