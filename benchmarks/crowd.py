@@ -4,7 +4,6 @@ import io
 import json
 import threading
 import time
-import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +15,7 @@ from PIL import Image
 
 from benchmarks import workload
 from benchmarks.server import Server
+from benchmarks.study import Study, zipped
 
 DATASET = "datasets/study/"
 MAX_SECONDS = 600  # No simulated person works longer, whatever becomes of the run.
@@ -37,12 +37,9 @@ def detections(method: str, images: int, layers: int = 1) -> bytes:
 
 
 def blank_images(count: int) -> bytes:
-    picture, archive = io.BytesIO(), io.BytesIO()
+    picture = io.BytesIO()
     Image.new("1", (workload.WIDTH, workload.HEIGHT)).save(picture, "PNG")
-    with zipfile.ZipFile(archive, "w") as zipped:
-        for image in range(count):
-            zipped.writestr(workload.name(image), picture.getvalue())
-    return archive.getvalue()
+    return zipped((workload.name(image), picture.getvalue()) for image in range(count))
 
 
 class Crowd:
@@ -58,16 +55,13 @@ class Crowd:
         self.submitted: set[str] = set()
         self._lock = threading.Lock()
 
-        names = [f"annotator-{number}" for number in range(people)]
         self.manager, self.reader = site.accounts("manager", "reader", admin=True)
-        self.people = dict(zip(names, site.accounts(*names), strict=True))
-        study = {"slug": "study", "name": "Study", "annotators_per_image": panel}
-        self.manager.post(f"{site.api}datasets/", json=study).raise_for_status()
-        for name in names:
-            url = f"{site.api}{DATASET}members/{name}/"
-            self.manager.put(url, json={"role": "annotator"}).raise_for_status()
-        files = {"file": ("images.zip", blank_images(images))}
-        self.manager.post(f"{site.api}{DATASET}images/", files=files).raise_for_status()
+        study = Study(site, self.manager, "study", images)
+        study.call("PATCH", "", json={"annotators_per_image": panel})
+        study.call("POST", "images/", files={"file": ("images.zip", blank_images(images))})
+        self.people = {
+            client.get(f"{site.api}me/").json()["username"]: client for client in study.annotators(people)
+        }
         if not self.submit(detections("first", images)):
             raise RuntimeError(f"The first submission failed: {self.refusals}")
 

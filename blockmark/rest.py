@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 from django.core.exceptions import SuspiciousOperation
-from rest_framework import pagination, permissions, renderers, throttling, views
+from rest_framework import exceptions, pagination, parsers, permissions, renderers, throttling, views
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -28,6 +28,14 @@ class JSONRenderer(renderers.BaseRenderer):
     ) -> bytes:
         # The hook serves Django's own kinds of string, which msgspec does not take for text.
         return b"" if data is None else msgspec.json.encode(data, enc_hook=str.__str__)
+
+
+class JSONParser(parsers.JSONParser):
+    def parse(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().parse(*args, **kwargs)
+        except RecursionError:
+            raise exceptions.ParseError("The JSON is nested too deeply.") from None
 
 
 class Pagination(pagination.PageNumberPagination):

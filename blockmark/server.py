@@ -1,7 +1,9 @@
 """The production server."""
 
+import ctypes
 import ipaddress
 import os
+import platform
 import socket
 from typing import Any
 
@@ -16,6 +18,13 @@ from blockmark import spooling
 # Python runs one thread at a time. These are enough that a few long requests do not hold up the rest.
 THREADS = 8
 MAX_CONNECTIONS = 500
+_M_ARENA_MAX = -8
+
+
+def share_memory_between_threads() -> None:
+    """glibc gives each thread its own heap, which would stay as large as the largest upload it saw."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -133,9 +133,15 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": [
+        "blockmark.rest.JSONParser",
+        "rest_framework.parsers.FormParser",
+        "rest_framework.parsers.MultiPartParser",
+    ],
     "DEFAULT_RENDERER_CLASSES": ["blockmark.rest.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "blockmark.rest.Pagination",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_METADATA_CLASS": None,  # The schema describes the calls, so OPTIONS need not.
     "EXCEPTION_HANDLER": "blockmark.rest.handle_exception",
     "URL_FORMAT_OVERRIDE": None,  # `format` names the format of an upload.
 }

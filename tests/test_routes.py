@@ -116,7 +116,7 @@ DECISIONS = {
     "admin/auth/user/<object_id>/change/": {"GET POST": ADMINISTRATORS},
     "admin/auth/user/<id>/password/": {"GET POST": ADMINISTRATORS},
 }
-METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"]  # Deleting last, as files do not roll back.
+METHODS = ["GET", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"]  # Deleting last: files do not roll back.
 REFUSALS = {"sign in", 403, 404}
 
 
@@ -228,3 +228,9 @@ def test_a_manager_reaches_nothing_of_another_dataset_through_their_own(argument
         (method, route, outcome(client, method, route, arguments)) for method in METHODS for route in owned
     ]
     assert [call for call in calls if call[2] not in (400, 404, 405)] == []
+
+
+def test_an_id_too_large_for_the_database_is_no_server_error(arguments, manager):
+    arguments |= {name: 10**30 for name in arguments if name.endswith("_id")}
+    numbered = [route for route in DECISIONS if "_id>" in route]
+    assert max(outcome(manager, method, route, arguments) for method in METHODS for route in numbered) < 500

@@ -122,3 +122,23 @@ def test_one_time_links_stay_out_of_the_log(manager, client, caplog):
         client.get(link)
         assert link.split("/")[-2] not in caplog.text
     assert caplog.text.count("/[hidden]/") == 3
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        b"[" * 100_000,
+        b'{"name": "\\ud800", "slug": "a"}',
+        b'{"name": "\\u0000", "slug": "a"}',
+        b"\xff",
+        b"[]",
+        b"9" * 5000,
+    ],
+    ids=["nested", "surrogate", "NUL", "not UTF-8", "list", "long number"],
+)
+@pytest.mark.parametrize(
+    "call", ["POST datasets/", "PATCH datasets/signs/", "PUT datasets/signs/members/mona/"]
+)
+def test_json_that_no_call_could_take_is_refused(manager, call, body):
+    method, path = call.split()
+    assert manager.generic(method, f"/api/v1/{path}", body, "application/json").status_code == 400

@@ -74,12 +74,12 @@ def test_a_site_moves_from_sqlite_to_postgresql_and_back(pair, tmp_path):
     a, b, _ = pair
     with Server(tmp_path / "laptop") as laptop:
         crowd = Crowd(laptop, people=1, images=4, panel=1)
-        assert crowd.judge("annotator-0")
+        assert crowd.judge("study-0")
         counts = crowd.counts()
     laptop.run("backup", tmp_path / "up.zip")
     a.run("restore", tmp_path / "up.zip")
     assert crowd.counts(b) == counts
-    assert crowd.judge("annotator-0", b)
+    assert crowd.judge("study-0", b)
 
     b.run("backup", tmp_path / "down.zip")
     with Server(tmp_path / "again") as again:

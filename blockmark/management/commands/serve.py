@@ -25,6 +25,7 @@ class Command(DatabaseCommand):
         parser.add_argument("--log-requests", action="store_true", help="not only failed and slow ones")
 
     def handle(self, demo: bool, host: str, port: int, log_requests: bool, **_: Any) -> None:
+        server.share_memory_between_threads()
         with server.listen(host, port) as listener:
             if demo:
                 from blockmark.demo import create_demo
