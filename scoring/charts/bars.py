@@ -6,7 +6,7 @@ from typing import Any
 from django.template.loader import render_to_string
 
 from scoring import columns
-from scoring.charts.scales import Scale, ceiling, label, text_width
+from scoring.charts.scales import Scale, caveat, ceiling, label, text_width
 from scoring.options import Options
 from scoring.ranking import Row
 
@@ -18,7 +18,12 @@ _COLOURS = {"recall": "#c3d5f3", "precision": "#8aadeb", "f": "#4479dd", "mdr": 
 
 def bar_chart(rows: Sequence[Row], options: Options) -> str:
     measures = [measure for measure in columns.measures(options) if measure.key in _COLOURS]
-    left = round(min(max((text_width(label(row)) for row in rows), default=0) + 18, WIDTH / 2))
+    left = round(
+        min(
+            max((text_width(text(row)) for row in rows for text in (label, caveat)), default=0) + 18,
+            WIDTH / 2,
+        )
+    )
     ends = [value for row in rows for value in (row.recall or 0, *(row.intervals["recall"] or ()))]
     scale = Scale(0, ceiling(ends), left, WIDTH - _RIGHT)
     pitch = min(max(260 // max(len(rows) * len(measures), 1), 11), 22)
@@ -26,6 +31,7 @@ def bar_chart(rows: Sequence[Row], options: Options) -> str:
     groups = [
         {
             "label": label(row),
+            "caveat": caveat(row),
             "y": _TOP + _GAP / 2 + place * height,
             "middle": (height - _GAP) / 2,
             "bars": [

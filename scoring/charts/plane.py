@@ -8,7 +8,7 @@ import numpy as np
 from django.template.loader import render_to_string
 
 from scoring import columns
-from scoring.charts.scales import Scale, ceiling, label, text_width
+from scoring.charts.scales import Scale, caveat, ceiling, label, text_width
 from scoring.options import Options
 from scoring.ranking import Row
 from scoring.results.thresholds import Thresholds
@@ -43,7 +43,7 @@ class _Box(NamedTuple):
 def method_chart(rows: Sequence[Row], options: Options) -> str:
     marks = [
         Mark(
-            label(row),
+            f"{label(row)} {caveat(row)}".strip(),
             row.recall,
             row.precision,
             solid=row.rank is not None,

@@ -42,7 +42,11 @@ def label(row: Row) -> str:
     if len(name) > _LONGEST_NAME:
         # Names of one family tend to differ at the end.
         name = f"{name[: _LONGEST_NAME // 2]}…{name[1 - _LONGEST_NAME // 2 :]}"
-    return name + (" (reported)" if row.reported else "" if row.complete else " (provisional)")
+    return name
+
+
+def caveat(row: Row) -> str:
+    return "(reported)" if row.reported else "" if row.complete else "(provisional)"
 
 
 def text_width(text: str) -> float:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from scoring import columns
-from scoring.exports.escaping import csv_line, for_latex, for_markdown
-from scoring.metrics import RATIOS
+from scoring.exports.escaping import csv_line, for_latex, for_markdown, one_line
+from scoring.metrics import FLAGS, RATIOS
 from scoring.options import Options
 from scoring.ranking import Result, Row
 from scoring.statistics import MEASURES
@@ -59,10 +59,11 @@ def as_latex(result: Result, options: Options) -> str:
     return "\n".join(
         [
             r"% Needs \usepackage{booktabs}.",
-            *(f"% {for_latex(methods)}: {signature}" for signature, methods in _signatures(result)),
+            *(f"% {one_line(methods)}: {signature}" for signature, methods in _signatures(result)),
             r"\begin{table}",
             r"  \centering",
             rf"  \caption{{{for_latex(_caption(result, options))}{note}}}",
+            r"  \smallskip\footnotesize\setlength{\tabcolsep}{4pt}",
             rf"  \begin{{tabular}}{{rl{'c' * (len(headings) - 2)}}}",
             r"    \toprule",
             lines[0],
@@ -82,7 +83,8 @@ def _cells(result: Result, options: Options, markup: _Markup) -> Iterator[list[s
     headings = [measure.heading for measure in measures]
     after_f = [measure.key for measure in measures].index("f") + 1
     headings.insert(after_f, "95% interval")
-    yield list(map(markup.escape, ["Rank", "Method", *headings]))
+    has_surplus = "surplus" in _flags(result)
+    yield list(map(markup.escape, ["Rank", "Method", *headings, *["Surplus"] * has_surplus]))
     for row in result.results:
         shown = {measure.key: columns.decimal(getattr(row, measure.key)) for measure in measures}
         cells = [
@@ -90,6 +92,7 @@ def _cells(result: Result, options: Options, markup: _Markup) -> Iterator[list[s
             for key, text in shown.items()
         ]
         cells.insert(after_f, "–".join(map(columns.decimal, row.intervals["f"] or [None])))
+        cells += [f"{row.counts['surplus']:,}"] if has_surplus else []
         yield [str(row.rank or columns.UNDEFINED), _name(row, markup), *cells]
 
 
@@ -100,7 +103,12 @@ def _name(row: Row, markup: _Markup) -> str:
 
 def _caption(result: Result, options: Options) -> str:
     images = f"{result.images:,} image{'s' * (result.images != 1)}"
-    return f"Text detection on {images} ({columns.conditions(options)}). The best values are in bold."
+    caption = f"Text detection on {images} ({columns.conditions(options)}). The best values are in bold."
+    return " ".join([caption, *(FLAGS[flag] for flag in _flags(result))])
+
+
+def _flags(result: Result) -> list[str]:
+    return [flag for flag in FLAGS if any(flag in row.flags for row in result.results)]
 
 
 def _has_ties(result: Result) -> bool:

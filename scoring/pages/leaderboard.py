@@ -30,7 +30,7 @@ def leaderboard(request: HttpRequest, visit: Visit) -> HttpResponse:
     options = Options.parse(request.GET, request.GET.get("protocol") or protocol_to_show(dataset))
     result, totals = standings(dataset, options, sort)
     rows = result.results
-    scored = [row for row in rows if row.f is not None]
+    scored = [row for row in rows if row.precision is not None]
     return render_results(
         request,
         "leaderboard",

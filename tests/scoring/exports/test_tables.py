@@ -51,7 +51,8 @@ def test_published_tables_have_the_best_ranked_values_in_bold(finished, research
 
     assert r"1 & sharp & \textbf{1.000} & \textbf{0.750} & \textbf{0.857} &" in latex
     assert "| 1 | sharp | **1.000** | **0.750** | **0.857** |" in markdown
-    assert "| – | paper (reported) | 1.000 | 1.000 | 1.000 | – | 0.000 |" in markdown
+    assert "| – | paper (reported) | 1.000 | 1.000 | 1.000 | – | 0.000 | 0 |" in markdown
+    assert "| MDR | Surplus |" in markdown
 
 
 @pytest.mark.parametrize("name", ["leaderboard.csv", "images.csv"])
