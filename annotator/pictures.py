@@ -144,7 +144,7 @@ def _flattened(picture: Image.Image) -> Image.Image:
     if picture.mode[0] in "IF":
         return _stretched(picture)
     if picture.has_transparency_data:
-        return _on_backdrop(picture.convert("RGBA"))
+        return _on_backdrop(picture if picture.mode == "RGBA" else picture.convert("RGBA"))
     if picture.mode in ("RGB", "L"):
         picture.load()
         return picture

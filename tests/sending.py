@@ -1,29 +1,19 @@
 """Files as people send them."""
 
 import io
-import zipfile
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import ExifTags, Image
+
+from tests.files import as_bytes
 
 API = "/api/v1/datasets/signs/"
 
 
 def post(client, call, files, **fields):
     """`files` maps names to text or bytes."""
-    parts = [
-        SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
-        for name, content in files.items()
-    ]
+    parts = [SimpleUploadedFile(name, as_bytes(content)) for name, content in files.items()]
     return client.post(f"{API}{call}/", {"file": parts, **fields}, format="multipart")
-
-
-def zipped(files, compression=zipfile.ZIP_DEFLATED):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", compression) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return file.getvalue()
 
 
 def saved(picture, file_format, orientation=None, **options):

@@ -1,6 +1,5 @@
 """The REST calls that add images, ground truth and counts."""
 
-import threading
 from contextlib import nullcontext
 from typing import Any
 
@@ -17,15 +16,12 @@ from annotator.errors import Refusal
 from annotator.formats.problems import some
 from annotator.models import Image
 from annotator.reading import CHOICES, FrameNeeded, match_counts, read_counts
-from annotator.uploads import reports, schema
+from annotator.uploads import memory, reports, schema
 from annotator.uploads.catalogue import Catalogue
 from annotator.uploads.images import add_images
 from annotator.uploads.receiving import UploadView
 from annotator.uploads.reports import CountsReport, ImagesReport, TruthReport
 from annotator.uploads.truth import load_counts, load_truth
-
-# Side by side, large uploads would finish no sooner and would need the sum of their memory.
-_large_upload = threading.Lock()
 
 
 class ImageSerializer(serializers.ModelSerializer[Image]):
@@ -49,7 +45,7 @@ class ShapesView(UploadView):
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         is_large = int(request.META.get("CONTENT_LENGTH") or 0) > limits.MB
-        with _large_upload if is_large else nullcontext():
+        with memory.taking_turns() if is_large else nullcontext():
             return super().dispatch(request, *args, **kwargs)
 
     def handle_exception(self, exc: Exception) -> Response:

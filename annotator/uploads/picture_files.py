@@ -1,6 +1,7 @@
 """Images in storage, named by the hash of their content. Versions for browsers can always be made again."""
 
 import io
+import warnings
 from collections.abc import Callable, Iterable
 from typing import IO
 
@@ -11,6 +12,10 @@ from annotator import pictures
 from annotator.models import Image
 
 _ORIGINALS, _CONVERTED, _THUMBNAILS = "images", "cache/converted", "cache/thumbnails"
+
+# Pillow remarks on large pictures and odd metadata without naming the file. What matters becomes a refusal.
+for _category in UserWarning, RuntimeWarning:
+    warnings.filterwarnings("ignore", category=_category, module=r"PIL\.")
 
 
 def original_name(sha256: str) -> str:

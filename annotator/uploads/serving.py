@@ -11,15 +11,18 @@ from annotator.access import Access, Visit
 from annotator.models import Image
 from annotator.pages import dataset_page
 from annotator.uploads import picture_files
+from blockmark.accounts.tokens import accepts_token
 
 
 @require_safe
+@accepts_token
 @dataset_page(Access.MEMBER)
 def picture(request: HttpRequest, visit: Visit, sha256: str) -> HttpResponseBase:
     return _serve(request, visit, sha256, picture_files.open_picture)
 
 
 @require_safe
+@accepts_token
 @dataset_page(Access.MEMBER)
 def thumbnail(request: HttpRequest, visit: Visit, sha256: str) -> HttpResponseBase:
     return _serve(request, visit, sha256, picture_files.open_thumbnail)

@@ -27,7 +27,7 @@ _AUTHOR = "simulated"
 _LEFT_TO_JUDGE = 12  # Images on which the last detector has no verdicts.
 _DESCRIPTION = (
     "A demonstration. The pictures are drawn by the program, and the three methods and the ready-made "
-    "verdicts are simulated. Eager is provisional until somebody judges its remaining blocks."
+    "verdicts are simulated from the outlines. Eager is provisional until its last blocks are judged."
 )
 
 

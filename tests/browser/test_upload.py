@@ -7,16 +7,23 @@ from playwright.sync_api import expect
 from annotator.models import Detections, Submission
 from tests.chromium import accessibility_violations
 from tests.factories import add_image, box, picture_bytes
-from tests.sending import post, turned_photo, zipped
+from tests.files import QUAD, zipped
+from tests.sending import post, turned_photo
 
 PAGE = "/d/signs/upload/"
-QUAD = b"20,20,100,20,100,50,20,50"
 
 
 def choose(page, files):
     with page.expect_file_chooser() as chooser:
         page.get_by_role("button", name="Choose files").click()
     chooser.value.set_files([{"name": name, "mimeType": "", "buffer": data} for name, data in files.items()])
+
+
+def drop(page, path):
+    browser = page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+    for step in "dragEnter", "dragOver", "drop":
+        browser.send("Input.dispatchDragEvent", {"type": step, "x": 400, "y": 300, "data": data})
 
 
 def expect_heading(page, text):
@@ -27,8 +34,8 @@ def test_a_folder_of_detections_is_previewed_and_then_submitted(open_page, datas
     add_image(dataset, "a.png")
     add_image(dataset, "b.png")
     (tmp_path / "east").mkdir()
-    (tmp_path / "east/res_a.txt").write_bytes(QUAD)
-    (tmp_path / "east/<b>.txt").write_bytes(QUAD)
+    (tmp_path / "east/res_a.txt").write_text(QUAD)
+    (tmp_path / "east/<b>.txt").write_text(QUAD)
     page = open_page(researcher.user, PAGE)
     expect(page.get_by_role("link", name="Ground truth")).to_have_count(0)
     assert accessibility_violations(page) == []
@@ -81,7 +88,7 @@ def test_the_frame_is_chosen_from_two_overlays(open_page, dataset, manager):
 def test_a_refusal_names_the_line_and_offers_nothing_to_store(open_page, dataset, researcher):
     add_image(dataset, "a.png")
     page = open_page(researcher.user, PAGE)
-    choose(page, {"a.txt": QUAD + b"\n1,2,three"})
+    choose(page, {"a.txt": f"{QUAD}\n1,2,three".encode()})
 
     expect_heading(page, "Nothing was stored")
     expect(page.locator("#report")).to_contain_text("a.txt, line 2")
@@ -89,12 +96,22 @@ def test_a_refusal_names_the_line_and_offers_nothing_to_store(open_page, dataset
     assert accessibility_violations(page) == []
 
 
-def test_a_dropped_sheet_gives_the_counts(open_page, dataset, manager):
+def test_a_dropped_folder_is_read_to_any_depth(open_page, dataset, manager, tmp_path):
+    (tmp_path / "photos/deep").mkdir(parents=True)
+    for name in [".hidden.png", "top.png", *(f"deep/{number}.png" for number in range(120))]:
+        (tmp_path / "photos" / name).write_bytes(picture_bytes(size=(8, 8)))
+    page = open_page(manager.user, PAGE)
+    drop(page, tmp_path / "photos")
+
+    expect_heading(page, "121 images added")
+    assert dataset.images.count() == 121
+
+
+def test_a_dropped_sheet_gives_the_counts(open_page, dataset, manager, tmp_path):
     add_image(dataset, "a.png")
+    (tmp_path / "counts.csv").write_text("image,atb\na.png,4")
     page = open_page(manager.user, f"{PAGE}?kind=counts")
-    transfer = page.evaluate_handle("new DataTransfer()")
-    transfer.evaluate("transfer => transfer.items.add(new File(['image,atb\\na.png,4'], 'counts.csv'))")
-    page.locator("#drop").dispatch_event("drop", {"dataTransfer": transfer})
+    drop(page, tmp_path / "counts.csv")
     page.get_by_role("button", name="Store").click()
 
     expect_heading(page, "Stored")

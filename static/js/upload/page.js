@@ -1,8 +1,8 @@
 // The upload page. Images are added as soon as they are chosen; everything else is shown first, by a dry run.
 
 import { droppedFiles, isPicture, pickedFiles, totalSize } from "./picking.js";
-import { counted, element, figures, gallery, heading, notices, number, overlay } from "./report.js";
-import { send, sendImages } from "./sending.js";
+import { button, counted, element, figures, findings, gallery, heading, link, notices, overlay } from "./report.js";
+import { curlCommand, send, sendImages } from "./sending.js";
 
 const byId = (id) => document.getElementById(id);
 const form = byId("upload");
@@ -100,34 +100,19 @@ function addImages() {
     async (signal) => {
       const onProgress = (share, all) => showProgress(`Adding ${counted(all, "file")}…`, share);
       const report = await sendImages(form.action, fields(), files, { signal, onProgress });
-      const { added, unchanged, refused, unsent, failure } = report;
+      const { added, unchanged, refused, left, failure } = report;
       const cause = signal.aborted ? "You stopped the upload." : failure?.message;
-      const next = [link("See the images", `${dataset}images/`, ""), link("Upload detections", "?kind=detections")];
+      const links = [link("See the images", `${dataset}images/`, ""), link("Upload detections", "?kind=detections")];
+      const next = added + unchanged ? links : [];
       show(
-        heading(`${counted(added, "image")} added`, ...(added + unchanged ? next : [])),
-        figures({ Added: added, "There already": unchanged, "Not added": refused, "Not sent": unsent || undefined }),
+        failure ? heading("Not finished") : heading(`${counted(added, "image")} added`, ...next),
+        figures({ Added: added, "There already": unchanged, "Not added": refused, Unconfirmed: left || undefined }),
         failure && notices([`${cause} Choose the same files again to go on from here.`], "error"),
         notices(report.warnings, "warning"),
       );
     },
     { stores: true },
   );
-}
-
-function findings(report) {
-  const { images, missing } = report;
-  return [
-    figures({
-      Format: report.format_title,
-      Blocks: report.blocks,
-      Outlines: report.outlines,
-      "Marked ignore": report.ignored,
-      ATB: report.atb,
-      Images: missing ? `${number(images)} of ${number(images + missing.length)}` : images,
-      Confidences: { true: "Yes", false: "No" }[report.has_scores],
-    }),
-    notices(report.warnings, "warning"),
-  ];
 }
 
 function showFailure(error, { stores = false } = {}) {
@@ -162,14 +147,6 @@ function show(...parts) {
   report.replaceChildren(...parts.filter(Boolean));
   report.hidden = false;
   byId("announcer").textContent = report.querySelector("h2").textContent;
-}
-
-function link(text, href, style = "primary") {
-  return element("a", { class: `button ${style}`, href }, text);
-}
-
-function button(text, onclick) {
-  return Object.assign(element("button", { type: "button" }, text), { onclick });
 }
 
 function setBusy(isBusy) {
@@ -209,17 +186,8 @@ function explainName() {
 }
 
 function showCurl() {
-  const quoted = (text) => (/^[\w=.:/-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
   const values = { ...(method && { method: "my-detector" }), ...fields() };
-  // After -F, curl would take @, < and ; in a value for instructions.
-  const options = Object.entries(values).map(
-    ([name, value]) => `${/[@<;"]/.test(value) ? "--form-string" : "-F"} ${quoted(`${name}=${value}`)}`,
-  );
-  byId("curl").textContent = [
-    'curl -H "Authorization: Token $BLOCKMARK_TOKEN"',
-    [...options, `-F file=@${example}`].join(" "),
-    form.action,
-  ].join(" \\\n  ");
+  byId("curl").textContent = curlCommand(form.action, values, example);
 }
 
 function listen() {

@@ -20,6 +20,7 @@ export async function droppedFiles(transfer) {
   // The items must all be taken before the first await, after which the browser empties them.
   const items = [...transfer.items].filter((item) => item.kind === "file");
   const found = items.map((item) => {
+    // A file that is dragged from another program need not be on the disk, and then has no entry.
     const entry = item.webkitGetAsEntry();
     const file = item.getAsFile();
     return entry ? filesUnder(entry) : [picked(file, file.name)];

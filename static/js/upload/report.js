@@ -2,7 +2,7 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 
-export const number = (count) => count.toLocaleString("en");
+const number = (count) => count.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 function filled(node, attributes, children) {
@@ -67,4 +67,28 @@ export function gallery(previews) {
     element("div", { class: "previews" }, ...pictures),
     element("p", { class: "muted small" }, key),
   );
+}
+
+export function link(text, href, style = "primary") {
+  return element("a", { class: `button ${style}`, href }, text);
+}
+
+export function button(text, onclick) {
+  return Object.assign(element("button", { type: "button" }, text), { onclick });
+}
+
+export function findings(report) {
+  const { images, missing } = report;
+  return [
+    figures({
+      Format: report.format_title,
+      Blocks: report.blocks,
+      Outlines: report.outlines,
+      "Marked ignore": report.ignored,
+      ATB: report.atb,
+      Images: missing ? `${number(images)} of ${number(images + missing.length)}` : images,
+      Confidences: { true: "Yes", false: "No" }[report.has_scores],
+    }),
+    notices(report.warnings, "warning"),
+  ];
 }

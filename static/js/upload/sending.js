@@ -37,10 +37,10 @@ export function send(url, fields, parts, { signal, onProgress }) {
   });
 }
 
-/** Resolves to the sum of the batches' reports, with `failure` and `unsent` if it did not get to the end. */
+/** Resolves to the sum of the batches' reports, with a `failure` and the files `left` if it broke off. */
 export async function sendImages(url, fields, chosen, { signal, onProgress }) {
   const files = await withZipsOpened(chosen);
-  const report = { added: 0, unchanged: 0, refused: 0, warnings: [], unsent: 0, failure: null };
+  const report = { added: 0, unchanged: 0, refused: 0, warnings: [], left: 0, failure: null };
   const others = files.filter((file) => !isPicture(file) && !isZip(file));
   if (others.length) {
     const names = others.slice(0, 5).map((file) => file.name).join(", ");
@@ -49,7 +49,7 @@ export async function sendImages(url, fields, chosen, { signal, onProgress }) {
   const wanted = files.filter((file) => isPicture(file) || isZip(file));
   const waiting = batches(wanted);
   const shares = new Map();
-  report.unsent = wanted.length;
+  report.left = wanted.length;
 
   function showProgress(batch, share) {
     shares.set(batch, share * batch.length);
@@ -64,7 +64,7 @@ export async function sendImages(url, fields, chosen, { signal, onProgress }) {
         // Half of the work is the server's, after the bytes have gone.
         const watch = { signal, onProgress: (share) => showProgress(batch, share / 2) };
         await sendBatch(batch, report, (parts) => patiently(() => send(url, fields, parts, watch), signal));
-        report.unsent -= batch.length;
+        report.left -= batch.length;
         showProgress(batch, 1);
       } catch (error) {
         report.failure = error;
@@ -125,4 +125,15 @@ async function patiently(attempt, signal) {
     }
   }
   return attempt();
+}
+
+/** The same request for a terminal. */
+export function curlCommand(url, fields, fileName) {
+  const quoted = (text) => (/^[\w=.:/-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
+  // After -F, curl would take @, < and ; in a value for instructions.
+  const options = Object.entries(fields).map(
+    ([name, value]) => `${/[@<;"]/.test(value) ? "--form-string" : "-F"} ${quoted(`${name}=${value}`)}`,
+  );
+  const form = [...options, `-F file=@${fileName}`].join(" ");
+  return ['curl -H "Authorization: Token $BLOCKMARK_TOKEN"', form, url].join(" \\\n  ");
 }

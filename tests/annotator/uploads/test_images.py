@@ -11,9 +11,11 @@ from annotator.models import Dataset, Role
 from annotator.reading import entries_in
 from annotator.uploads import picture_files
 from annotator.uploads.images import store_images, taking_in
+from blockmark.accounts.tokens import create_token
 from tests.factories import add_image, picture_bytes
+from tests.files import zipped
 from tests.people import client_for, make_user
-from tests.sending import API, post, turned_photo, zipped
+from tests.sending import API, post, turned_photo
 
 
 def names(dataset):
@@ -125,6 +127,14 @@ def test_a_picture_is_cached_privately_and_not_sent_twice(annotator, dataset):
     assert response.getvalue() == picture_bytes("a.png")
     assert response["Cache-Control"] == "private, max-age=31536000, immutable"
     assert annotator.get(image.url, headers={"If-None-Match": response["ETag"]}).status_code == 304
+
+
+def test_a_script_fetches_a_picture_with_its_token(annotator, dataset):
+    headers = {"Authorization": f"Token {create_token(annotator.user, 'Script')}"}
+
+    assert APIClient().get(add_image(dataset, "a.png").url, headers=headers).getvalue() == picture_bytes(
+        "a.png"
+    )
 
 
 def test_pictures_are_for_members_even_where_the_leaderboard_is_public(dataset):

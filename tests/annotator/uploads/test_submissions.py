@@ -10,12 +10,12 @@ from annotator.reading import Options, entries_in, read_shapes
 from annotator.uploads.catalogue import Catalogue
 from annotator.uploads.submissions import submit
 from tests.factories import add_image, add_submission, add_truth, box
+from tests.files import QUAD, zipped
 from tests.people import client_for, make_user
-from tests.sending import API, post, turned_photo, zipped
+from tests.sending import API, post, turned_photo
 
 pytestmark = pytest.mark.usefixtures("images")
 
-QUAD = "20,20,100,20,100,50,20,50"
 OTHER = "10,60,90,60,90,80,10,80"
 POINTS = [[20, 20], [100, 20], [100, 50], [20, 50]]
 

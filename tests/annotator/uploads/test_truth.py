@@ -4,9 +4,8 @@ import pytest
 
 from annotator.models import Change, Dataset, Detections
 from tests.factories import box, picture_bytes
+from tests.files import QUAD
 from tests.sending import API, post
-
-QUAD = "20,20,100,20,100,50,20,50"
 
 
 def atbs(dataset):
