@@ -16,6 +16,7 @@ BLOCKS = 2_000_000  # One upload.
 BLOCKS_PER_IMAGE = 10_000
 POINTS = 5_000  # One polygon.
 CHARACTERS = 10_000  # One polygon's text.
+JSON_NUMBERS = 1_000_000  # One JSON list, with the lists inside it.
 COORDINATE = 1_000_000  # Either side of zero.
 
 WORKBOOK_BYTES = 64 * MB  # One xlsx file, unpacked.

@@ -6,10 +6,12 @@ from typing import TypeVar
 
 import msgspec
 
+from annotator import limits
 from annotator.errors import Refusal
 
 T = TypeVar("T")
 _JSON_START = re.compile(r"\s*[\[{]")
+_ENDLESS_LIST = re.compile(rf'(?:^|")(?:[^",]*+,){{{limits.JSON_NUMBERS}}}+')
 
 
 class Document(msgspec.Struct, gc=False):
@@ -25,6 +27,12 @@ def json_with(pattern: str) -> Callable[[Document], bool]:
 
 
 def parse_json(text: str | msgspec.Raw, layout: type[T], place: str) -> T:
+    # Points take twenty times the room of their text, so a huge polygon must be stopped before it is decoded.
+    if isinstance(text, str) and len(text) > 2 * limits.JSON_NUMBERS and _ENDLESS_LIST.search(text):
+        raise Refusal(
+            f"{place} has a list of more than {limits.JSON_NUMBERS:,} numbers, the limit. "
+            f"Simplify its polygons to at most {limits.POINTS:,} points each."
+        )
     try:
         # Not strict, because some detectors write their numbers as strings, and ids as 7.0.
         return msgspec.json.decode(text, type=layout, strict=False)

@@ -24,7 +24,7 @@ Answers: TypeAlias = dict[str, Verdict | int | None]  # By question. None withdr
 class Answer(msgspec.Struct, forbid_unknown_fields=True):
     """What is left out stays as it was, and null withdraws an earlier answer."""
 
-    atb: Annotated[int, Meta(ge=0, le=limits.COUNT)] | UnsetType | None = UNSET
+    atb: Annotated[int, Meta(ge=0, le=limits.BLOCKS_PER_IMAGE)] | UnsetType | None = UNSET
     verdicts: dict[BlockId, Verdict | None] = {}
     marks: Annotated[
         list[Coordinates] | UnsetType, Meta(description="Where each counted text was clicked.")

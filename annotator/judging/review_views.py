@@ -33,11 +33,11 @@ class RulingForm(forms.Form):
         empty_value=None,
         required=False,
     )
-    atb = forms.IntegerField(min_value=0, max_value=limits.COUNT, required=False)
+    atb = forms.IntegerField(min_value=0, max_value=limits.BLOCKS_PER_IMAGE, required=False)
 
     def answer(self) -> Answer:
         if not self.is_valid():
-            raise Refusal(f"The count must be a whole number from 0 to {limits.COUNT:,}.")
+            raise Refusal(f"The count must be a whole number from 0 to {limits.BLOCKS_PER_IMAGE:,}.")
         if block := self.cleaned_data["block"]:
             return Answer(verdicts={block: self.cleaned_data["verdict"]}, override=True)
         return Answer(atb=None if "withdraw" in self.data else self.cleaned_data["atb"], override=True)

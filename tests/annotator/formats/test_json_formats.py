@@ -126,3 +126,8 @@ def test_many_blocks_stay_on_their_own_images():
     given = {image.name: [{"points": CORNERS, "text": image.name}] * 9 for image in reversed(images)}
     found = read({"x.json": {"images": given}}, images).shapes.to_lists()
     assert found == [[Shape(CORNERS, text=image.name)] * 9 for image in images]
+
+
+def test_a_polygon_of_a_million_numbers_is_refused_before_it_is_decoded():
+    endless = '[{"box": [' + "[1,2]," * (limits.JSON_NUMBERS // 2 + 1)
+    assert "1,000,000 numbers, the limit" in refusal({"a.json": endless})
