@@ -42,7 +42,7 @@ def _gives(name: str, *parameters: OpenApiParameter) -> Callable[[Any], Any]:
     return extend_schema(
         operation_id=f"export_{name.replace('.', '_').replace('-', '_')}",
         tags=["exports"],
-        parameters=parameters,
+        parameters=list(parameters),
         responses={
             (200, _MEDIA_TYPES[suffix]): OpenApiTypes.OBJECT if suffix == ".json" else OpenApiTypes.BINARY
         },

@@ -19,7 +19,7 @@ from scoring.protocols import Batch, Outcome, Protocol
 T = TypeVar("T")
 
 IMAGES_AT_ONCE = 500
-_CHARACTERS_AT_ONCE = 2_000_000  # About 30,000 quadrilaterals.
+_CHARACTERS_AT_ONCE = 1_000_000  # About 15,000 quadrilaterals.
 
 
 class Scope(NamedTuple):

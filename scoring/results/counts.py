@@ -12,13 +12,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 
 import msgspec
 import numpy as np
 from django.db import OperationalError
 from numpy.typing import NDArray
 
-from annotator.errors import Conflict
+from annotator.errors import Conflict, Refusal
 from annotator.models import Image, Submission
 from annotator.shapes import Bools, Ints
 from annotator.transactions import writing
@@ -112,7 +113,14 @@ def _recount(scope: Scope, group: list[Counted], places: Ints) -> None:
         if not cases.images:
             continue
         here = [place_of[image.pk] for image in cases.images]
-        arrays = (cases.outcome.counts, exhibits.count_exhibits(cases), _digests(cases))
+        try:
+            arrays = (cases.outcome.counts, exhibits.count_exhibits(cases), _digests(cases))
+        except Refusal:
+            # Blocks that are piled too thickly to score leave their image unfinished, for their method alone.
+            if len(cases.cases) > 1:
+                for counted, place in product(group, here):
+                    _recount(scope, [counted], np.array([place]))
+            continue
         for counted, *own in zip(group, *(np.split(array, len(group)) for array in arrays), strict=True):
             counted.counts[here], counted.exhibits[here], counted.digests[here] = own
 

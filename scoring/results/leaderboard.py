@@ -1,5 +1,6 @@
 """A dataset's leaderboard."""
 
+from contextlib import suppress
 from itertools import compress
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import msgspec
 import numpy as np
 from django.db.models import QuerySet
 
+from annotator.errors import Refusal
 from annotator.models import Dataset, Submission
 from scoring.layouts import FINISHED
 from scoring.options import Options
@@ -77,8 +79,9 @@ def protocol_for(dataset: Dataset, submissions: list[Submission]) -> str:
     # A few images that wait for people usually show that nothing is finished, without counting the rest.
     waiting = dataset.images.filter(seats__gt=0, excluded=False).values_list("pk", flat=True)[:_PROBES]
     if (probes := Cases.load(dataset, protocol, submissions, list(waiting))).cases:
-        finished = np.split(probes.outcome.counts[:, FINISHED], len(submissions))
-        submissions = list(compress(submissions, map(all, finished)))
+        with suppress(Refusal):
+            finished = np.split(probes.outcome.counts[:, FINISHED], len(submissions))
+            submissions = list(compress(submissions, map(all, finished)))
     everyone = current_counts(Scope.of(dataset, protocol), submissions) if submissions else ()
     is_finished = any(counted.counts[:, FINISHED].all() for counted in everyone)
     return DEFAULT_PROTOCOL if is_finished else STAND_IN_PROTOCOL

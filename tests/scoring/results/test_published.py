@@ -7,8 +7,9 @@ import zipfile
 import pytest
 
 from tests.factories import picture_bytes
+from tests.files import zipped
 from tests.scoring.study import read, rows
-from tests.sending import post, zipped
+from tests.sending import post
 
 ICDAR = ["iou", "deteval", "icdar2013"]
 

@@ -5,13 +5,14 @@ import pytest
 from django.db import OperationalError
 
 from annotator.datasets.lifecycle import delete_image
+from annotator.geometry import neighbours
 from annotator.models import Dataset
 from scoring.models import StoredCounts
 from scoring.protocols import PROTOCOLS
 from scoring.results import cases, counts
 from tests.factories import add_image, add_submission, add_truth
 from tests.judging import API, judge
-from tests.scoring.study import LEFT, NOISE, RIGHT, rows
+from tests.scoring.study import BOARD, LEFT, NOISE, RIGHT, rows
 
 
 @pytest.fixture
@@ -127,3 +128,16 @@ def test_crowded_images_are_loaded_apart(study, researcher, loads, monkeypatch):
 
     assert rows(researcher, protocol="iou")["crowded"]["counts"]["detections"] == 80
     assert loads == [[study.a.pk], [study.b.pk, study.c.pk]]
+
+
+def test_a_heap_of_blocks_too_thick_to_score_spoils_only_its_own_image(study, researcher, monkeypatch):
+    study.outline()
+    heap = add_submission(study.dataset, "heap", {"a.png": [LEFT] * 50, "b.png": [LEFT]})
+    monkeypatch.setattr(neighbours, "MOST_PAIRS", 20)
+    monkeypatch.setattr(neighbours, "MOST_PAIRS_EACH", 0)
+
+    found = rows(researcher, protocol="iou")
+
+    assert (found["sharp"]["rank"], found["heap"]["rank"], found["heap"]["finished"]) == (1, None, 2)
+    assert researcher.get(f"{BOARD}/").status_code == 200
+    assert "too many to compare" in researcher.get(f"{BOARD}/{heap.pk}/images/{study.a.pk}/").text
