@@ -7,7 +7,7 @@ const END_MARGIN = 0.7; // In heights of the block: about one character.
 const SIDE_MARGIN = 0.15;
 const LEAST_VIEW = 24; // Pixels of the picture, so that a speck is seen with its surroundings.
 const SQUARISH = 1.3; // Long side over short side.
-const CHARACTER = 2.5;
+const CHARACTER = 3;
 const STANDING = 0.25; // The cosine of the angle.
 
 const theme = getComputedStyle(document.documentElement);

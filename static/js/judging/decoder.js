@@ -1,10 +1,11 @@
 // A worker that fetches and decodes pictures, so that a large one never holds up the page.
 
 const SMALLEST_SIDE = 1400;
+const PATIENCE_MS = 120_000;
 
 /** The picture, then copies of half the size each: drawing from the nearest one is both quick and sharp. */
 async function decode(url) {
-  const response = await fetch(url);
+  const response = await fetch(url, { signal: AbortSignal.timeout(PATIENCE_MS) });
   if (!response.ok) throw new Error(`The server answered ${response.status}.`);
   const levels = [await createImageBitmap(await response.blob())];
   for (let last = levels[0]; Math.max(last.width, last.height) > SMALLEST_SIDE; last = levels.at(-1)) {

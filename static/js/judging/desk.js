@@ -1,17 +1,17 @@
 // What the image view and the wall share: pages of crops, the focus, marking, confirming, going back and undo.
 
-import { byId, plural, setAttributes, setText } from "./dom.js";
+import { byId, setAttributes, setText } from "./dom.js";
 import { Grid, describe } from "./grid.js";
 import { isDrawing, outbox } from "./outbox.js";
 import { pictures } from "./pictures.js";
 import { settleRefusal } from "./refusals.js";
 import { AFTER_PAINT_MS, request } from "./server.js";
-import { explain, remark, showRefusals, showStatus } from "./status.js";
+import { explain, remark, showQueue, showRefusals, showStatus } from "./status.js";
+import { chargeTime } from "./stopwatch.js";
 import { Supply } from "./supply.js";
 
 export const VERDICT_KEYS = { t: "TDB", f: "FDB", m: "MDB", i: "IGNORE" };
 
-const LONGEST_THOUGHT_S = 120; // A longer gap between two actions is a break, and is not timed in full.
 const UNDO_STEPS = 500;
 
 /**
@@ -26,7 +26,6 @@ export class Desk {
   #trail = []; // The pages shown so far.
   #position = 0; // One past the end while there is nothing to show.
   #steps = [];
-  #clock = performance.now();
 
   constructor(view) {
     this.#view = view;
@@ -41,7 +40,6 @@ export class Desk {
     });
     outbox.addEventListener("change", () => this.#renderStatus());
     outbox.addEventListener("saved", ({ detail }) => this.#saved(detail));
-    document.addEventListener("visibilitychange", () => (this.#clock = performance.now()));
     byId("unskip").addEventListener("click", () => this.attempt(() => this.#unskip()));
   }
 
@@ -116,7 +114,7 @@ export class Desk {
   edit(change) {
     const { page, focus } = this;
     if (!page) return;
-    this.#chargeTime();
+    chargeTime(this.page);
     const snapshots = () => page.sheets.map((sheet) => sheet.snapshot());
     const before = snapshots();
     change();
@@ -182,18 +180,17 @@ export class Desk {
     this.#view.render();
     this.grid.render(page?.items ?? [], this.focus, this.overlays);
 
-    setText(byId("left"), supply.queue ? `${plural(supply.left, "image")} left` : "");
     setAttributes(byId("hide"), { "aria-pressed": !this.overlays });
     byId("undo").disabled = !this.#steps.length;
     byId("forward").disabled = this.#position >= this.#trail.length - 1;
     for (const control of document.querySelectorAll("[data-needs-page]")) control.disabled = !page;
     byId("no-picture").hidden = !page?.sheets.some((sheet) => pictures.failed(sheet.task));
-    this.#renderEnd();
+    showQueue(supply, !page);
     this.#renderStatus();
   }
 
   #turnTo(position) {
-    this.#chargeTime();
+    chargeTime(this.page);
     if (position === this.#trail.length) {
       const page = this.#view.compose(this.supply.open);
       if (page) this.#trail.push(page);
@@ -202,6 +199,7 @@ export class Desk {
     this.focus = 0;
     remark("");
     this.render();
+    setText(byId("announcement"), byId("title").textContent);
   }
 
   #point(index) {
@@ -221,14 +219,6 @@ export class Desk {
     }
   }
 
-  /** Shares the time since the last action among the page's images, by their number of crops. */
-  #chargeTime() {
-    const seconds = Math.min((performance.now() - this.#clock) / 1000, LONGEST_THOUGHT_S);
-    const crops = this.page?.items.length;
-    this.#clock = performance.now();
-    if (this.page) this.#eachSheet((sheet, blocks) => (sheet.seconds += seconds * (crops ? blocks.length / crops : 1)));
-  }
-
   #saved({ save, answer }) {
     if (isDrawing(save) && !outbox.drawings(save.image).length) {
       this.supply.known(save.image)?.followOutlines(answer);
@@ -243,19 +233,6 @@ export class Desk {
   async #unskip() {
     await request("DELETE", "skips/");
     await this.supply.refill();
-  }
-
-  #renderEnd() {
-    const { queue, exhausted } = this.supply;
-    const ended = !this.page && exhausted;
-    byId("loading").hidden = Boolean(this.page) || ended;
-    byId("end").hidden = !ended;
-    if (!ended) return;
-    for (const line of byId("end").querySelectorAll("[data-figure]")) {
-      const count = queue[line.dataset.figure];
-      line.hidden = !count;
-      if (count) setText(line.querySelector("strong"), plural(count, "image"));
-    }
   }
 
   #renderStatus() {

@@ -1,7 +1,7 @@
 // The crops, as large as will fit. Where they must scroll, only the tiles in sight exist.
 
 import { drawCrop } from "./crop.js";
-import { fromTemplate, setAttributes } from "./dom.js";
+import { byId, fromTemplate, setAttributes, setText } from "./dom.js";
 import { pictures } from "./pictures.js";
 
 const GAP = 4;
@@ -131,6 +131,11 @@ export class Grid {
     const top = Math.max(0, Math.floor(this.#scroll / step.y)) * columns;
     const first = Math.min(top, this.#items.length - count);
     for (let index = first; index < first + count; index++) this.#paintTile(this.#tiles[index % count], index);
+
+    // Enter confirms these too, and a scroll bar is easy to miss.
+    const below = this.#items.length - Math.round((this.#scroll + this.#room.height) / step.y) * columns;
+    byId("below").hidden = below <= 0;
+    setText(byId("below"), `${below.toLocaleString("en")} more below`);
   }
 
   #paintTile(tile, index) {

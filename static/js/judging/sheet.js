@@ -1,16 +1,15 @@
 // One person's work on one image: what they have marked, and how much of that has been sent.
 
+import { forgetDraft, readDraft, writeDraft } from "./drafts.js";
 import { isDrawing, outbox } from "./outbox.js";
-import { Shelf } from "./shelf.js";
-
-const DRAFT_LIFE_MS = 30 * 24 * 3600 * 1000;
-
-const drafts = new Shelf("drafts");
-for (const { image, time } of drafts.all()) {
-  if (Date.now() - time > DRAFT_LIFE_MS) drafts.remove(image);
-}
 
 const same = (first, second) => JSON.stringify(first) === JSON.stringify(second);
+const indexed = (blocks) => new Map(blocks.map((block) => [block.id, block]));
+
+function sameDrawing(first, second) {
+  const content = ({ complete, shapes }) => [complete, shapes.map(({ points, ignore }) => [points, Boolean(ignore)])];
+  return same(content(first), content(second));
+}
 
 /** `answer`, `sent` and `outlines` are replaced, never altered, so that holding on to them is enough for undo. */
 export class Sheet {
@@ -49,22 +48,25 @@ export class Sheet {
         this.sent = { verdicts: { ...this.sent.verdicts, ...verdicts }, atb, marks };
       }
     }
-    const draft = drafts.get(this.id)?.answer;
+    const draft = readDraft(this.id);
     const verdicts = { ...this.sent.verdicts, ...draft?.verdicts };
     this.answer = { moved: {}, presumed: {}, ...this.sent, ...draft, verdicts };
   }
 
   /** Takes the suggestions and the count that follow from newly saved outlines. */
   followOutlines(task) {
-    const fresh = new Map(task.blocks.map((block) => [block.id, block]));
-    const typed = this.answer.atb !== this.sent.atb;
-    const blocks = this.task.blocks.filter((block) => fresh.has(block.id) || this.verdict(block));
-    for (const block of blocks) block.suggestion = fresh.get(block.id)?.suggestion ?? block.suggestion;
-    const known = new Set(blocks.map((block) => block.id));
-    this.task = { ...task, blocks: [...blocks, ...task.blocks.filter((block) => !known.has(block.id))] };
+    const [old, fresh] = [indexed(this.task.blocks), indexed(task.blocks)];
+    for (const block of old.values()) block.suggestion = (fresh.get(block.id) ?? block).suggestion;
+    // Blocks on ignore outlines come and go. If none did, the same list keeps the crops where they are.
+    const kept = this.task.blocks.filter((block) => fresh.has(block.id) || this.verdict(block));
+    const added = task.blocks.filter((block) => !old.has(block.id));
+    const blocks = added.length || kept.length < old.size ? [...kept, ...added] : this.task.blocks;
+    this.task = { ...task, blocks };
     this.outlines = task.outlines;
+
+    if (outbox.saves.some((save) => save.image === this.id && "atb" in save.body)) return; // Ours is newer.
+    if (this.answer.atb === this.sent.atb) this.answer = { ...this.answer, atb: task.atb };
     this.sent = { ...this.sent, atb: task.atb };
-    if (!typed) this.answer = { ...this.answer, atb: task.atb };
   }
 
   get id() {
@@ -138,7 +140,7 @@ export class Sheet {
 
   draw(changes) {
     const outlines = { ...this.outlines, ...changes, version: this.outlines.version };
-    if (same(outlines.shapes, this.outlines.shapes) && outlines.complete === this.outlines.complete) return;
+    if (sameDrawing(outlines, this.outlines)) return;
     this.outlines = { ...outlines, version: outlines.version + 1 };
     outbox.add(this.task, "outlines", outlines);
   }
@@ -151,7 +153,9 @@ export class Sheet {
   /** Undoes the step from `before` to `after`, on the server too. What the step left alone stays as it is now. */
   revert(before, after) {
     if (before.answer !== after.answer) this.answer = before.answer;
-    if (before.outlines !== after.outlines && this.outlines) this.draw(before.outlines);
+    // Outlines that somebody else has changed since are not ours to take back.
+    const drew = before.outlines !== after.outlines;
+    if (drew && this.outlines && sameDrawing(this.outlines, after.outlines)) this.draw(before.outlines);
     this.#send(before.sent === after.sent ? this.sent : before.sent, before.skipped);
   }
 
@@ -196,8 +200,7 @@ export class Sheet {
   #keepDraft() {
     const { moved, presumed } = this.answer;
     const leaning = this.unsentBlocks.some(({ id }) => moved[id] || presumed[id]);
-    if (!leaning && !this.hasDraft) return drafts.remove(this.id);
-    const answer = { ...this.#difference(this.answer), moved, presumed };
-    drafts.put(this.id, { image: this.id, time: Date.now(), answer });
+    if (leaning || this.hasDraft) writeDraft(this.id, { ...this.#difference(this.answer), moved, presumed });
+    else forgetDraft(this.id);
   }
 }

@@ -1,4 +1,4 @@
-// What the page says: whether work is saved, what the server refused, and passing remarks.
+// What the page says: what is left, whether work is saved, what the server refused, and passing remarks.
 
 import { byId, fromTemplate, plural, setAttributes, setText } from "./dom.js";
 import { isDrawing, outbox } from "./outbox.js";
@@ -17,6 +17,18 @@ export function remark(text) {
 
 export function explain(error) {
   return obstacle(error) === "unreachable" ? "The server cannot be reached." : error.message;
+}
+
+/** How many images are left and, with no page on show, why there is none. */
+export function showQueue(supply, vacant) {
+  setText(byId("left"), supply.queue ? `${plural(supply.left, "image")} left` : "");
+  byId("loading").hidden = !vacant || supply.exhausted;
+  byId("end").hidden = !vacant || !supply.exhausted;
+  for (const line of byId("end").querySelectorAll("[data-figure]")) {
+    const count = supply.queue?.[line.dataset.figure] ?? 0;
+    line.hidden = !count;
+    setText(line.querySelector("strong"), plural(count, "image"));
+  }
 }
 
 function saveState(drafted) {

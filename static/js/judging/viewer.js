@@ -55,6 +55,7 @@ export class Viewer {
       this.#blocks = sheet.task.blocks;
       this.#polygons = new Map(this.#blocks.map((block) => [block, svg("polygon", { points: block.points })]));
       this.layer("blocks").replaceChildren(...this.#polygons.values());
+      setAttributes(this.layer("shadow"), { d: this.#blocks.map((block) => `M${block.points}Z`).join("") });
     }
     for (const [block, polygon] of this.#polygons) {
       setAttributes(polygon, { "data-verdict": sheet.shown(block), "data-suggested": !sheet.verdict(block) });

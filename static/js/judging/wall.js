@@ -60,7 +60,8 @@ function byRank(first, second) {
 
 function render() {
   const { page, item } = desk;
-  setText(byId("title"), page ? `${plural(page.items.length, "block")} of ${plural(page.sheets.length, "image")}` : "Wall");
+  const title = page && `${plural(page.items.length, "block")} of ${plural(page.sheets.length, "image")}`;
+  setText(byId("title"), title ?? "Wall");
   byId("back").disabled = desk.atStart;
   for (const tally of document.querySelectorAll("[data-tally]")) {
     const alike = page?.items.filter(({ sheet, block }) => sheet.shown(block) === tally.dataset.tally);

@@ -221,12 +221,14 @@ def test_thirty_crops_fit_on_a_laptop_and_of_a_thousand_only_those_in_sight_exis
     desk.press("1 Enter")
     desk.shows(many.name)
 
+    desk.says("968 more below", "#below")
     desk.page.locator("#crops").hover()
     desk.page.mouse.wheel(0, 100_000)
     tile = desk.page.locator('.tile[data-index="999"]')
     tile.locator("canvas").click()
     last = tile.get_attribute("data-block")
     assert desk.tiles.count() < 60
+    expect(desk.page.locator("#below")).to_be_hidden()
     desk.press("1 Enter")
     desk.saved()
     assert sorted(stored(many)[1]) == ["F"] + 999 * ["T"]

@@ -69,6 +69,26 @@ def test_a_key_turns_a_tdb_into_an_outline_and_no_other_block(desk, images):
     assert outlines(desk, images[0]) == [BLOCKS[0]]
 
 
+def test_a_count_confirmed_while_outlines_wait_to_be_saved_stands(desk, images):
+    desk.page.context.set_offline(True)
+    desk.press("k 3 Enter")
+    desk.says("2 saves waiting")
+    desk.page.context.set_offline(False)
+    desk.saved()
+    desk.press("[")
+    expect(desk.page.locator("#atb")).to_have_value("3")
+    expect(desk.page.get_by_text("Finished")).to_be_visible()
+
+
+def test_undo_does_not_take_back_another_persons_outlines(desk, dataset, images):
+    add_truth(dataset, {images[0].name: [box(150, 10, 190, 30)]})
+    desk.press("k")
+    desk.page.get_by_role("button", name="Keep theirs").click()
+    expect(desk.page.locator("#atb")).to_have_value("1")
+    desk.press("u")
+    assert outlines(desk, images[0]) == [box(150, 10, 190, 30)]
+
+
 @pytest.mark.parametrize(
     ("choice", "lefts"), [("both", [150, 10, 60]), ("mine", [10, 60]), ("theirs", [150])]
 )

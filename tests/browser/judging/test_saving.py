@@ -1,14 +1,15 @@
 """Whatever goes wrong between the key and the database, no work is lost."""
 
 from django.contrib.sessions.models import Session
+from django.utils import timezone
 from playwright.sync_api import expect
 
-from annotator.models import Change, Judgement, Role
+from annotator.models import Change, Judgement, Reservation, Role
 from benchmarks.server import Server
 from tests.browser.judging.desk import Desk, stored
 from tests.chromium import accessibility_violations
 from tests.factories import picture_bytes
-from tests.people import PASSWORD, make_user
+from tests.people import PASSWORD, client_for, make_user
 
 SAVES = "**/judgement/"
 
@@ -181,3 +182,18 @@ def test_work_done_while_the_server_is_dead_arrives_once_it_is_back(browser, tmp
         desk.saved()
         (row,) = client.get(f"{api}leaderboard/").json()["results"]
     assert [row["counts"][name] for name in ("atb", "tdb", "fdb")] == [3, 1, 1]
+
+
+def test_images_that_lapsed_to_somebody_else_are_dropped_and_a_late_answer_is_told(desk, dataset, images):
+    desk.says("3 images left", "#left")
+    Reservation.objects.update(expires_at=timezone.now())
+    boris = client_for(make_user("boris", dataset, Role.ANNOTATOR))
+    for _ in range(2):
+        task = boris.post("/api/v1/datasets/signs/next/").json()
+        answer = {"atb": 0, "verdicts": {block["id"]: "FDB" for block in task["blocks"]}}
+        boris.put(f"/api/v1/datasets/signs/images/{task['id']}/judgement/", answer)
+
+    desk.press("1 Enter")
+    desk.says(f"Others answered first on {images[0].name}", "#remark")
+    desk.says("1 image left", "#left")
+    assert images[0].changes.last().kind == Change.Kind.LATE
