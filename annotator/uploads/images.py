@@ -21,7 +21,8 @@ from annotator.uploads import picture_files
 
 _LONGEST_NAME = 255
 _NAMED_AT_MOST = 20
-_THREADS = min(os.cpu_count() or 1, 4)  # Decoding and hashing release the interpreter's lock.
+# Decoding and hashing release the interpreter's lock. The two extra threads cover waits for the storage.
+_THREADS = min(os.cpu_count() or 1, 6) + 2
 
 
 @dataclass
