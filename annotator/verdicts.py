@@ -14,11 +14,8 @@ class Verdict(StrEnum):
     FDB = "FDB"
     IGNORE = "IGNORE"
 
-    @property
-    def holds_text(self) -> bool:
-        """Every MDB also counts as a TDB."""
-        return self in (Verdict.TDB, Verdict.MDB)
 
+HOLD_TEXT = frozenset({Verdict.TDB, Verdict.MDB})  # Every MDB also counts as a TDB.
 
 # In arrays a verdict is a small integer, and a block without one is UNJUDGED.
 Codes: TypeAlias = NDArray[np.int8]

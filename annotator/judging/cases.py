@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, compress
+from itertools import compress, pairwise, starmap
 
 from django.db.models import QuerySet
 from django.http import Http404
@@ -12,7 +12,7 @@ from annotator.judging import consensus
 from annotator.models import Dataset, Detections, Image, Judgement
 from annotator.shapes import Shape, Shapes
 from annotator.suggestions import link
-from annotator.verdicts import Verdict
+from annotator.verdicts import HOLD_TEXT, Verdict
 
 # People are asked questions: one for each block, named by the block's id, and one for the count.
 COUNT = "atb"
@@ -68,15 +68,16 @@ class Case:
     @property
     def strays(self) -> list[str]:
         """Blocks in which people saw text, though the truth has none there."""
-        return sorted(filter(self.holds_text, self.pool.unlinked))
+        return sorted(self._tdbs & self.pool.unlinked)
 
     @property
     def most_tdbs(self) -> int:
         """Of any one method."""
-        return max((sum(map(self.holds_text, blocks)) for blocks in self.pool.by_method), default=0)
+        return max((sum(map(self._tdbs.__contains__, blocks)) for blocks in self.pool.by_method), default=0)
 
-    def holds_text(self, block: str) -> bool:
-        return self.verdicts.get(block) in (Verdict.TDB, Verdict.MDB)
+    @cached_property
+    def _tdbs(self) -> set[str]:
+        return {block for block, verdict in self.verdicts.items() if verdict in HOLD_TEXT}
 
     def vacancies(self, question: str) -> int:
         return max(self.panel - len(self.votes.get(question, ())), 0)
@@ -132,8 +133,6 @@ def _pools(images: Sequence[Image], detections: QuerySet[Detections]) -> dict[in
 def _note_links(pools: Sequence[Pool], outlines: Sequence[Sequence[Shape]]) -> None:
     blocks = Shapes.from_lists([list(pool.blocks.values()) for pool in pools])
     links = link(blocks, Shapes.from_lists(outlines))
-    places = list(chain.from_iterable(((pool, block) for block in pool.blocks) for pool in pools))
-    for pool, block in compress(places, links.ignored.tolist()):
-        pool.ignored.add(block)
-    for pool, block in compress(places, (~links.linked).tolist()):
-        pool.unlinked.add(block)
+    for pool, part in zip(pools, starmap(slice, pairwise(blocks.image_offsets.tolist())), strict=True):
+        pool.ignored.update(compress(pool.blocks, links.ignored[part].tolist()))
+        pool.unlinked.update(compress(pool.blocks, (~links.linked[part]).tolist()))

@@ -83,7 +83,7 @@ def reserve(
     """Up to `count` images besides those in `have`, beginning with any that the caller holds already."""
     dataset = visit.dataset
     found: list[Assignment] = []
-    seen, batch = set(have), count
+    seen, batch, most = set(have), count, 0
     candidates = open_images(visit, blocks_only=blocks_only).order_by("position")
     while len(found) < count:
         with writing(dataset, changes_scores=False):
@@ -100,8 +100,9 @@ def reserve(
                     found.append(Assignment(case, questions))
                 if case.image.seats:  # The others have left the queue, and need not lengthen the query.
                     seen.add(case.image.pk)
-        # After an upload with few new shapes, most stale images turn out to need nobody.
-        batch = min(batch * 4, survey.BATCH)
+        if len(found) < count:
+            # After an upload with few new shapes, most stale images turn out to need nobody.
+            batch = min(batch * 4, most := most or survey.batch_size(dataset))
     return found
 
 

@@ -12,9 +12,10 @@ from django.views.decorators.http import require_POST, require_safe
 from annotator import limits
 from annotator.access import Access, Visit
 from annotator.errors import Refusal
-from annotator.judging import review, survey
+from annotator.judging import review
 from annotator.judging.answers import Answer, save_answer
 from annotator.judging.cases import COUNT, Case, load_case
+from annotator.judging.views import catching_up
 from annotator.pages import dataset_page
 from annotator.templatetags.drawing import Polygon, outline_polygons
 from annotator.verdicts import Verdict
@@ -56,7 +57,8 @@ class BlockUnderReview:
 @dataset_page(Access.MANAGE)
 @require_safe
 def concerns(request: HttpRequest, visit: Visit) -> HttpResponse:
-    survey.catch_up(visit.dataset, visit.dataset.images.all())
+    if notice := catching_up(request, visit):
+        return notice
     counts = review.count_concerns(visit.dataset)
     chosen = request.GET.get("list", "")
     if chosen not in counts:

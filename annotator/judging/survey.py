@@ -4,18 +4,20 @@ A judgement surveys its image at once. An upload only marks its images as stale,
 grow with the number of methods already there; they are surveyed when somebody needs them.
 """
 
+import math
+import time
 from collections.abc import Sequence
 from typing import TypeVar
 
-from django.db.models import Model, QuerySet
+from django.db.models import Model, QuerySet, Sum
 
 from annotator.judging import agreement
 from annotator.judging.cases import COUNT, Case, load_cases
-from annotator.models import Dataset, Image, Judgement
+from annotator.models import Dataset, Image, Judgement, Submission
 from annotator.models.datasets import MAX_ANNOTATORS_PER_IMAGE
 from annotator.transactions import writing
 
-BATCH = 200  # Images to a transaction: few enough that people who are judging hardly wait.
+_BLOCKS_AT_ONCE = 15_000
 
 M = TypeVar("M", bound=Model)
 
@@ -39,13 +41,25 @@ def mark_stale(images: QuerySet[Image]) -> None:
     images.update(surveyed=False, seats=MAX_ANNOTATORS_PER_IMAGE)
 
 
-def catch_up(dataset: Dataset, images: QuerySet[Image]) -> None:
-    """Survey those of these images that are stale."""
-    stale = images.filter(surveyed=False)
-    ids = list(stale.values_list("pk", flat=True))
-    for start in range(0, len(ids), BATCH):
+def catch_up(dataset: Dataset, images: QuerySet[Image], seconds: float = math.inf) -> int:
+    """Survey those of these images that are stale, for about so long. Returns how many still are."""
+    deadline = time.monotonic() + seconds
+    ids = list(images.filter(surveyed=False).values_list("pk", flat=True))
+    size = batch_size(dataset) if ids else 0
+    while ids and time.monotonic() < deadline:
         with writing(dataset, changes_scores=False):
-            survey(load_cases(dataset, stale.filter(pk__in=ids[start : start + BATCH])))
+            survey(load_cases(dataset, dataset.images.filter(pk__in=ids[-size:])))
+        del ids[-size:]
+    return len(ids)
+
+
+def batch_size(dataset: Dataset) -> int:
+    """How many images to survey in one transaction: few enough that people who are judging hardly wait."""
+    blocks = Submission.objects.filter(method__dataset=dataset, current=True).aggregate(all=Sum("blocks"))[
+        "all"
+    ]
+    per_image = (blocks or 0) / max(dataset.images.count(), 1)
+    return math.ceil(_BLOCKS_AT_ONCE / (per_image + 50))  # An image costs about as much as 50 blocks.
 
 
 def survey(cases: Sequence[Case]) -> None:

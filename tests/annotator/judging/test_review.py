@@ -81,3 +81,9 @@ def test_more_images_take_no_more_queries(dataset, image, manager, path, django_
     manager.get(path)
     with django_assert_max_num_queries(10):
         assert manager.get(path).status_code == 200
+
+
+def test_a_page_that_is_still_catching_up_says_so_and_reloads(manager, monkeypatch):
+    monkeypatch.setattr("annotator.judging.views.PATIENCE", 0)
+    page = manager.get("/d/signs/progress/")
+    assert (page.context["left"], page["Refresh"]) == (1, "0")
