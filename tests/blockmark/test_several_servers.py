@@ -10,12 +10,12 @@ from PIL import Image
 
 from benchmarks.crowd import DATASET, Crowd
 from benchmarks.server import Server
-from benchmarks.services import bucket, postgresql
+from benchmarks.services import bucket, free_ports, postgresql
 
 pytestmark = pytest.mark.services
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def storage():
     with bucket() as environment:
         yield environment
@@ -87,3 +87,12 @@ def test_a_site_moves_from_sqlite_to_postgresql_and_back(pair, tmp_path):
         assert crowd.counts(again) == crowd.counts(a) != counts
         assert not any(crowd.audit(again).values())
         assert crowd.manager.get(again.url + first_image(crowd, again)["url"]).content.startswith(b"\x89PNG")
+
+
+def test_a_bucket_out_of_reach_gives_a_clear_error(storage, tmp_path):
+    nowhere = {"BLOCKMARK_S3_ENDPOINT": f"http://127.0.0.1:{free_ports(1)[0]}", "AWS_MAX_ATTEMPTS": "1"}
+    with (
+        Server(tmp_path, environment=storage | nowhere) as site,
+        pytest.raises(RuntimeError, match=r"503 .*file storage cannot be used"),
+    ):
+        Crowd(site, people=1, images=1, panel=1)
