@@ -14,7 +14,7 @@ from annotator.judging import survey
 from annotator.judging.cases import COUNT, Case, answers_in, load_case, replaced_blocks
 from annotator.models import Change, Flag, Image, Judgement, Reservation
 from annotator.structs import NO_NUL, Coordinates
-from annotator.transactions import writing
+from annotator.transactions import update_all, writing
 from annotator.verdicts import Verdict
 
 BlockId: TypeAlias = Annotated[str, Meta(pattern="^[0-9a-f]{16}$", max_length=16)]
@@ -123,9 +123,9 @@ def _store(case: Case, own: Judgement) -> Case:
     others = [judgement for judgement in case.judgements if judgement is not own]
     case = replace(case, judgements=[*others, own])
     survey.summarise(case)
-    case.image.save(update_fields=[*survey.SUMMARY, "revision", "ruled_atb", "rulings"])
+    update_all([case.image], [*survey.SUMMARY, "revision", "ruled_atb", "rulings"])
     own.save()
-    survey.update_all(others, survey.PERSONAL_SUMMARY)
+    update_all(others, survey.PERSONAL_SUMMARY)
     seat = Reservation.objects.filter(image=case.image, annotator=own.annotator_id)
     if own.done or own.skipped:
         seat.delete()

@@ -7,19 +7,16 @@ grow with the number of methods already there; they are surveyed when somebody n
 import math
 import time
 from collections.abc import Sequence
-from typing import TypeVar
 
-from django.db.models import Model, QuerySet, Sum
+from django.db.models import QuerySet, Sum
 
 from annotator.judging import agreement
 from annotator.judging.cases import COUNT, Case, load_cases
 from annotator.models import Dataset, Image, Judgement, Submission
 from annotator.models.datasets import MAX_ANNOTATORS_PER_IMAGE
-from annotator.transactions import writing
+from annotator.transactions import update_all, writing
 
 _BLOCKS_AT_ONCE = 15_000
-
-M = TypeVar("M", bound=Model)
 
 SUMMARY = [
     "surveyed",
@@ -84,10 +81,3 @@ def summarise(case: Case) -> None:
     for judgement in case.judgements:
         left = case.left_for(judgement)
         judgement.blocks_done, judgement.done = left <= {COUNT}, not left
-
-
-def update_all(rows: Sequence[M], fields: Sequence[str]) -> None:
-    """Store these fields of rows read in this transaction. An upsert is far quicker than bulk_update."""
-    if rows:
-        manager = type(rows[0])._default_manager
-        manager.bulk_create(rows, update_conflicts=True, update_fields=fields, unique_fields=["pk"])

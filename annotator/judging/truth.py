@@ -8,7 +8,7 @@ from annotator.judging import consensus, survey
 from annotator.judging.outlines import put_outlines
 from annotator.models import Change, Dataset, Image, Judgement
 from annotator.shapes import Shape
-from annotator.transactions import writing
+from annotator.transactions import update_all, writing
 
 BATCH = 2_000
 NAMED = 10  # Images named in one warning.
@@ -81,7 +81,7 @@ def _batches(dataset: Dataset, image_ids: Iterable[int]) -> Iterator[list[tuple[
 def _resettle(changed: list[tuple[Image, list[Judgement]]], panel: int, fields: list[str]) -> None:
     for image, judgements in changed:
         image.atb = consensus.settle_count(image, judgements, panel)
-    survey.update_all([image for image, _ in changed], [*fields, "atb", "revision"])
+    update_all([image for image, _ in changed], [*fields, "atb", "revision"])
     survey.mark_stale(Image.objects.filter(pk__in=[image.pk for image, _ in changed]))
 
 

@@ -72,6 +72,11 @@ def taking_in(
         except Refusal as refusal:
             return Refusal(*refusal.problems)  # Without its traceback, which holds the file's content.
 
+    def keep_again(image: Image) -> None:
+        """Until its row was stored, deleting an image with the same content could take its file."""
+        if not picture_files.is_kept(image.sha256):
+            picture_files.keep(image.name, image.sha256, namesakes[image.name][0].read())
+
     pool = ThreadPoolExecutor(_THREADS)
     try:
         for outcome in pool.map(take, namesakes):
@@ -85,6 +90,7 @@ def taking_in(
         if not intake.new and not intake.unchanged:
             raise _nothing_added(intake.warnings)
         yield intake
+        list(pool.map(keep_again, intake.new))
     except Refusal:
         picture_files.discard_unused(image.sha256 for image in intake.new)
         raise

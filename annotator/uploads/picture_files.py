@@ -22,9 +22,13 @@ def original_name(sha256: str) -> str:
     return _name(_ORIGINALS, sha256)
 
 
+def is_kept(sha256: str) -> bool:
+    return default_storage.exists(original_name(sha256))
+
+
 def keep(name: str, sha256: str, content: bytes) -> None:
     """Store an image and its thumbnail, or refuse it as damaged."""
-    if not default_storage.exists(original_name(sha256)):
+    if not is_kept(sha256):
         thumbnail = pictures.thumbnail(name, io.BytesIO(content))
         default_storage.save(_name(_THUMBNAILS, sha256), ContentFile(thumbnail))
         default_storage.save(original_name(sha256), ContentFile(content))

@@ -8,7 +8,7 @@ from django.db import transaction
 from annotator.judging import truth
 from annotator.models import Image
 from annotator.reading import Counts, Reading
-from annotator.transactions import writing
+from annotator.transactions import update_all, writing
 from annotator.uploads.catalogue import Catalogue
 from annotator.uploads.parts import in_parts
 
@@ -50,4 +50,4 @@ def _set_coco_ids(catalogue: Catalogue, coco_ids: dict[int, int]) -> None:
     changes: dict[int, int | None] = {pk: None for pk, coco_id in earlier if coco_id in taken}
     changes.update(coco_ids)
     images = [Image(pk=pk, coco_id=coco_id) for pk, coco_id in changes.items()]
-    Image.objects.bulk_update(images, ["coco_id"], batch_size=100)
+    update_all(images, ["coco_id"])

@@ -7,10 +7,12 @@ from django.core.files.storage import default_storage
 from PIL import Image
 from rest_framework.test import APIClient
 
+from annotator.datasets.lifecycle import delete_image
 from annotator.models import Dataset, Role
 from annotator.reading import entries_in
 from annotator.uploads import picture_files
 from annotator.uploads.images import store_images, taking_in
+from annotator.uploads.picture_files import is_kept
 from blockmark.accounts.tokens import create_token
 from tests.factories import add_image, picture_bytes
 from tests.files import zipped
@@ -175,3 +177,11 @@ def test_a_write_that_fails_halfway_leaves_no_file(stored_files):
     with pytest.raises(OSError, match="No space"):
         default_storage.save("images/a", FillsTheDisk(b""))
     assert stored_files() == []
+
+
+def test_deleting_an_image_does_not_take_the_file_of_a_copy_that_is_arriving(dataset):
+    old = add_image(dataset, "old.png")
+    with taking_in(dataset, entries_in([("new.png", io.BytesIO(picture_bytes("old.png")))])) as intake:
+        delete_image(old)
+        store_images(dataset, intake)
+    assert is_kept(dataset.images.get().sha256)
