@@ -28,7 +28,7 @@ def writing(dataset: Dataset, *, changes_scores: bool = True) -> Iterator[None]:
 
 
 def update_all(rows: Sequence[Model], names: Sequence[str]) -> None:
-    """Store these fields of many rows. `bulk_update` is slow, as it builds an expression for each value."""
+    """Store these fields of many rows. `bulk_update` is slow, with an expression for each value."""
     if not rows:
         return
     meta, quote = rows[0]._meta, connection.ops.quote_name
