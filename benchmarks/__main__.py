@@ -2,10 +2,16 @@
 
 import argparse
 
-from benchmarks import judging_page, scale, scorer, throughput
+from benchmarks import files, judging_page, scale, scorer, throughput
 from benchmarks.label_studio import LabelStudio
 
-BENCHMARKS = {"scorer": scorer, "page": judging_page, "throughput": throughput, "scale": scale}
+BENCHMARKS = {
+    "scorer": scorer,
+    "page": judging_page,
+    "throughput": throughput,
+    "files": files,
+    "scale": scale,
+}
 
 
 def main() -> None:
@@ -14,7 +20,7 @@ def main() -> None:
         "names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; all by default"
     )
     LabelStudio.add_arguments(parser)
-    for benchmark in BENCHMARKS.values():
+    for benchmark in scorer, judging_page, throughput, scale:
         benchmark.add_arguments(parser)
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - BENCHMARKS.keys():

@@ -78,7 +78,7 @@ def _plane(title: str, marks: list[Mark], trace: list[tuple[float, float]], opti
         "y": vars(y) | {"ticks": y.ticks, "middle": (y.start + y.end) / 2},
         "contours": [line for level in range(1, 10) if (line := _contour(level / 10, options.beta, x, y))],
         "trace": _path(trace, x, y),
-        "marks": _place(marks, x, y),
+        "marks": _place(marks, trace, x, y),
     }
     return render_to_string("results/charts/plane.svg", context)
 
@@ -108,10 +108,11 @@ def _path(points: Iterable[tuple[float, float]], x: Scale, y: Scale) -> str:
     return " ".join(f"{x(recall)},{y(precision)}" for recall, precision in points)
 
 
-def _place(marks: list[Mark], x: Scale, y: Scale) -> list[dict[str, Any]]:
+def _place(marks: list[Mark], trace: list[tuple[float, float]], x: Scale, y: Scale) -> list[dict[str, Any]]:
     """Earlier marks choose a place for their label first. One that finds no room goes without."""
     centres = [(x(mark.recall), y(mark.precision)) for mark in marks]
     taken = [_Box(left - 5, top - 5, left + 5, top + 5) for left, top in centres]
+    taken += [_Box(x(recall), y(precision) - 1, x(recall), y(precision) + 1) for recall, precision in trace]
     placed = []
     for mark, (left, top) in zip(marks, centres, strict=True):
         drawn = {
