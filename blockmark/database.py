@@ -54,6 +54,7 @@ def migrate() -> None:
 def copy_sqlite(path: Path) -> None:
     """Copy the database as it is at one moment."""
     connection.ensure_connection()
+    path.touch(mode=0o600)
     try:
         with closing(sqlite3.connect(path)) as copy, connection.wrap_database_errors:
             connection.connection.backup(copy)

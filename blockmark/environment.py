@@ -33,12 +33,14 @@ def site_url() -> SplitResult | None:
 
 def database(folder: Path) -> dict[str, Any]:
     unusable = Refusal("DATABASE_URL must look like postgres://USER:PASSWORD@HOST:5432/NAME.")
-    config: dict[str, Any] = {"ENGINE": SQLITE, "NAME": str(folder / "blockmark.sqlite3")}
+    config: dict[str, Any]
     if url := os.environ.get("DATABASE_URL"):
         try:
             config = dict(dj_database_url.parse(url))
         except ValueError:
             raise unusable from None
+    else:
+        config = {"ENGINE": SQLITE, "NAME": str(home.sqlite_file(folder))}
 
     if config["ENGINE"] == SQLITE:
         journal = journal_mode(sqlite3.sqlite_version_info)

@@ -32,6 +32,13 @@ def locked(folder: Path) -> Iterator[None]:
         yield
 
 
+def sqlite_file(folder: Path) -> Path:
+    path = folder / "blockmark.sqlite3"
+    if not path.exists():
+        path.touch(mode=0o600)  # It holds sessions, and a folder made by hand may be open to others.
+    return path
+
+
 def secret_key(folder: Path) -> str:
     path = folder / "secret_key"
     if not path.exists():

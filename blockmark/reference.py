@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from django.urls import URLPattern, path
+from django.views.decorators.http import require_safe
 from django.views.generic import TemplateView
 from drf_spectacular.renderers import OpenApiJsonRenderer2
 from drf_spectacular.views import SpectacularAPIView
@@ -54,5 +55,5 @@ def add_summaries(result: dict[str, Any], **_: object) -> dict[str, Any]:
 pages: list[URLPattern] = []
 api = [
     path("schema/", SpectacularAPIView.as_view(renderer_classes=[OpenApiJsonRenderer2]), name="schema"),
-    path("docs/", TemplateView.as_view(template_name="reference.html"), name="docs"),
+    path("docs/", require_safe(TemplateView.as_view(template_name="reference.html")), name="docs"),
 ]

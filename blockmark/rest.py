@@ -43,6 +43,12 @@ class Pagination(pagination.PageNumberPagination):
     page_size_query_param = "page_size"
     max_page_size = 1000
 
+    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        page = super().get_paginated_response_schema(schema)
+        for link in "next", "previous":  # Its `nullable` is OpenAPI 3.0, and means nothing in 3.1.
+            page["properties"][link] = {"type": ["string", "null"], "format": "uri"}
+        return page
+
 
 class UploadThrottle(throttling.UserRateThrottle):
     """Stops a runaway script, yet lets one send 10,000 images singly. Each server counts for itself."""

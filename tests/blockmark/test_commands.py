@@ -83,7 +83,8 @@ def test_several_processes_may_be_the_first_to_start(tmp_path):
     with site:  # Every link is signed with the one key that the server has too.
         for link in printed:
             assert requests.get(site.url + link.removeprefix("http://127.0.0.1:8000")).status_code == 200
-    assert (site.home / "secret_key").stat().st_mode & 0o077 == 0
+    for private in "secret_key", "blockmark.sqlite3":
+        assert (site.home / private).stat().st_mode & 0o077 == 0
     assert not list(site.home.glob("before-migration-*"))
 
 

@@ -10,7 +10,7 @@ from django.core.management import CommandParser
 from django.db import connection
 from django.urls import reverse
 
-from blockmark import server
+from blockmark import database, server
 from blockmark.accounts import links
 from blockmark.commands import DatabaseCommand
 
@@ -30,14 +30,16 @@ class Command(DatabaseCommand):
             if demo:
                 from blockmark.demo import create_demo
 
-                create_demo()
+                with database.schema_lock():  # Several servers may start at once.
+                    create_demo()
             if log_requests:
                 logging.getLogger("blockmark.requests").setLevel(logging.DEBUG)
             site = server.build(listener)
             _warm_up()
+            for stop in signal.SIGINT, signal.SIGTERM:
+                signal.signal(stop, lambda *_: sys.exit())
             self._announce(server.address_of(listener))
             connection.close()
-            signal.signal(signal.SIGTERM, lambda *_: sys.exit())
             site.run()
 
     def _announce(self, listening_at: str) -> None:
