@@ -157,7 +157,8 @@ def paired(numbers: Sequence[float], place: str) -> list[Point]:
 
 def marks_ignore(text: str) -> bool:
     """Whether a text is `###`, the competitions' mark for a region that does not count."""
-    return text.strip(" \t\"',;") == "###"
+    # Scorers of curved text put #### before every text, and so before this one.
+    return text.strip(" \t\"',;") in ("###", "#######")
 
 
 def labelled(points: list[Point], score: float | None, text: str | None, ignore: bool = False) -> Shape:

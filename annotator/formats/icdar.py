@@ -40,6 +40,12 @@ def _read_inferred(batch: Batch) -> Found:
         "If they are coordinates, set format to polygons.",
         *map(lines.place, np.flatnonzero(lines.counts >= 2 * points + 4).tolist()),
     )
+    if (points > 4).any() and lines.worded.any() and numbers.most(points == 4):
+        batch.warn(
+            "Among quads, these lines were read as longer polygons: {}. "
+            "If their further numbers are text, set format to icdar2015.",
+            *map(lines.place, np.flatnonzero((points > 4) & ~layout.in_quotes(lines)).tolist()),
+        )
     return _read(batch, points)
 
 

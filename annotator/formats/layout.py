@@ -16,6 +16,9 @@ _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"\s*')
 _NUMBER = re.compile(rf"\s*{NUMBER}\s*", re.A)
 _BETWEEN = re.compile(r"(?<![ \t]) *+([,;\t])[ \t]*+")
 _AMOUNT = re.compile(r",\d{1,3},\d{3} $")  # The start of a text such as "1,200 won".
+_IN_TEXT = re.compile(r",\d+ $|,0\d")  # As in "12,50 €" and "1,000,000".
+_NEAR = 1.5
+_FULLER = 1.1
 _OR_NAME_IT = "Correct the line, or set format to icdar2013, icdar2015 or polygons."
 
 
@@ -29,7 +32,11 @@ def infer_points(lines: NumberLines) -> Ints:
     problems.refuse()
 
     points, worded = own_points(lines)
-    certain = _quoted(lines) & (lines.counts % 2 == 0)
+    certain = in_quotes(lines) & (lines.counts % 2 == 0)
+    if worded.any() and points.max() == 5:
+        # Among quads, a fifth point far from the other four is a text such as "12,50 €".
+        rows = np.flatnonzero((points == 5) & ~certain)
+        points[rows[~_stays_near(_corners(lines, rows, 5), 4)]] = 4
     voters = worded & ~certain if (worded & ~certain).any() else worded
     if not voters.any():
         _check_bare_numbers(lines, problems)
@@ -40,7 +47,7 @@ def infer_points(lines: NumberLines) -> Ints:
             lines.object_to(voters, f"{fault} {_OR_NAME_IT}", problems)
         fault = f"has {{count}}, while other lines have {2 * agreed} coordinates."
         lines.object_to(~certain & (points < agreed), f"{fault} {_OR_NAME_IT}", problems)
-        points = np.where(certain, points, agreed)
+        points = np.where(certain | _longer_outlines(lines, points, agreed), points, agreed)
     short = worded & (lines.counts == 7) & (points == 3)
     lines.object_to(short, f"has {{count}} before its text, one short of a quad. {_OR_NAME_IT}", problems)
     if (points > 2).any():
@@ -62,6 +69,50 @@ def own_points(lines: NumberLines) -> tuple[Ints, Bools]:
         elif counts[row] == 10 and worded[row] and _AMOUNT.search(lines.heads[row]):
             counts[row] = 8
     return counts // 2, worded
+
+
+def _longer_outlines(lines: NumberLines, points: Ints, agreed: int) -> Bools:
+    """Lines whose further numbers carry the outline on, as a curved word's do among straight ones.
+
+    Numbers in a text fall anywhere. A polygon's later points stay near its first, and fill out their shape.
+    """
+    longer = np.zeros(len(lines), np.bool_)
+    has_text = lines.worded | (lines.counts % 2 == 1)
+    doubtful = np.flatnonzero((points > agreed) & has_text & (agreed > 2))
+    doubtful = doubtful[[not _IN_TEXT.search(lines.heads[row]) for row in doubtful.tolist()]]
+    for count in np.unique(points[doubtful]).tolist():
+        rows = doubtful[points[doubtful] == count]
+        corners = _corners(lines, rows, count)
+        is_fuller = _thickness(corners) > _FULLER * _thickness(corners[:, :agreed])
+        # The top of a thin arch is fuller than the whole, but as a quad it has one side far too long.
+        sides = _sides(corners[:, :agreed])
+        is_arch = (agreed == 4) & (sides[:, -1] > _NEAR * sides[:, 1])
+        longer[rows] = (is_fuller | is_arch) & _stays_near(corners, agreed)
+    return longer
+
+
+def _corners(lines: NumberLines, rows: Ints, count: int) -> Floats:
+    coordinates: Floats = lines.values[lines.starts[rows, None] + np.arange(2 * count)]
+    return coordinates.reshape(-1, count, 2)
+
+
+def _sides(corners: Floats) -> Floats:
+    sides: Floats = np.linalg.norm(np.roll(corners, -1, axis=1) - corners, axis=2)
+    return sides
+
+
+def _stays_near(corners: Floats, first: int) -> Bools:
+    """Whether no later side is far longer than the way along the `first` corners, for their number."""
+    along, later = np.hsplit(_sides(corners), [first - 1])
+    near: Bools = later.max(axis=1) <= _NEAR * along.sum(axis=1) * (corners.shape[1] - first)
+    return near
+
+
+def _thickness(corners: Floats) -> Floats:
+    """Area over perimeter, which a spike lowers."""
+    (x, y), (next_x, next_y) = corners.T, np.roll(corners, -1, axis=1).T
+    thickness: Floats = np.abs((x * next_y - next_x * y).sum(axis=0)) / 2 / _sides(corners).sum(axis=1)
+    return thickness
 
 
 def check_separators(lines: NumberLines, points: Ints) -> None:
@@ -91,13 +142,14 @@ def _check_bare_numbers(lines: NumberLines, problems: Problems) -> None:
 
 
 def _has_other_column(lines: NumberLines, count: int) -> bool:
-    """Whether lines of `count` numbers are such as `class, box` or `quad, score, class`."""
+    """Whether lines of `count` numbers are such as `class, box`, `index, quad` or `quad, score, class`."""
     if count in (4, 8) or not (lines.values > 2).any():
         return False
     if count % 2 == 0:
         return any(looks_like_scores(lines.column(end)) for end in (0, 1, count - 2, count - 1))
     first = lines.column(0)
-    leading = looks_like_scores(first) or (len(lines) >= 3 and not first.any())
+    is_label = np.isin(first, (0, 1, 2)).all() or np.isin(lines.number - first, (0, 1)).all()
+    leading = looks_like_scores(first) or (len(lines) >= 3 and bool(is_label))
     return leading and bool((lines.column(count - 1) > 1).all())
 
 
@@ -116,7 +168,7 @@ def _mistyped_quads(lines: NumberLines) -> Bools:
     return mistyped
 
 
-def _quoted(lines: NumberLines) -> Bools:
+def in_quotes(lines: NumberLines) -> Bools:
     """Lines whose text is in quotes, which leave no doubt of where it starts."""
     texts = {rest for rest in set(lines.rests) if rest.startswith('"') and _QUOTED.fullmatch(rest)}
     if not texts:

@@ -55,7 +55,7 @@ def test_text_keeps_its_commas_and_digits(text):
     assert read_back == [Shape(CORNERS, text="OPEN"), Shape(CORNERS, text=text)]
 
 
-@pytest.mark.parametrize("mark", ["###", " ### ", '"###"', "'###'", "###,,", "Latin,###"])
+@pytest.mark.parametrize("mark", ["###", " ### ", '"###"', "'###'", "###,,", "Latin,###", "#######"])
 def test_three_hashes_mean_ignore(mark):
     assert shapes(f"{QUAD},{mark}", truth=True) == [Shape(CORNERS, ignore=True)]
 
@@ -74,8 +74,43 @@ def test_points_vary_when_the_lines_with_text_disagree():
     assert [(len(shape.points), shape.text) for shape in found] == [(4, "OPEN"), (6, "BENT"), (6, "42")]
 
 
+@pytest.mark.parametrize("text", ["BENT", "2024", "###"])
+@pytest.mark.parametrize(
+    "polygon",
+    [
+        HEXAGON,
+        "10,10,50,5,90,10,90,40,10,40",
+        "10,90,50,20,130,20,170,90,160,90,125,30,55,30,20,90",
+        "10,30,30,12,60,5,90,12,110,30,100,45,85,30,60,25,35,30,20,45",
+    ],
+)
+def test_a_rare_polygon_among_quads_keeps_its_points(polygon, text):
+    last = shapes(lines(*[f"{QUAD},OPEN"] * 30, f"{polygon},{text}"), truth=True)[-1]
+    assert ",".join(f"{value:g}" for point in last.points for value in point) == polygon
+    assert ("###" if last.ignore else last.text) == text
+
+
+@pytest.mark.parametrize("text", ["1,2,A", "12,50 €", "1,000,000", "1,2,3,4,5,6,GO", "10,20,30,40,off"])
+def test_a_list_of_numbers_among_quads_stays_text(text):
+    assert shapes(lines(*[f"{QUAD},OPEN"] * 30, f"{QUAD},{text}"), truth=True)[-1] == Shape(
+        CORNERS, text=text
+    )
+
+
+def test_a_price_is_no_fifth_point_even_among_few_lines():
+    quad = "820,620,900,620,900,650,820,650"
+    found = shapes(lines(f"{quad},OPEN", f"{quad},12,50 €", f"{quad},6,000"), truth=True)
+    assert [(len(shape.points), shape.text) for shape in found] == [(4, "OPEN"), (4, "12,50 €"), (4, "6,000")]
+
+
 def test_a_rare_polygon_among_quads_is_pointed_out_and_format_overrides():
     text = lines(*[f"{QUAD},OPEN"] * 9, f"{HEXAGON},BENT")
+    assert "longer polygons: a.txt, line 10" in read(text).warnings[0]
+    assert len(shapes(text, format="icdar2015")[-1].points) == 4
+
+
+def test_many_numbers_read_as_text_are_pointed_out_and_format_overrides():
+    text = lines(*[f"{QUAD},OPEN"] * 9, f"{QUAD},900,900,5,900,SPIKE")
     assert "a.txt, line 10" in read(text).warnings[0]
     assert len(shapes(text, format="polygons")[-1].points) == 6
 
@@ -141,6 +176,8 @@ def test_a_damaged_line_is_refused_by_its_number(damaged, ending, others):
         ("20,20,100,50,0.9,0", "class or a score"),
         ("0.9,20,20,100,50", "class or a score"),
         (lines(*[f"0,{QUAD}"] * 3), "class or a score"),
+        (lines(*[f"1,{QUAD}"] * 3), "class or a score"),
+        (lines(*(f"{index},{QUAD}" for index in range(1, 6))), "class or a score"),
         ("20,5;20,5;100,5;50,5", "decimal commas"),
         ("20,5\t20\t100\t20\t100\t50\t20\t50", "decimal commas"),
         (f"x1,y1,x2,y2,x3,y3,x4,y4\n{QUAD}", "no quotes, title or header"),
