@@ -1,5 +1,7 @@
 """Tally sheets: counts that were made by hand, or copied from a paper."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -22,7 +24,7 @@ _COUNTS = {
     "MDB": ["mdbs", "misdetected blocks", "text blocks with missing data"],
 }
 _COLUMNS = {"method": ["methods", "detector", "model", "algorithm"], "image": IMAGE_HEADINGS, **_COUNTS}
-_TOTALS = ("total", "totals", "sum", "all", "overall", "grand total")
+_SUMMARY = re.compile(r"(?:(?:.+ |sub-?)?totals?|sum|all|overall|mean|average|avg\.?)(?: *:)?", re.I)
 
 
 class Tally(NamedTuple):
@@ -52,7 +54,11 @@ def read_tally(entries: Sequence[reading.Entry], options: reading.Options) -> di
     problems.refuse()
     if not by_method:
         raise Refusal(f"{sheet.file} has no counts under its header. Add a row for each method.")
-    by_method = {method: _without_total(lines) for method, lines in by_method.items()}
+    by_method = {
+        method: _without_total(lines)
+        for method, lines in by_method.items()
+        if not _sums_other_methods(method, by_method)
+    }
     _check_images([line for lines in by_method.values() for line in lines])
     return {method: _tally(lines) for method, lines in by_method.items()}
 
@@ -78,14 +84,15 @@ def rank_tally(tallies: dict[str, Tally], options: Options) -> Result:
 
 
 def _line(row: reading.Row) -> _Line:
-    if not (method := row.text("method")):
+    method, image = (unicodedata.normalize("NFC", row.text(column)) for column in ("method", "image"))
+    if not method:
         raise Refusal(f"{row.place} names no method. Fill it in, or remove the row.")
     counts = []
     for column in _COUNTS:
         if (count := row.count(column)) is None:
             raise Refusal(f"{row.place} has no {column}. Fill it in, with 0 if there were none.")
         counts.append(count)
-    line = _Line(row.place, method, row.text("image"), *counts)
+    line = _Line(row.place, method, image, *counts)
     if line.mdb > line.tdb:
         raise Refusal(
             f"{row.place} has MDB {line.mdb} but TDB {line.tdb}. Every MDB is also a TDB, so add it there."
@@ -93,14 +100,26 @@ def _line(row: reading.Row) -> _Line:
     return line
 
 
+def _sums_other_methods(name: str, by_method: dict[str, list[_Line]]) -> bool:
+    """Whether this is a spreadsheet's "Total" or "EAST Total", and not a method that is called so."""
+    if not _SUMMARY.fullmatch(name):
+        return False
+    others = [_without_total(lines) for method, lines in by_method.items() if not _SUMMARY.fullmatch(method)]
+    sums = [*map(_sum, others), _sum([line for lines in others for line in lines])]
+    return bool(others) and all(_sum([line]) in sums for line in by_method[name])
+
+
+def _sum(lines: list[_Line]) -> list[int]:
+    return [sum(column) for column in zip(*(line[-len(_COUNTS) :] for line in lines), strict=True)]
+
+
 def _without_total(lines: list[_Line]) -> list[_Line]:
     """One method's rows, less a row that adds them up, which would count everything twice."""
-    images = [line for line in lines if line.image and line.image.casefold() not in _TOTALS]
+    images = [line for line in lines if line.image and not _SUMMARY.fullmatch(line.image)]
     if not images:
         return lines
-    total = [sum(column) for column in zip(*(line[-len(_COUNTS) :] for line in images), strict=True)]
     for line in sorted(set(lines) - set(images)):
-        if list(line[-len(_COUNTS) :]) != total:
+        if _sum([line]) != _sum(images):
             raise Refusal(
                 f"{line.place} names no image, and is not the sum of the other rows of "
                 f"{quoted(line.method)}. Name its image, or remove it."

@@ -37,12 +37,23 @@ def test_a_sheet_as_a_spreadsheet_saves_it_reads_the_same():
     assert tallies["ours"].counts.tolist() == read(HEADER, "ours,,10,8,4,2")["ours"].counts.tolist()
 
 
-@pytest.mark.parametrize("name", ["Total", ""])
+@pytest.mark.parametrize("name", ["Total", "Subtotal:", ""])
 def test_a_row_of_totals_is_not_counted_again(name):
     assert read(HEADER, "ours,a,2,1,0,0", "ours,b,3,2,1,1", f"ours,{name},5,3,1,1")["ours"].images == [
         "a",
         "b",
     ]
+
+
+def test_a_spreadsheets_totals_are_not_ranked_as_methods():
+    rows = "ours,a,3,2,1,0", "ours Total,,3,2,1,0", "All,a,3,3,0,0", "theirs,a,3,1,0,0"
+    assert list(read(HEADER, *rows)) == ["ours", "All", "theirs"]
+    assert list(read(HEADER, rows[0], rows[3], "Grand Total,,6,3,1,0")) == ["ours", "theirs"]
+
+
+def test_frames_are_images_and_an_accent_is_the_same_however_it_is_stored():
+    tallies = read("method,frame,ATB,TDB,FDB,MDB", "caf\u00e9,1,3,2,1,0", "cafe\u0301,2,3,2,1,0")
+    assert tallies["café"].images == ["1", "2"]
 
 
 def test_totals_on_different_texts_are_ranked_with_a_warning():
@@ -61,6 +72,7 @@ def test_totals_on_different_texts_are_ranked_with_a_warning():
         ("theirs,a,4,1,0,0", "ATB of 4, but t.csv, row 2 gives it 3"),
         ("ours,a,3,1,0,0", "again"),
         ("ours,,9,1,0,0", "names no image"),
+        ("ours,Mean,9,1,0,0", "names no image"),
         (",b,3,1,0,0", "names no method"),
     ],
 )
