@@ -40,6 +40,8 @@ class Row(Struct, gc=False):
             return cell
         if cell.isascii() and cell.isdigit():
             return float(cell)
+        if self.decimal_mark and _UNGROUPED[self.decimal_mark].fullmatch(cell):
+            return float(cell.replace(",", "."))
         meanings = _meanings(cell)
         if self.decimal_mark in meanings:
             return meanings[self.decimal_mark]
@@ -68,13 +70,17 @@ class Row(Struct, gc=False):
 
 def decimal_mark(cells: Iterable[Cell], delimiter: str) -> str | None:
     """What separates decimals in this sheet, if its numbers or its delimiter tell."""
-    marks: set[str] = set()
-    for cell in cells:
-        if isinstance(cell, str) and not cell.isdigit() and len(meanings := _meanings(cell)) == 1:
-            marks.update(meanings)
+    texts = {cell for cell in set(cells) if isinstance(cell, str)}
+    marks = [mark for mark in ".," if any(_needs(mark, text) for text in texts)]
     if len(marks) == 1:
-        return marks.pop()
+        return marks[0]
     return "." if delimiter == "," else None
+
+
+def _needs(mark: str, cell: str) -> bool:
+    """Whether the cell is a number under this decimal mark alone: 1,5 or 1.000.000 for the comma."""
+    could = mark in cell or cell.count("." if mark == "," else ",") > 1
+    return could and list(_meanings(cell)) == [mark]
 
 
 def _meanings(cell: str) -> dict[str, float]:

@@ -112,7 +112,7 @@ def _sheet(
         # A header comes again where sheets were pasted together.
         if not all(_plain(cell) == headings[positions[key]] for key, cell in reversed(row.items())):
             table.append((number, row))
-    mark = decimal_mark((cell for _, row in table for cell in row.values()), delimiter)
+    mark = decimal_mark(chain.from_iterable(row.values() for _, row in table), delimiter)
     return Sheet(name, frozenset(positions), [Row(name, number, row, mark) for number, row in table])
 
 
@@ -139,7 +139,7 @@ def _text_rows(document: Document, delimiter: str) -> _Grid:
             if reader.line_num - last > 1 and any(_holds_rows(cell, delimiter) for cell in cells):
                 raise csv.Error
             last = reader.line_num
-            yield [cell.strip() for cell in cells]
+            yield list(map(str.strip, cells))
     except csv.Error:
         raise Refusal(
             f"{document.name}, line {last + 1}: a cell is too long, or a quote is not closed. Correct it."
