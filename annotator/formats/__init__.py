@@ -36,3 +36,4 @@ FORMATS: dict[str, Format] = {
     "rapidocr": rapidocr.FORMAT,
     "sheet": sheet.FORMAT,
 }
+TITLES = ", ".join(dict.fromkeys(format.title.partition(",")[0] for format in FORMATS.values()))

@@ -19,14 +19,6 @@ class _Unread(Struct, gc=False):
     points: Raw
 
 
-class _Heading(Struct):
-    method: str | None = None
-
-
-def method(document: Document) -> str | None:
-    return parse_json(document.text, _Heading, document.name).method
-
-
 def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
     problems = Problems()
     for name, blocks in parse_json(document.text, _Submission, document.name).images.items():

@@ -1,5 +1,6 @@
 """COCO: a dataset of images and annotations, or a bare list of results."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 
@@ -48,7 +49,7 @@ def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
         annotations = parse_json(document.text, list[_Annotation], document.name)
         # Where the images' names are not numbers, some tools put the name in place of an id.
         keys = dict.fromkeys(annotation.image_id for annotation in annotations)
-        pages = {key: Page(document.name, key, whole_file=False) for key in keys}
+        pages = {key: Page(document.name, key, whole_file=False, coco_id=_number(key)) for key in keys}
     else:
         dataset = parse_json(document.text, _Dataset, document.name)
         annotations, pages = dataset.annotations, _listed_pages(dataset, document.name)
@@ -107,9 +108,15 @@ def _listed_pages(dataset: _Dataset, file: str) -> dict[int | str, Page]:
     for image in dataset.images:
         if image.id in pages:
             raise Refusal(f"{file}: two images have the id {image.id}. Give each its own.")
-        coco_id = image.id if isinstance(image.id, int) and abs(image.id) < 2**63 else None
-        pages[image.id] = Page(file, image.file_name, (image.width or 0, image.height or 0), False, coco_id)
+        pages[image.id] = Page(
+            file, image.file_name, (image.width or 0, image.height or 0), False, _number(image.id)
+        )
     return pages
+
+
+def _number(image_id: int | str) -> int | None:
+    """Some tools put their ids in quotes. With leading zeros, one is the image's name."""
+    return int(image_id) if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", str(image_id)) else None
 
 
 FORMAT = Format("COCO", json_with(r'"(?:annotations|image_id)"\s*:'), by_file(_listings), unit="annotation")

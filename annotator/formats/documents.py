@@ -26,7 +26,7 @@ def json_with(pattern: str) -> Callable[[Document], bool]:
     return lambda document: bool(_JSON_START.match(document.text) and key.search(document.text))
 
 
-def parse_json(text: str | msgspec.Raw, layout: type[T], place: str) -> T:
+def parse_json(text: str | bytes | msgspec.Raw, layout: type[T], place: str) -> T:
     # Points take twenty times the room of their text, so a huge polygon must be stopped before it is decoded.
     if isinstance(text, str) and len(text) > 2 * limits.JSON_NUMBERS and _ENDLESS_LIST.search(text):
         raise Refusal(
@@ -40,16 +40,18 @@ def parse_json(text: str | msgspec.Raw, layout: type[T], place: str) -> T:
         fault = str(error).replace(" - at `$", " at `").replace("at `.", "at `")
         raise Refusal(f"{place}: {fault[0].lower()}{fault[1:]}. Correct that field.") from None
     except msgspec.DecodeError as error:
-        raise Refusal(_malformed(str(text), str(error), place)) from None
+        raise Refusal(_malformed(text, str(error), place)) from None
+    except UnicodeDecodeError:
+        raise Refusal(f"{place} is not UTF-8 text. Send the JSON as UTF-8.") from None
     except RecursionError:
         raise Refusal(f"{place}: the JSON is nested too deeply. Check that it is the right file.") from None
 
 
-def _malformed(text: str, error: str, place: str) -> str:
+def _malformed(text: str | bytes | msgspec.Raw, error: str, place: str) -> str:
     if not (offset := re.search(r"\(byte (\d+)\)", error)):
         return f"{place}: the JSON stops before its end. Write or copy the file again."
-    data, at = text.encode(), int(offset[1])
-    if "\n" in text:
+    data, at = text.encode() if isinstance(text, str) else bytes(text), int(offset[1])
+    if b"\n" in data:
         line = data.count(b"\n", 0, at) + 1
         place += f", line {line}"
     if re.match(rb"-?(NaN|Infinity)", data[at : at + 9]):

@@ -12,8 +12,9 @@ from annotator.shapes import Point, Shape
 
 IMAGE_HEADINGS = [
     *("image name", "image file", "image path", "file name", "file", "img", "img name", "img path"),
-    *("picture", "photo", "path", "images", "image id", "image no", "image number", "name"),
+    *("picture", "photo", "path", "images", "image id", "image no", "image number", "frame", "name"),
 ]
+HOW_TO_HEAD = "Head the columns image, and then x1, y1, x2, y2 or x, y, w, h or x1, y1 … x4, y4."
 _NUMBERED = [f"{axis}{number}" for number in range(200) for axis in "xy"]
 _COLUMNS = {
     "image": IMAGE_HEADINGS,
@@ -47,10 +48,7 @@ _HEADER = Header(_COLUMNS, lambda columns: "image" in columns and bool(_coordina
 
 def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
     if not (sheet := find_sheet(document, _HEADER)):
-        raise Refusal(
-            f"{document.name} has no header for blocks. Head the columns image, and then x1, y1, x2, y2 "
-            "or x, y, w, h or x1, y1 … x4, y4."
-        )
+        raise Refusal(f"{document.name} has no header for blocks. {HOW_TO_HEAD}")
     if len(methods := sorted({row.text("method") for row in sheet.rows} - {""})) > 1:
         raise Refusal(f"{sheet.file} has blocks of several methods ({some(methods)}). Send each by itself.")
     columns = _coordinate_columns(sheet.columns)
@@ -58,9 +56,9 @@ def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
     problems = Problems()
     for row in sheet.rows:
         with problems.caught():
-            if not row.text("image"):
+            if not (image := row.text("image")):
                 raise Refusal(f"{row.place} names no image. Fill in the image on every row.")
-            blocks = images.setdefault(row.text("image"), [])
+            blocks = images.setdefault(image, [])
             if points := _points(row, columns):
                 ignore = row.text("ignore").casefold() in ("1", "true", "yes", "y", "x")
                 blocks.append((row.position, labelled(points, row.number("score"), row.text("text"), ignore)))
@@ -75,9 +73,9 @@ def _points(row: Row, columns: list[str]) -> list[Point]:
     numbers = [number for column in columns if (number := row.number(column)) is not None]
     if not numbers:
         return []
-    needed = columns[: max(len(numbers) + len(numbers) % 2, 8)]
-    if empty := next((column for column in needed if column not in row.cells), None):
-        raise Refusal(f"{row.place}: {empty} is empty. Fill it in.")
+    for column in columns[: max(len(numbers) + len(numbers) % 2, 8)]:
+        if column not in row.cells:
+            raise Refusal(f"{row.place}: {column} is empty. Fill it in.")
     if len(columns) > 4:
         return paired(numbers, row.place)
     if row.number("angle"):

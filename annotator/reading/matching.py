@@ -30,7 +30,8 @@ def match_pages(pages: Sequence[Page], images: Sequence[ImageInfo], index: Image
     problems = Problems()
     for page in pages:
         try:
-            owner = _by_id(page, by_id) if isinstance(page.image, int) else _by_name(page, index)
+            is_id = isinstance(page.image, int) or (page.size is None and page.coco_id in by_id)
+            owner = _by_id(page, by_id) if is_id else _by_name(page, index)
         except Refusal as refusal:
             if not by_id and isinstance(page.image, int):
                 raise

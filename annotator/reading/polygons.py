@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from annotator.errors import Refusal
-from annotator.formats import FORMATS, blockmark
+from annotator.formats import FORMATS
 from annotator.formats.base import Batch, Found, Page
 from annotator.formats.problems import counted, some
 from annotator.reading import checks, frames, matching
@@ -18,6 +18,9 @@ from annotator.reading.sources import Entry
 from annotator.reading.texts import load_documents
 from annotator.shapes import Bools, Ints, Shapes
 
+_EMPTY_IS_ZERO = (
+    " Only images with ground truth are scored against it. Give an empty file for one with no text."
+)
 _NOTHING = Found([], Shapes.from_lists([]), np.empty(0, np.int64))
 
 
@@ -31,7 +34,6 @@ class Reading:
     unmatched: list[str]  # Files, or names within them, that belong to no image.
     coco_ids: dict[int, int]  # By the image's position, if the files were a COCO dataset.
     misfit: bool  # The polygons seem to be in the wrong frame or scale, and a warning says so.
-    method: str | None = None
 
     @property
     def format_title(self) -> str:
@@ -71,8 +73,7 @@ def read_json(
     if undecoded:
         raise Refusal("The request is not UTF-8 text. Send the JSON as UTF-8.")
     files = Sorted("blockmark", Batch(documents, truth), [], [], [])
-    reading = _read(files, images, ImageIndex(image.name for image in images), options, outlines)
-    return replace(reading, method=blockmark.method(documents[0]))
+    return _read(files, images, ImageIndex(image.name for image in images), options, outlines)
 
 
 def _read(
@@ -144,9 +145,9 @@ def _on_images(found: Shapes, owners: Ints, images: int, truth: bool) -> tuple[S
 def _left_out(missing: list[str], unmatched: list[str], passed_over: list[str], truth: bool) -> list[str]:
     warnings = []
     if missing:
-        outcome = "" if truth else ", and so no blocks"
+        outcome, advice = ("", _EMPTY_IS_ZERO) if truth else (", and so no blocks", "")
         count = counted(len(missing), "image has", "images have")
-        warnings.append(f"{count} nothing in the upload{outcome} (missing): {some(missing)}.")
+        warnings.append(f"{count} nothing in the upload{outcome} (missing): {some(missing)}.{advice}")
     if unmatched:
         warnings.append(matching.unmatched_warning(unmatched))
     if passed_over:

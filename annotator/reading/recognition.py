@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from annotator.errors import Refusal
-from annotator.formats import FORMATS, numbers
+from annotator.formats import FORMATS, TITLES, numbers, sheet
 from annotator.formats.base import Batch
 from annotator.formats.documents import Document
 from annotator.formats.problems import Problems, quoted, some
@@ -124,7 +124,6 @@ def _suffix(name: str) -> str:
 
 
 def _unknown_format(document: Document) -> str:
-    titles = ", ".join(dict.fromkeys(format.title.partition(",")[0] for format in FORMATS.values()))
     place, top = document.name, document.text[:2000]
     if first := re.search(r"\S.*", top):
         line = top.count("\n", 0, first.start()) + 1
@@ -132,4 +131,6 @@ def _unknown_format(document: Document) -> str:
     hint = ""
     if any(numbers.recognises(Document("", line)) for line in top.replace('"', "").split("\n")):
         hint = " If it lists coordinates, begin every line with numbers: no quotes, title or header."
-    return f"{place} is in no format that Blockmark knows.{hint} The formats are {titles}."
+    elif _suffix(document.name) in ("csv", "tsv", "xlsx"):
+        hint = f" Is it a sheet of blocks? {sheet.HOW_TO_HEAD}"
+    return f"{place} is in no format that Blockmark knows.{hint} The formats are {TITLES}."

@@ -54,7 +54,7 @@ def entries_at(*paths: str | os.PathLike[str], encoding: str | None = None) -> l
     for path in map(Path, paths):
         try:
             if path.is_dir():
-                listing.add_folder(path, "", set())
+                listing.add_folder(path, "" if len(paths) == 1 else f"{_printable(path.name)}/", set())
             elif path.is_file():
                 listing.add_file(path, _printable(path.name), path.stat().st_size, alone=len(paths) == 1)
             else:

@@ -4,12 +4,14 @@ from collections.abc import Iterable
 
 from annotator import limits
 from annotator.errors import Refusal
+from annotator.formats import TITLES
 from annotator.formats.documents import Document
 from annotator.formats.labelme import without_picture
 from annotator.reading.sources import Entry
 
 _WORKBOOKS = (".xlsx", ".xlsm")
 _OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
+_BINARIES = (".mat", ".npy", ".npz", ".pkl", ".pickle", ".pt", ".h5", ".parquet", ".pdf", ".docx")
 
 
 def load_documents(entries: Iterable[Entry], encoding: str | None) -> tuple[list[Document], dict[str, str]]:
@@ -52,6 +54,8 @@ def decode(data: bytes, name: str, encoding: str | None) -> str:
 def _not_text(name: str, line: int, encoding: str | None) -> Refusal:
     if name.lower().endswith(_WORKBOOKS + _OTHER_WORKBOOKS):
         return Refusal(f"{name} cannot be read. Save it as CSV, or as xlsx with no password.")
+    if name.lower().endswith(_BINARIES):
+        return Refusal(f"{name} is in no format that Blockmark knows. Save it as text, in one of: {TITLES}.")
     return Refusal(
         f"{name}, line {line} is not {encoding or 'UTF-8'} text. Save it as UTF-8, or set encoding to "
         "what it is, such as gbk, cp1252 or utf-16."

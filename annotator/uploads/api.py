@@ -3,7 +3,6 @@
 from contextlib import nullcontext
 from typing import Any
 
-import msgspec
 from django.http import HttpRequest, HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
@@ -13,6 +12,7 @@ from rest_framework.response import Response
 from annotator import limits
 from annotator.access import Access
 from annotator.errors import Refusal
+from annotator.formats.documents import parse_json
 from annotator.formats.problems import some
 from annotator.models import Image
 from annotator.reading import CHOICES, FrameNeeded, match_counts, read_counts
@@ -121,10 +121,8 @@ class CountsView(UploadView):
 
 
 def _decoded_counts(body: bytes) -> dict[str, int]:
-    try:
-        counts = msgspec.json.decode(body, type=dict[str, Any])
-    except (ValueError, RecursionError) as error:
-        raise Refusal(f'The body cannot be read: {error}. Send counts as {{"IMG_1.jpg": 3}}.') from None
-    if wrong := [name for name, count in counts.items() if type(count) is not int]:
+    counts = parse_json(body, dict[str, Any], "The request")
+    # pandas writes 3.0 for 3.
+    if wrong := [name for name, count in counts.items() if type(count) not in (int, float) or count % 1]:
         raise Refusal(f"The ATB of {some(wrong)} is not a whole number. Give one such as 3, without quotes.")
-    return counts
+    return {name: int(count) for name, count in counts.items()}

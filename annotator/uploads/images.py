@@ -153,7 +153,7 @@ def _digests_by_name(dataset: Dataset, names: list[str]) -> dict[str, str]:
 def _nothing_added(problems: list[str]) -> Refusal:
     more = len(problems) - _NAMED_AT_MOST
     rest = [f"Nor were {more:,} more files added."] if more > 0 else []
-    return Refusal(*problems[:_NAMED_AT_MOST] or ["The upload holds no image."], *rest)
+    return Refusal("No image was added.", *problems[:_NAMED_AT_MOST] or ["The upload is empty."], *rest)
 
 
 def _name_taken(name: str) -> Refusal:

@@ -1,5 +1,6 @@
 """How the REST calls take files and the options that go with them."""
 
+import codecs
 import io
 import tempfile
 import threading
@@ -19,6 +20,7 @@ from rest_framework.request import Request
 
 from annotator import limits
 from annotator.errors import Refusal
+from annotator.formats.documents import parse_json
 from annotator.reading import Entry, Options, Reading, entries_in, read_json, read_shapes
 from annotator.rest import DatasetView
 from annotator.uploads import originals
@@ -66,10 +68,7 @@ class Upload:
 
     def with_fields_of_body(self) -> "Upload":
         """A JSON body that lists shapes may name its method, and ask for a dry run."""
-        try:
-            head = msgspec.json.decode(self.body or b"{}", type=_Head)
-        except (ValueError, RecursionError) as error:
-            raise Refusal(f"The body cannot be read: {error}. docs/formats.md describes it.") from None
+        head = parse_json(self.body or b"{}", _Head, "The request")
         given = {
             name: str(value) for name, value in msgspec.structs.asdict(head).items() if value is not None
         }
@@ -94,7 +93,7 @@ def _read_body(stream: IO[bytes]) -> bytes:
     body = stream.read(limits.FILE_BYTES + 1)
     if len(body) > limits.FILE_BYTES:
         raise Refusal(f"The body is over the limit of {limits.FILE_BYTES // limits.MB} MB. Send less.")
-    return body
+    return body.removeprefix(codecs.BOM_UTF8)
 
 
 class UploadView(DatasetView):

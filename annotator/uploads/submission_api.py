@@ -75,7 +75,7 @@ class SubmissionsView(ShapesView):
         """Submit a method's detections. They replace its earlier ones, which stay in its history."""
         upload, catalogue = self.upload().with_fields_of_body(), Catalogue.of(self.visit.dataset)
         reading = upload.read_shapes(catalogue, truth=False)
-        name = upload.fields.get("method") or reading.method or ""
+        name = upload.fields.get("method", "")
         if name or not upload.dry_run:
             name = submissions.method_name(name)
             submissions.check_may_submit(self.visit, name)

@@ -64,7 +64,7 @@ function preview() {
   return run(
     async (signal) => {
       const { body } = await post({ ...options, dry_run: "true" }, signal, "Reading…");
-      if (method) suggestName(body.method);
+      if (method) suggestName();
       const confirm = element("button", { class: "primary", id: "store" }, method ? "Submit" : "Store");
       show(heading("Check what was read", confirm), ...findings(body), gallery(body.previews));
     },
@@ -168,12 +168,11 @@ async function refreshStock() {
   if (stock) byId("stock").replaceWith(stock);
 }
 
-/** The name in the files, or else that of their folder or zip, unless the user has typed one. */
-function suggestName(nameInFiles) {
+/** The name of the folder or zip, unless the user has typed one. */
+function suggestName() {
   if (method.value && method.value !== suggestedName) return;
   const [top, ...below] = files[0].name.split("/");
-  const fromPath = below.length ? top : files.length === 1 ? top.replace(/\.\w+$/, "") : "";
-  method.value = suggestedName = nameInFiles || fromPath;
+  method.value = suggestedName = below.length ? top : files.length === 1 ? top.replace(/\.\w+$/, "") : "";
   explainName();
   showCurl();
 }

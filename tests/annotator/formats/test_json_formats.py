@@ -108,7 +108,7 @@ def test_bad_json_is_refused_with_its_place(text, cause):
 def test_a_request_body_gives_its_method_and_shapes():
     body = json.dumps({"method": "east", "images": {"B.PNG": [{"points": CORNERS, "text": "a\0b"}]}}).encode()
     reading = read_json(body, [A, B], Options())
-    assert (reading.method, reading.missing) == ("east", ["a.png"])
+    assert reading.missing == ["a.png"]
     assert reading.shapes.to_lists() == [[], [Shape(CORNERS, text="ab")]]
 
 

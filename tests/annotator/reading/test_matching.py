@@ -114,3 +114,14 @@ def test_an_unknown_option_value_is_refused_by_name(given):
 
 def test_empty_fields_leave_options_unset():
     assert Options.of({"format": "", "frame": None, "order": "yx", "method": "east"}) == Options(order="yx")
+
+
+@pytest.mark.parametrize(
+    ("files", "remedy"),
+    [
+        ({"poly_gt_a.mat": b"MATLAB 5.0\0\xff"}, "Save it as text, in one of: MSRA-TD500"),
+        ({"blocks.csv": "image,cx,cy,w,h\na.png,60,35,80,30"}, "Head the columns"),
+    ],
+)
+def test_a_file_in_no_known_format_gets_the_remedy_for_its_kind(files, remedy):
+    assert remedy in refusal(files)

@@ -119,3 +119,11 @@ def test_each_limit_refuses_what_passes_it(monkeypatch, limit, value, files):
     assert len(read(files).shapes)
     monkeypatch.setattr(limits, limit, value)
     assert "limit" in refusal(files)
+
+
+def test_namesakes_in_several_folders_can_be_told_apart(tmp_path):
+    for folder in ("train", "test"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "a.txt").touch()
+    found = entries_at(tmp_path / "train", tmp_path / "test")
+    assert [entry.name for entry in found] == ["test/a.txt", "train/a.txt"]

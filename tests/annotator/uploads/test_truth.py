@@ -3,7 +3,7 @@ import json
 import pytest
 
 from annotator.models import Change, Dataset, Detections
-from tests.factories import box, picture_bytes
+from tests.factories import add_image, box, picture_bytes
 from tests.files import QUAD
 from tests.sending import API, post
 
@@ -75,3 +75,30 @@ def test_an_impossible_count_is_refused_with_its_image(manager, dataset, images,
 def test_only_managers_load_truth_and_counts(researcher, annotator, call):
     for client in researcher, annotator:
         assert post(client, call, {"a.png": picture_bytes()}).status_code == 403
+
+
+def test_counts_may_come_as_powershell_and_pandas_write_json(manager, dataset, images):
+    def send(body):
+        return manager.post(f"{API}atb/", body.encode("utf-8-sig"), content_type="application/json")
+
+    assert send('{"a.png": 3.0}').status_code == 200
+    assert "not a whole number" in send('{"b.png": 3.5}').json()["detail"]
+    assert atbs(dataset) == [3, None, None]
+
+
+def test_a_nan_in_a_json_body_is_named_as_the_cause(manager, images):
+    body = '{"images": {"a.png": [{"points": [[NaN, 1], [9, 1], [9, 9]]}]}}'
+    assert "is NaN" in manager.post(f"{API}truth/", body, content_type="application/json").json()["detail"]
+
+
+def test_truth_that_lacks_an_image_says_how_to_give_one_without_text(manager, images):
+    assert "empty file" in post(manager, "truth", {"gt_a.txt": QUAD}).json()["warnings"][0]
+
+
+@pytest.mark.parametrize("image_id", [1, "1"])
+def test_a_coco_id_in_quotes_is_an_id_before_it_is_a_name(manager, dataset, images, image_id):
+    add_image(dataset, "1.png")
+    post(manager, "truth", coco({"a.png": image_id, "1.png": 2}))
+    post(manager, "submissions", {"r.json": [{"image_id": "1", "bbox": [20, 20, 80, 30]}]}, method="m")
+
+    assert Detections.objects.get().image.name == "a.png"
