@@ -10,7 +10,7 @@ from msgspec import UNSET, Meta, UnsetType
 from annotator import limits
 from annotator.access import Access, Visit
 from annotator.errors import Forbidden, Refusal
-from annotator.judging import survey
+from annotator.judging import queue, survey
 from annotator.judging.cases import COUNT, Case, answers_in, load_case, replaced_blocks
 from annotator.models import Change, Flag, Image, Judgement, Reservation
 from annotator.structs import NO_NUL, Coordinates
@@ -68,13 +68,17 @@ def save_answer(visit: Visit, image_id: int, answer: Answer) -> Receipt:
         changes = _sort_out(visit, case, own, answer)
         _rule(image, changes[Change.Kind.RULING])
         own.atb, own.verdicts = _merged(own.atb, own.verdicts, changes[Change.Kind.ANSWER])
-        own.skipped = answer.skipped
+        was_skipped, own.skipped = own.skipped, answer.skipped
         if answer.marks is not UNSET:
             own.marks = answer.marks
         if changes[Change.Kind.RULING] or changes[Change.Kind.ANSWER]:
             image.revision += 1
         case = _store(case, own)
         _record(visit, image, answer, changes)
+        withdrawn = [question for question, value in changes[Change.Kind.ANSWER].items() if value is None]
+        if (withdrawn or was_skipped) and not (own.skipped or answer.override):
+            # After an undo the image is on their screen again, so nobody else must be handed it.
+            queue.take_back(visit, case, blocks_only=not was_skipped and COUNT not in withdrawn)
     return Receipt(own.atb if case.atb is None else case.atb, late=sorted(changes[Change.Kind.LATE]))
 
 

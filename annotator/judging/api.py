@@ -96,7 +96,8 @@ class TasksView(JudgingView):
             Tasks(
                 tasks=[task_for(visit, assignment) for assignment in assignments],
                 reserved=reserved,
-                left=left.count(),
+                # A save that lands meanwhile must not put this out of step with `reserved`.
+                left=left.exclude(pk__in=reserved).count() + len(reserved),
                 held=left.filter(pk__in=queue.held_by_others(visit).values("image")).count(),
                 skipped=queue.skipped(visit).filter(done=False, image__seats__gt=0).count(),
             )

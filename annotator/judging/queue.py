@@ -94,12 +94,14 @@ def reserve(
             if not images:
                 break
             cases = load_cases(dataset, images)
-            survey.survey([case for case in cases if not case.image.surveyed])
+            stale = [case for case in cases if not case.image.surveyed]
+            survey.survey(stale)
             for case in cases:
                 if len(found) < count and (questions := seating.take(case)):
                     found.append(Assignment(case, questions))
-                if case.image.seats:  # The others have left the queue, and need not lengthen the query.
-                    seen.add(case.image.pk)
+            # Those that the survey took out of the caller's queue need not lengthen the query.
+            gone = {case.image.pk for case in stale if not _covered(case, visit.user.pk, blocks_only)}
+            seen |= {image.pk for image in images} - gone
         if len(found) < count:
             # After an upload with few new shapes, most stale images turn out to need nobody.
             batch = min(batch * 4, most := most or survey.batch_size(dataset))
@@ -110,7 +112,15 @@ def revisit(visit: Visit, image_id: int) -> Assignment:
     """One image of the caller's choice."""
     with writing(visit.dataset, changes_scores=False):
         case = load_case(visit.dataset, image_id)
+        survey.survey([] if case.image.surveyed else [case])
         return Assignment(case, Seating(visit).take(case))
+
+
+def take_back(visit: Visit, case: Case, *, blocks_only: bool) -> None:
+    """Seat the caller again at an image that they had left. Use it within a transaction."""
+    seating = Seating(visit, blocks_only=blocks_only)
+    if not (blocks_only and case.image.pk in seating.own):
+        seating.take(case)
 
 
 def renew(visit: Visit, image_ids: Collection[int], *, blocks_only: bool = False) -> list[int]:

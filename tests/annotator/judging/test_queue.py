@@ -165,3 +165,18 @@ def test_people_who_judge_at_once_each_get_a_seat_of_their_own(dataset):
     for thread in threads:
         thread.join()
     assert Counter(given) == {image.pk: 2 for image in images}
+
+
+def test_opening_a_new_image_by_its_id_leaves_the_other_seats_free(dataset, image):
+    first, second = team(dataset, 2, panel=2)
+    task_of(first, image)
+    assert next_task(second)["id"] == image.pk
+
+
+@pytest.mark.parametrize(("step", "undo"), [({"atb": 1}, {"atb": None}), ({"skipped": True}, {})])
+def test_an_image_reopened_by_undo_goes_to_nobody_else(dataset, image, step, undo):
+    first, second = team(dataset, 2, panel=1)
+    judge(first, image, **step)
+    judge(first, image, **undo)
+    assert next_task(second) is None
+    assert next_task(first)["id"] == image.pk
