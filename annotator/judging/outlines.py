@@ -3,10 +3,11 @@
 from typing import Annotated
 
 import msgspec
+from django.contrib.auth.models import User
 
 from annotator import limits
 from annotator.access import Access, Visit
-from annotator.errors import Conflict, Forbidden
+from annotator.errors import Conflict
 from annotator.judging import survey
 from annotator.judging.cases import Case, load_case, load_cases
 from annotator.models import Image
@@ -44,20 +45,19 @@ def save_outlines(visit: Visit, image_id: int, edit: Outlines) -> None:
         case = load_case(visit.dataset, image_id)
         image = case.image
         if not may_see_outlines(visit, case):
-            raise Forbidden("Somebody else is outlining this image. Their outlines show once it is settled.")
+            raise Conflict("Somebody else is outlining this image. Their outlines show once it is settled.")
         if (shapes, edit.complete) == (image.outlines, image.outlines_complete):
             return
         if edit.version != image.outlines_version:
             raise Conflict(
                 "Somebody has changed these outlines since you opened the image. Load theirs first."
             )
-        put_outlines(image, shapes, complete=edit.complete)
-        image.outlined_by = visit.user
+        put_outlines(image, shapes, complete=edit.complete, drawn_by=visit.user)
         image.save()
         survey.survey(load_cases(visit.dataset, [image]))
 
 
-def put_outlines(image: Image, shapes: list[Shape], *, complete: bool) -> None:
-    image.outlines, image.outlines_complete = shapes, complete
+def put_outlines(image: Image, shapes: list[Shape], *, complete: bool, drawn_by: User | None) -> None:
+    image.outlines, image.outlines_complete, image.outlined_by = shapes, complete, drawn_by
     image.outlines_version += 1
     image.revision += 1

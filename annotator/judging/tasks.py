@@ -16,12 +16,16 @@ ROWS = 8  # Blocks are read from left to right in this many strips of the pictur
 
 
 class Block(msgspec.Struct):
-    """`rectangle` is the smallest one around it: centre x and y, long side, short side, angle in radians."""
+    """`verdict` is the caller's own, and `ruling` a manager's decision, which counts in its place.
+
+    `rectangle` is the smallest one around it: centre x and y, long side, short side, angle in radians.
+    """
 
     id: str
     points: list[Point]
     suggestion: Verdict
     verdict: Verdict | None
+    ruling: Verdict | None
     doubt: float
     twins: list[str]
     rectangle: list[float]
@@ -79,6 +83,7 @@ def _blocks(case: Case, own: Judgement, ids: list[str]) -> list[Block]:
             points=points[index].tolist(),
             suggestion=suggested[index],
             verdict=own.verdicts.get(ids[index]),
+            ruling=case.image.rulings.get(ids[index]),
             doubt=round(float(doubts[index]), 2),
             twins=[ids[twin] for twin in sorted(twins[index])],
             rectangle=rectangles[index].round(3).tolist(),

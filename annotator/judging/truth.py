@@ -25,7 +25,7 @@ def set_truth(dataset: Dataset, outlines: dict[int, list[Shape]], author: str) -
                 typed = consensus.typed_count(image, judgements, panel)
                 typed = typed if image.ruled_atb is None else image.ruled_atb
                 if (image.outlines, image.outlines_complete) != (outlines[image.pk], True):
-                    put_outlines(image, outlines[image.pk], complete=True)
+                    put_outlines(image, outlines[image.pk], complete=True, drawn_by=None)
                     if image.ruled_atb is not None:  # It was a ruling on other outlines.
                         lifted.append(Change(image=image, author=author, kind="ruling", withdrawn=["atb"]))
                     image.ruled_atb = None
@@ -33,7 +33,8 @@ def set_truth(dataset: Dataset, outlines: dict[int, list[Shape]], author: str) -
                 if typed not in (None, image.outlined_atb):
                     disagreements.append(f"{image.name} (typed {typed}, outlined {image.outlined_atb})")
             Change.objects.bulk_create(lifted)
-            _resettle(changed, panel, ["outlines", "outlines_complete", "outlines_version", "ruled_atb"])
+            fields = ["outlines", "outlines_complete", "outlines_version", "outlined_by", "ruled_atb"]
+            _resettle(changed, panel, fields)
     return _warn_of(disagreements)
 
 

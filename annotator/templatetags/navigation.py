@@ -1,8 +1,11 @@
-"""The tabs of a dataset."""
+"""What pages need to know of their place in a dataset."""
 
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.contrib.auth.models import User
+from django.urls import reverse
 from django.utils.html import format_html
+
+from annotator.models import Dataset
 
 register = template.Library()
 
@@ -10,9 +13,12 @@ register = template.Library()
 @register.simple_tag(takes_context=True)
 def tab(context: template.RequestContext, route: str, label: str) -> str:
     """A link to one of the dataset's pages, marked as current on that page and those below it."""
-    try:
-        url = reverse(route, args=[context["dataset"].slug])
-    except NoReverseMatch:
-        return ""
+    url = reverse(route, args=[context["dataset"].slug])
     current = "page" if context.request.path.startswith(url) else "false"
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, current, label)
+
+
+@register.simple_tag
+def storage_scope(dataset: Dataset, user: User) -> str:
+    """Names a person's work in their browser's storage. A later dataset of the same slug must not get it."""
+    return f"{dataset.slug}-{dataset.created_at.timestamp():.0f}/{user.pk}"

@@ -1,5 +1,7 @@
 // Keys and buttons. A button with `data-key` does what that key does, so each command is written once.
 
+const ALIASES = { PageUp: "[", PageDown: "]", "Ctrl+z": "u", "=": "+" };
+
 /** "t", "Shift+t", "Ctrl+z", "?", "Enter" and so on. Caps Lock makes no difference. */
 function keyName({ key, code, shiftKey, ctrlKey, metaKey, altKey }) {
   // On a Cyrillic, Greek or similar layout, a letter counts as the Latin one that shares its key.
@@ -18,7 +20,7 @@ function belongsToElement(name, target) {
 export function bindCommands(commands) {
   addEventListener("keydown", (event) => {
     const name = event.key && keyName(event);
-    const command = commands()[name];
+    const command = commands()[ALIASES[name] ?? name];
     if (!command || belongsToElement(name, event.target)) return;
     event.preventDefault();
     // A key held down must not confirm images that nobody has seen.

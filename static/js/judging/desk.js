@@ -10,7 +10,7 @@ import { explain, remark, showQueue, showRefusals, showStatus } from "./status.j
 import { chargeTime } from "./stopwatch.js";
 import { Supply } from "./supply.js";
 
-export const VERDICT_KEYS = { t: "TDB", f: "FDB", m: "MDB", i: "IGNORE" };
+const VERDICT_KEYS = { t: "TDB", f: "FDB", m: "MDB", i: "IGNORE" };
 
 const UNDO_STEPS = 500;
 
@@ -61,7 +61,12 @@ export class Desk {
 
   /** The keys that both views have. */
   get commands() {
+    const verdicts = Object.entries(VERDICT_KEYS).flatMap(([key, verdict]) => [
+      [key, () => this.#markAndAdvance(verdict)],
+      [`Shift+${key}`, () => this.#presume(verdict)],
+    ]);
     return {
+      ...Object.fromEntries(verdicts),
       ArrowLeft: () => this.moveFocus(this.focus - 1),
       ArrowRight: () => this.moveFocus(this.focus + 1),
       ArrowUp: () => this.moveFocus(this.focus - this.grid.columns),
@@ -69,7 +74,6 @@ export class Desk {
       " ": () => this.item && this.mark(this.focus, this.grid.toggled(this.focus, "FDB")),
       Enter: () => this.confirm(),
       u: () => this.undo(),
-      "Ctrl+z": () => this.undo(),
       "[": () => this.atStart || this.#turnTo(this.#position - 1),
       "]": () => this.#position < this.#trail.length - 1 && this.#turnTo(this.#position + 1),
       h: () => this.#toggleOverlays(),
@@ -134,18 +138,24 @@ export class Desk {
     this.act(() => sheet.mark(block, verdict));
   }
 
-  markAndAdvance(verdict) {
+  #markAndAdvance(verdict) {
     if (!this.item) return;
     this.mark(this.focus, verdict);
     this.moveFocus(this.focus + 1);
   }
 
-  presume(verdict) {
+  #presume(verdict) {
     this.act(() => this.#eachSheet((sheet, blocks) => sheet.presume(blocks, verdict)));
   }
 
+  /** Nobody answers for a crop that they have not seen, so until all have been, this shows the next ones. */
   confirm() {
     if (this.#loading) return remark("Wait for the picture.");
+    const { unseen } = this.grid;
+    if (unseen >= 0) {
+      this.grid.turnTo(unseen);
+      return this.moveFocus(unseen);
+    }
     this.leave(() => this.#eachSheet((sheet, blocks) => sheet.confirm(blocks, this.#view.counts)));
   }
 

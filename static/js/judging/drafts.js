@@ -1,10 +1,11 @@
 // What has been marked on an image but not yet confirmed, kept through a reload.
 
+import { settings } from "./server.js";
 import { Shelf } from "./shelf.js";
 
 const LIFE_MS = 30 * 24 * 3600 * 1000;
 
-const shelf = new Shelf("drafts");
+const shelf = new Shelf(settings.scope, "drafts");
 
 export const readDraft = (image) => shelf.get(image)?.answer;
 export const writeDraft = (image, answer) => shelf.put(image, { image, answer, time: Date.now() });

@@ -39,6 +39,7 @@ export class Grid {
   #room;
   #layout;
   #scroll = 0;
+  #seen = new WeakSet(); // The blocks whose crops have been in sight.
 
   constructor(element, actions) {
     this.#element = element;
@@ -73,6 +74,12 @@ export class Grid {
     return this.#layout.columns;
   }
 
+  /** The index of the first suggestion that has never been in sight, or -1. */
+  get unseen() {
+    const passed = ({ sheet, block }) => sheet.verdict(block) || this.#seen.has(block) || !pictures.has(sheet.task);
+    return this.#items.findIndex((item) => !passed(item));
+  }
+
   /** That verdict, or TDB if the item shows it already. */
   toggled(index, verdict) {
     const { sheet, block } = this.#items[index];
@@ -94,6 +101,14 @@ export class Grid {
     const { columns, step } = this.#layout;
     const top = Math.floor(index / columns) * step.y;
     this.#scrollTo(Math.min(top, Math.max(this.#scroll, top + step.y + GAP - this.#room.height)));
+    this.#paint();
+  }
+
+  /** Scrolls an item to the top, or as near as it will go. */
+  turnTo(index) {
+    const { columns, step } = this.#layout;
+    const end = Math.max(this.#content.offsetHeight - this.#room.height, 0);
+    this.#scrollTo(Math.min(Math.floor(index / columns) * step.y, end));
     this.#paint();
   }
 
@@ -126,14 +141,20 @@ export class Grid {
   }
 
   #paint() {
-    const { columns, step } = this.#layout;
+    const { columns, crop, step } = this.#layout;
     const count = this.#tiles.length;
     const top = Math.max(0, Math.floor(this.#scroll / step.y)) * columns;
     const first = Math.min(top, this.#items.length - count);
     for (let index = first; index < first + count; index++) this.#paintTile(this.#tiles[index % count], index);
 
-    // Enter confirms these too, and a scroll bar is easy to miss.
-    const below = this.#items.length - Math.round((this.#scroll + this.#room.height) / step.y) * columns;
+    // A crop is in sight if its middle is.
+    const before = (y) => Math.max(0, Math.ceil((y - GAP - crop.height / 2) / step.y)) * columns;
+    const [start, end] = [before(this.#scroll), before(this.#scroll + this.#room.height)];
+    for (const { sheet, block } of this.#items.slice(start, end)) {
+      if (pictures.has(sheet.task)) this.#seen.add(block);
+    }
+    setText(byId("confirm-label"), this.unseen < 0 ? "Confirm" : "More");
+    const below = this.#items.length - end;
     byId("below").hidden = below <= 0;
     setText(byId("below"), `${below.toLocaleString("en")} more below`);
   }
@@ -162,6 +183,8 @@ export class Grid {
     for (const button of element.querySelectorAll("button")) {
       setAttributes(button, { "aria-pressed": !suggested && button.dataset.verdict === verdict });
     }
+    const overruled = block.ruling && block.ruling !== verdict;
+    Object.assign(element.querySelector(".ruling"), { hidden: !overruled, textContent: `Manager: ${block.ruling}` });
     drawCrop(element.firstElementChild, crop, sheet.task, block, this.#edges ? { verdict, suggested } : null);
   }
 }

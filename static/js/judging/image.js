@@ -2,7 +2,7 @@
 
 import { bindCommands } from "./commands.js";
 import { Counting } from "./counting.js";
-import { Desk, VERDICT_KEYS } from "./desk.js";
+import { Desk } from "./desk.js";
 import { byId, setAttributes, setText } from "./dom.js";
 import { twinGroups } from "./grid.js";
 import { Loupe } from "./loupe.js";
@@ -110,23 +110,15 @@ function skip() {
 function commands() {
   const shared = desk.commands;
   const outline = (mode) => withOutlines(() => useTool(outlining, mode));
-  const verdicts = Object.entries(VERDICT_KEYS).flatMap(([key, verdict]) => [
-    [key, () => desk.markAndAdvance(verdict)],
-    [`Shift+${key}`, () => desk.presume(verdict)],
-  ]);
   const back = desk.atStart ? () => desk.attempt(openEarlier) : shared["["];
   return {
     ...shared,
-    ...Object.fromEntries(verdicts),
     ...counting.commands,
-    Enter: () => counting.demand() && desk.confirm(),
+    Enter: () => (desk.grid.unseen >= 0 || counting.demand()) && desk.confirm(),
     "[": back,
-    PageUp: back,
-    PageDown: shared["]"],
     s: skip,
     "!": () => desk.page && byId("flag").showModal(),
     "+": () => viewer.zoom(ZOOM_STEP),
-    "=": () => viewer.zoom(ZOOM_STEP),
     "-": () => viewer.zoom(1 / ZOOM_STEP),
     z: () => viewer.toggleZoom(desk.item?.block),
     Escape: () => useTool(pointing),

@@ -1,9 +1,9 @@
 // Saves on their way to the server. Each is stored in the browser first, and leaves only once the server has it.
 //
-// Every open tab sends the oldest save and waits for the answer, so saves arrive in order. One that arrives twice
-// changes nothing: the server knows a judgement by its key, and outlines by their content.
+// Every open tab sends the oldest save and waits for the answer, so an image's saves arrive in order. One that
+// arrives twice changes nothing: the server knows a judgement by its key, and outlines by their content.
 
-import { AFTER_PAINT_MS, RETRY_MS, obstacle, request } from "./server.js";
+import { AFTER_PAINT_MS, RETRY_MS, obstacle, request, settings } from "./server.js";
 import { Shelf } from "./shelf.js";
 
 /** Events: "change"; "saved", with the save and the server's answer; "foreign", with another tab's new save. */
@@ -11,7 +11,7 @@ class Outbox extends EventTarget {
   /** The error that keeps saves waiting, if any. */
   error = null;
 
-  #shelf = new Shelf("saves");
+  #shelf = new Shelf(settings.scope, "saves");
   #sending = false;
   #retry;
 
@@ -70,9 +70,12 @@ class Outbox extends EventTarget {
     if (this.#sending) return;
     this.#sending = true;
     clearTimeout(this.#retry);
-    for (let save; (save = this.waiting[0]); ) {
-      this.error = await this.#deliver(save);
-      if (this.error) break;
+    const failed = new Set(); // Images. The server may choke on one and still take the others.
+    for (let save; (save = this.waiting.find(({ image }) => !failed.has(image))); ) {
+      const error = await this.#deliver(save);
+      if (error || !failed.size) this.error = error;
+      if (error && obstacle(error) !== "server") break;
+      if (error) failed.add(save.image);
       this.#emit("change");
     }
     if (!this.waiting.length) this.error = null;

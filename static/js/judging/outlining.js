@@ -60,6 +60,8 @@ export class Outlining {
   /** Confirms a TDB, and gives the image an outline of the same shape. */
   adopt({ sheet, block }) {
     if (sheet.shown(block) !== "TDB") return remark("Only a TDB can become an outline.");
+    // K lies beside I, and a slip of the finger must not change the truth of every score.
+    if (sheet.outlines.complete && !this.#mode) return remark("The outlines are complete. Press O to change them.");
     const known = this.#shapes.some((shape) => String(shape.points) === String(block.points));
     this.#desk.act(() => {
       sheet.mark(block, "TDB");

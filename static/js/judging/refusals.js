@@ -11,11 +11,11 @@ export async function settleRefusal(save, choice, supply) {
   } else {
     const task = await request("GET", `images/${save.image}/task/`);
     const drawings = outbox.drawings(save.image);
-    if (!task.outlines) throw new Error("This image's outlines are now another person's to draw.");
+    if (!task.outlines) throw new Error("Somebody else is outlining this image. Yours can wait until it is settled.");
     if (!drawings.length) return; // Settled in another tab.
     const mine = drawings.at(-1).body;
-    const shapes = choice === "both" ? union(task.outlines.shapes, mine.shapes) : mine.shapes;
-    outbox.add(task, "outlines", { ...mine, shapes, version: task.outlines.version });
+    const kept = choice === "both" ? union(task.outlines, mine) : mine;
+    outbox.add(task, "outlines", { ...kept, version: task.outlines.version });
     outbox.discard(drawings);
   }
   const deleted = save.refusal.status === 404;
@@ -23,5 +23,6 @@ export async function settleRefusal(save, choice, supply) {
 }
 
 function union(theirs, mine) {
-  return [...new Map([...theirs, ...mine].map((shape) => [String(shape.points), shape])).values()];
+  const shapes = new Map([...theirs.shapes, ...mine.shapes].map((shape) => [String(shape.points), shape]));
+  return { shapes: [...shapes.values()], complete: theirs.complete || mine.complete };
 }

@@ -1,14 +1,12 @@
 // Records that outlive the page, kept in the browser for one person and one dataset.
 
-import { settings } from "./server.js";
-
 /** Each record has a storage key of its own, so that two tabs never write over each other's. */
 export class Shelf {
   #prefix;
   #overflow = new Map(); // What the browser would not store.
 
-  constructor(name) {
-    this.#prefix = `blockmark/${settings.scope}/${name}/`;
+  constructor(scope, name) {
+    this.#prefix = `blockmark/${scope}/${name}/`;
   }
 
   /** Whether closing the page would lose something. */

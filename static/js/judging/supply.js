@@ -1,7 +1,7 @@
 // The images that this page holds: reserved ahead, renewed while it is open, and given back when it closes.
 
 import { isDrawing, outbox } from "./outbox.js";
-import { RETRY_MS, request } from "./server.js";
+import { RETRY_MS, request, settings } from "./server.js";
 import { Sheet } from "./sheet.js";
 
 const RENEW_MS = 4 * 60 * 1000;
@@ -19,7 +19,8 @@ export class Supply extends EventTarget {
 
   #sheets = new Map(); // Every image that this page has had, by id.
   #held = new Set(); // In the order to judge them.
-  #openWhenAsked = new Set();
+  #counted = []; // The sheets that the server last took for unfinished.
+  #tabs = new BroadcastChannel(settings.scope);
   #plan;
   #asking = false;
   #askAgain = false;
@@ -38,6 +39,8 @@ export class Supply extends EventTarget {
     addEventListener("online", () => this.refill());
     addEventListener("pageshow", (event) => event.persisted && this.refill());
     addEventListener("pagehide", () => this.#release());
+    // Reservations are the person's and not the tab's, so what a closing tab gives back must be taken again.
+    this.#tabs.onmessage = () => setTimeout(() => this.#idle || this.refill(), RETRY_MS);
   }
 
   /** The held sheets that still need something. */
@@ -47,7 +50,7 @@ export class Supply extends EventTarget {
 
   /** How many images are left, allowing for those finished since the server said. */
   get left() {
-    const since = [...this.#openWhenAsked].filter((sheet) => !this.#needsWork(sheet)).length;
+    const since = this.#counted.filter((sheet) => !this.#needsWork(sheet)).length;
     return Math.max(this.queue.left - since, this.open.length);
   }
 
@@ -107,7 +110,7 @@ export class Supply extends EventTarget {
     }
     if (count) this.exhausted = tasks.length < count || this.#held.size === already;
     this.queue = queue;
-    this.#openWhenAsked = new Set(open);
+    this.#counted = [...reserved, ...tasks.map((task) => task.id)].flatMap((id) => this.known(id) ?? []);
   }
 
   /** The task may predate any save that was unsent when it was asked for, even one that has gone since. */
@@ -138,5 +141,6 @@ export class Supply extends EventTarget {
     const keep = [...drafted, ...outbox.saves.map((save) => save.image)];
     // If this never arrives, the reservations expire.
     request("DELETE", "tasks/", { keep }, { keepalive: true }).catch(() => {});
+    this.#tabs.postMessage("released");
   }
 }

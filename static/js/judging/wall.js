@@ -1,10 +1,10 @@
 // The wall: a page of crops from several images, for detectors whose blocks are mostly alike.
 
 import { bindCommands } from "./commands.js";
-import { Desk, VERDICT_KEYS } from "./desk.js";
+import { Desk } from "./desk.js";
 import { byId, plural, setText } from "./dom.js";
 import { twinGroups } from "./grid.js";
-import { PIXEL_BUDGET, pixels } from "./pictures.js";
+import { PIXEL_BUDGET, pictures, pixels } from "./pictures.js";
 import { Viewer } from "./viewer.js";
 
 const PAGE = 60;
@@ -13,7 +13,7 @@ const GROUP_ORDER = ["TDB", "MDB", "FDB", "IGNORE"];
 
 const context = byId("context");
 const viewer = new Viewer(byId("viewer"));
-const desk = new Desk({ counts: false, shortfall, compose, render });
+const desk = new Desk({ counts: false, shortfall, compose, reveal: ({ block }) => context.open && viewer.reveal(block), render });
 
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const cropsIn = (sheets) => sum(sheets.map((sheet) => sheet.unsentBlocks.length));
@@ -79,22 +79,16 @@ function toggleContext() {
   desk.render();
 }
 
+/** The page's other crops come back on the next one, with their marks. */
+function skipMissing() {
+  const missing = desk.page?.sheets.filter((sheet) => pictures.failed(sheet.task));
+  if (missing?.length) desk.leave(() => missing.forEach((sheet) => sheet.skip()));
+}
+
 function commands() {
-  const shared = desk.commands;
-  // With one crop shown in its picture, a verdict can only be meant for that crop.
-  const markInContext = (verdict) => {
-    desk.mark(desk.focus, verdict);
-    context.close();
-  };
-  const verdicts = Object.entries(VERDICT_KEYS).flatMap(([key, verdict]) => [
-    [key, () => (context.open ? markInContext(verdict) : desk.presume(verdict))],
-    [`Shift+${key}`, () => desk.markAndAdvance(verdict)],
-  ]);
   return {
-    ...shared,
-    ...Object.fromEntries(verdicts),
-    PageUp: shared["["],
-    PageDown: shared["]"],
+    ...desk.commands,
+    s: skipMissing,
     v: toggleContext,
     ...(context.open ? { Enter: toggleContext, z: () => viewer.toggleZoom(desk.item.block) } : {}),
   };

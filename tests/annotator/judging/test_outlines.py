@@ -32,5 +32,5 @@ def test_on_a_panel_a_draft_is_hidden_from_the_others(dataset, image):
     first, second = team(dataset, 2, panel=2)
     draw(first, image, 0, WORD)
     assert task_of(second, image)["outlines"] is None
-    assert draw(second, image, 1, OTHER).status_code == 403
+    assert draw(second, image, 1, OTHER).status_code == 409
     assert len(task_of(first, image)["outlines"]["shapes"]) == 1

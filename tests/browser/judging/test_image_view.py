@@ -8,9 +8,10 @@ from annotator.models import Change, Flag, Judgement, Reservation
 from annotator.reading import entries_in
 from annotator.shapes import Shape
 from annotator.uploads.images import add_images
-from tests.browser.judging.desk import Desk, add_study, stored
+from tests.browser.judging.desk import BLOCKS, Desk, add_study, stored
 from tests.chromium import accessibility_violations
 from tests.factories import add_image, add_submission, add_truth, box
+from tests.judging import judge
 
 
 def test_keys_mark_and_advance_and_enter_confirms_the_rest(desk, images):
@@ -209,9 +210,7 @@ def test_a_tablet_judges_by_touch_alone(open_page, annotator, images):
     assert stored(images[0]) == (2, "MFFT")
 
 
-def test_thirty_crops_fit_on_a_laptop_and_of_a_thousand_only_those_in_sight_exist(
-    open_page, annotator, dataset
-):
+def test_thirty_crops_take_one_enter_and_a_thousand_are_all_shown_first(open_page, annotator, dataset):
     few, many = (add_image(dataset, name, (1000, 500)) for name in ("few.png", "many.png"))
     grid = [box(x, y, x + 20, y + 8) for y in range(0, 500, 20) for x in range(0, 1000, 25)]
     add_submission(dataset, "alpha", {few.name: grid[:30], many.name: grid})
@@ -229,7 +228,12 @@ def test_thirty_crops_fit_on_a_laptop_and_of_a_thousand_only_those_in_sight_exis
     last = tile.get_attribute("data-block")
     assert desk.tiles.count() < 60
     expect(desk.page.locator("#below")).to_be_hidden()
+    desk.says("More", "#confirm")
     desk.press("1 Enter")
+    assert (desk.focus(), stored(many)[0]) == (32, None)
+    desk.press("Enter " * 29)
+    desk.says("Confirm", "#confirm")
+    desk.press("Enter")
     desk.saved()
     assert sorted(stored(many)[1]) == ["F"] + 999 * ["T"]
     assert Judgement.objects.get(image=many).verdicts[last] == "FDB"
@@ -242,3 +246,11 @@ def test_leaving_gives_back_the_images_that_were_not_begun(desk, images):
     desk.page.goto("/")
     desk.until(lambda: Reservation.objects.count() < 3)
     assert Reservation.objects.get().image == images[0]
+
+
+def test_a_verdict_that_a_manager_overrode_says_so(desk, images, manager):
+    desk.press("1 Enter")
+    desk.saved()
+    judge(manager, images[0], (BLOCKS[0], "FDB"), (BLOCKS[1], "TDB"), override=True)
+    desk.page.goto(f"/d/signs/judge/?image={images[0].pk}")
+    expect(desk.page.locator(".ruling:visible")).to_have_text(["Manager: FDB"])

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from tests.browser.judging.desk import BLOCKS, stored
 from tests.chromium import accessibility_violations
 from tests.factories import add_truth, box
+from tests.judging import API, team
 
 
 def outlines(desk, image):
@@ -108,3 +109,22 @@ def test_a_stale_drawing_overwrites_nothing_until_the_person_chooses(desk, datas
     desk.page.get_by_role("button", name=f"Keep {choice}").click()
     assert [outline.points[0][0] for outline in outlines(desk, images[0])] == near(lefts)
     expect(desk.page.locator(".outlines polygon")).to_have_count(len(lefts))
+    assert images[0].outlines_complete == (choice != "mine")
+
+
+def test_a_stray_key_does_not_change_complete_outlines(desk, dataset, images):
+    add_truth(dataset, {images[0].name: [BLOCKS[0]]})
+    desk.page.reload()
+    desk.shows(images[0].name)
+    desk.press("k")
+    desk.says("The outlines are complete", "#remark")
+    assert desk.crops() == "tfff"
+
+
+def test_a_drawing_that_clashes_with_a_hidden_one_holds_up_no_verdict(desk, dataset, images):
+    (other,) = team(dataset, 1, panel=2)
+    draft = {"version": 0, "shapes": [{"points": BLOCKS[3].points}]}
+    assert other.put(f"{API}/images/{images[0].pk}/outlines/", draft).status_code == 200
+    desk.press("k 3 Enter")
+    desk.says("Some work is not saved")
+    assert stored(images[0]) == (3, "TTTT")

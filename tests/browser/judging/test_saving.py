@@ -197,3 +197,37 @@ def test_images_that_lapsed_to_somebody_else_are_dropped_and_a_late_answer_is_to
     desk.says(f"Others answered first on {images[0].name}", "#remark")
     desk.says("1 image left", "#left")
     assert images[0].changes.last().kind == Change.Kind.LATE
+
+
+def test_a_save_that_the_server_chokes_on_holds_up_no_other_image(desk, images):
+    broken = f"**/{images[0].pk}/judgement/"
+    desk.page.route(broken, lambda route: route.fulfill(status=500))
+    desk.press("1 Enter")
+    desk.shows(images[1].name)
+    desk.press("2 Enter")
+    desk.until(Judgement.objects.exists)
+    desk.says("1 save waiting")
+    desk.page.unroute(broken)
+    desk.saved()
+    assert [stored(image) for image in images[:2]] == [(1, "TTTT"), (2, "TTTT")]
+
+
+def test_the_list_of_datasets_points_to_work_that_is_not_sent(desk, images):
+    desk.page.context.set_offline(True)
+    desk.press("f 1 Enter")
+    desk.page.close()
+    desk.page.context.set_offline(False)
+    home = new_tab(desk, "/")
+    home.page.get_by_role("link", name="Send it").click()
+    home.saved()
+    assert stored(images[0]) == (1, "FTTT")
+    home.page.goto("/")
+    expect(home.page.get_by_text("Send it")).to_be_hidden()
+
+
+def test_closing_one_tab_does_not_cost_the_other_its_images(desk, images):
+    second = new_tab(desk)
+    second.shows(images[0].name)
+    before = Reservation.objects.last().pk
+    second.page.goto("/")
+    desk.until(lambda: Reservation.objects.filter(pk__gt=before).count() == len(images))

@@ -16,10 +16,10 @@ def test_one_key_sets_a_page_of_sixty_and_clicks_mark_the_exceptions(open_page, 
     images = add_study(dataset, images=17)
     desk = open_wall(open_page, annotator, "60 blocks of 15 images")
     expect(desk.tiles.nth(59)).to_be_in_viewport(ratio=1)
-    desk.press("f")
+    desk.press("Shift+F")
     twin = images[0].detections.get(submission__method__name="beta").block_ids[0]
     desk.page.locator(f'[data-block="{twin}"] canvas').first.click()
-    desk.press("ArrowRight Shift+M")
+    desk.press("ArrowRight m")
     assert desk.crops().strip("f") == "TM"
     assert accessibility_violations(desk.page) == []
     desk.press("Enter")
@@ -47,7 +47,7 @@ def test_crops_are_grouped_by_suggestion_with_the_doubtful_first(open_page, anno
     desk.says(doubtful.name, "#context")
     expect(desk.page.locator("#context .focus polygon").last).to_be_visible()
     assert accessibility_violations(desk.page) == []
-    desk.press("m")
+    desk.press("m v")
     expect(desk.page.locator("#context")).to_be_hidden()
     desk.press("Enter")
     desk.saved()
@@ -63,3 +63,18 @@ def test_the_image_view_asks_for_the_counts_that_the_wall_left(open_page, annota
     desk.press("5 Enter")
     desk.saved()
     assert stored(images[0]) == (5, "TTTT")
+
+
+def test_an_image_whose_picture_never_comes_can_be_skipped(open_page, annotator, images):
+    page = open_page(annotator.user, "/")
+    page.context.route(f"**{images[1].url}", lambda route: route.abort())
+    page.goto("/d/signs/wall/")
+    desk = Desk(page)
+    desk.says("12 blocks of 3 images", "#title")
+    desk.press("Shift+F")
+    page.get_by_role("button", name="Skip its image").click()
+    desk.shows("8 blocks of 2 images")
+    desk.press("Enter")
+    desk.says("You skipped 1 image", "#end")
+    desk.saved()
+    assert [stored(image)[1] for image in images] == ["FFFF", "----", "FFFF"]
