@@ -1,6 +1,7 @@
 """The pages on which managers settle disputes and correct what was judged."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from django import forms
 from django.contrib import messages
@@ -18,10 +19,11 @@ from annotator.judging.cases import COUNT, Case, load_case
 from annotator.judging.views import catching_up
 from annotator.pages import dataset_page
 from annotator.templatetags.drawing import Polygon, outline_polygons
-from annotator.verdicts import Verdict
+from annotator.verdicts import HOLD_TEXT, Verdict
 
 IMAGES_PER_PAGE = 50
 BLOCKS_PER_PAGE = 40
+HALO = Polygon([], style="halo")  # The page moves it to the block under review.
 
 
 class RulingForm(forms.Form):
@@ -90,7 +92,7 @@ def review_image(request: HttpRequest, visit: Visit, image_id: int) -> HttpRespo
     context = {
         "case": case,
         "image": case.image,
-        "polygons": [*outline_polygons(case.image.outlines), *(block.polygon for block in blocks)],
+        "polygons": [HALO, *outline_polygons(case.image.outlines), *(block.polygon for block in blocks)],
         "page": Paginator(blocks, BLOCKS_PER_PAGE).get_page(request.GET.get("page")),
         "count_is_disputed": COUNT in case.disputed,
         "count_history": history[COUNT],
@@ -117,7 +119,7 @@ def _blocks(case: Case, history: dict[str, list[review.Event]]) -> list[BlockUnd
     blocks = [
         BlockUnderReview(
             id=block,
-            polygon=Polygon(shape.points, case.verdicts.get(block, "")),
+            polygon=Polygon(shape.points, case.verdicts.get(block, ""), style=f"block-{block}"),
             concern=reasons.get(block, ""),
             is_ruled=block in case.image.rulings,
             is_ignored=block in case.pool.ignored,
@@ -125,4 +127,11 @@ def _blocks(case: Case, history: dict[str, list[review.Event]]) -> list[BlockUnd
         )
         for block, shape in case.pool.blocks.items()
     ]
-    return sorted(blocks, key=lambda block: (not block.concern, block.polygon.points[0][::-1], block.id))
+    first = reasons.keys() | set(filter(partial(_was_contested, case), case.image.rulings))
+    return sorted(blocks, key=lambda block: (block.id not in first, block.polygon.points[0][::-1], block.id))
+
+
+def _was_contested(case: Case, block: str) -> bool:
+    """Such a block keeps its place once decided, or the page would follow it away from the next one."""
+    votes = set(case.votes.get(block, ()))
+    return len(votes) > 1 or (block in case.pool.unlinked and not votes.isdisjoint(HOLD_TEXT))
