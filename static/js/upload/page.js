@@ -134,7 +134,7 @@ function askForFrame(frames) {
       showCurl();
       preview();
     });
-    return element("figure", {}, overlay(first), element("figcaption", {}, first.image), pick);
+    return element("figure", {}, pick, overlay(first), element("figcaption", {}, first.image));
   });
   const question =
     "Some photos are stored turned, and these files do not say which way up their coordinates are. " +
