@@ -42,6 +42,7 @@ def leaderboard(request: HttpRequest, visit: Visit) -> HttpResponse:
         lead=_lead(rows),
         has_surplus=any("surplus" in row.flags for row in rows),
         has_outlines=has_outlines(dataset),
+        only_disputes_left=lambda: not dataset.images.filter(seats__gt=0, excluded=False).exists(),
         has_images=bool(result.images) or dataset.images.exists(),
         hidden_reports=options.protocol != DEFAULT_PROTOCOL and dataset.reports.exists(),
         bars=scored and charts.bar_chart(scored[:_BAR_GROUPS], options),

@@ -135,5 +135,5 @@ export function curlCommand(url, fields, fileName) {
     ([name, value]) => `${/[@<;"]/.test(value) ? "--form-string" : "-F"} ${quoted(`${name}=${value}`)}`,
   );
   const form = [...options, `-F file=@${fileName}`].join(" ");
-  return ['curl -H "Authorization: Token $BLOCKMARK_TOKEN"', form, url].join(" \\\n  ");
+  return ['curl -H "Authorization: Token $TOKEN"', form, url].join(" \\\n  ");
 }

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from tests.factories import add_submission
-from tests.judging import API
+from tests.factories import add_image, add_submission, box
+from tests.judging import API, judge, team
 from tests.scoring.study import BOARD, rows
 
 
@@ -32,3 +32,12 @@ def test_no_images_one_image_and_no_blocks_are_no_error(finished, manager, kept,
         response = manager.get(f"{path}?{options}&a={blind}&b={finished.sharp.pk}")
         assert response.status_code == 200, path
         assert not re.search(rb"\b(nan|inf)\b", response.getvalue()), path
+
+
+def test_with_only_disputes_left_the_leaderboard_leads_to_review(dataset, manager):
+    image, word = add_image(dataset, "a.png"), box(10, 10, 80, 40)
+    add_submission(dataset, "east", {"a.png": [word]})
+    assert "Judge images" in manager.get(f"{BOARD}/").text
+    for client, verdict in zip(team(dataset, 2, panel=2), ["TDB", "FDB"], strict=True):
+        judge(client, image, (word, verdict), atb=1)
+    assert "Settle disputes" in manager.get(f"{BOARD}/").text
