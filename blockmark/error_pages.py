@@ -61,7 +61,7 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if exception.args and isinstance(exception.args[0], str):
         detail = exception.args[0]
     elif request.path.startswith("/api/"):
-        detail = "There is no such call. /api/v1/docs/ lists them, and each address ends in a slash."
+        detail = "There is no such call. Check that the address ends in a slash, or see /api/v1/docs/."
     else:
         detail = "There is no page at this address."
     return answer(request, HTTPStatus.NOT_FOUND, "Not found", detail)

@@ -7,6 +7,7 @@ from http import HTTPStatus
 from typing import TypeAlias
 
 from django.http import HttpRequest, HttpResponseBase
+from django.middleware.common import CommonMiddleware
 from django.middleware.gzip import GZipMiddleware
 from django.utils.encoding import escape_uri_path
 
@@ -57,6 +58,13 @@ def screen_requests(get_response: Handler) -> Handler:
         return get_response(request)
 
     return middleware
+
+
+class SlashForReads(CommonMiddleware):
+    """Adds a missing last slash, but not to a write: clients repeat it as a GET, which seems to succeed."""
+
+    def should_redirect_with_slash(self, request: HttpRequest) -> bool:
+        return request.method in ("GET", "HEAD") and super().should_redirect_with_slash(request)
 
 
 class Compression(GZipMiddleware):

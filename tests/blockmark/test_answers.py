@@ -37,6 +37,12 @@ def test_errors_are_json_under_the_api_and_pages_elsewhere(client):
     assert "<h1>Not found</h1>" in client.get("/missing/").text
 
 
+def test_a_write_without_its_last_slash_fails_aloud_while_a_read_is_redirected(manager):
+    answer = manager.post("/api/v1/datasets", {"slug": "new", "name": "New"})
+    assert (answer.status_code, "ends in a slash" in answer.json()["detail"]) == (404, True)
+    assert manager.get("/api/v1/datasets").url == "/api/v1/datasets/"
+
+
 def test_a_refused_field_is_named(manager):
     answer = manager.post("/api/v1/datasets/", {"slug": "two words", "name": "Two"})
     assert answer.status_code == 400
@@ -91,7 +97,7 @@ def test_the_health_check_needs_no_account_or_host_name(client):
 
 def test_uploads_past_the_rate_are_told_when_to_return(manager, monkeypatch):
     monkeypatch.setattr(UploadThrottle, "rate", "2/hour")
-    monkeypatch.setattr(UploadThrottle, "scope", "only this test")
+    monkeypatch.setattr(UploadThrottle, "scope", "only-this-test")
     body = {"method": "east", "images": {}}
     answers = [manager.post("/api/v1/datasets/signs/submissions/", body) for _ in range(3)]
     assert [answer.status_code == 429 for answer in answers] == [False, False, True]
