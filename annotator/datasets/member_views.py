@@ -13,7 +13,7 @@ from annotator.datasets import members
 from annotator.datasets.forms import InvitationForm, MemberForm
 from annotator.errors import Refusal
 from annotator.models import Role
-from annotator.pages import dataset_page
+from annotator.pages import dataset_page, shows_refusals
 from blockmark.accounts.forms import NewAccountForm, sign_in
 
 
@@ -65,6 +65,7 @@ def withdraw_invitation(request: HttpRequest, visit: Visit, invitation_id: int) 
 
 
 @never_cache
+@shows_refusals
 def join(request: HttpRequest, secret: str) -> HttpResponse:
     """Opening the link changes nothing, since chat programs open links to show a preview."""
     invitation = members.find_invitation(secret)
@@ -72,7 +73,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
         return render(request, "datasets/join.html", status=404)
     user = request.user if isinstance(request.user, User) else None
     # A manager who tries out a link must not use it up, nor lose their own role to it.
-    is_member = user and user.memberships.filter(dataset=invitation.dataset).exists()
+    is_member = user and (user.is_superuser or user.memberships.filter(dataset=invitation.dataset).exists())
     form = NewAccountForm(request.POST or None)
     if request.method == "POST" and not is_member and (user or form.is_valid()):
         newcomer = user or form.save(commit=False)

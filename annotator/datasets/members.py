@@ -69,7 +69,7 @@ def accept(invitation: Invitation, user: User) -> None:
     with writing(invitation.dataset, changes_scores=False):
         used, _ = Invitation.objects.filter(pk=invitation.pk).delete()
         if not used:
-            raise Conflict("This invitation has just been used. Ask for a new one.")
+            raise Conflict("This invitation has just been used. If it was by you, sign in.")
         if user.pk is None:
             user.save()
         set_role(invitation.dataset, user, invitation.role)

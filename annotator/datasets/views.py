@@ -16,7 +16,7 @@ from annotator.datasets.forms import NewDatasetForm, SettingsForm
 from annotator.datasets.listing import datasets_for
 from annotator.judging import survey
 from annotator.models import Role
-from annotator.pages import dataset_page
+from annotator.pages import dataset_page, shows_refusals
 
 IMAGES_PER_PAGE = 60
 
@@ -30,6 +30,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 @login_required
+@shows_refusals
 def new_dataset(request: HttpRequest) -> HttpResponse:
     assert isinstance(request.user, User)
     form = NewDatasetForm(request.POST or None)

@@ -44,6 +44,20 @@ def test_a_manager_who_tries_the_link_keeps_their_role_and_the_link(dataset, man
     assert sign_up(link, "nina").status_code == 302
 
 
+def test_an_administrator_who_tries_the_link_does_not_use_it_up(link):
+    client_for(User.objects.create_superuser("root")).post(link)
+    assert sign_up(link, "nina").status_code == 302
+
+
+def test_a_form_that_is_sent_twice_at_once_is_told_so(link, monkeypatch):
+    found = Invitation.objects.get()
+    monkeypatch.setattr("annotator.datasets.members.find_invitation", lambda secret: found)
+    sign_up(link, "nina")
+    second = sign_up(link, "noah")
+    assert (second.status_code, "just been used" in second.text) == (409, True)
+    assert not User.objects.filter(username="noah").exists()
+
+
 def test_an_expired_link_admits_nobody(link):
     Invitation.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     assert sign_up(link, "nina").status_code == 404
