@@ -11,6 +11,7 @@ function keyName({ key, code, shiftKey, ctrlKey, metaKey, altKey }) {
 }
 
 function belongsToElement(name, target) {
+  if (target.closest("dialog:not([open])")) return false; // It keeps the focus for a frame after closing.
   if (target.closest("dialog:not([data-keys])")) return true;
   if (target.closest("button, a")) return name === "Enter" || name === " ";
   return target.matches("input") && /^(\d|Backspace|Delete|Home|End|Arrow(Left|Right))$/.test(name);

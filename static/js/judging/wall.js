@@ -13,7 +13,8 @@ const GROUP_ORDER = ["TDB", "MDB", "FDB", "IGNORE"];
 
 const context = byId("context");
 const viewer = new Viewer(byId("viewer"));
-const desk = new Desk({ counts: false, shortfall, compose, reveal: ({ block }) => context.open && viewer.reveal(block), render });
+const reveal = ({ block }) => context.open && viewer.reveal(block);
+const desk = new Desk({ counts: false, shortfall, compose, reveal, render });
 
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const cropsIn = (sheets) => sum(sheets.map((sheet) => sheet.unsentBlocks.length));
