@@ -237,7 +237,7 @@ def _summary(case):
     return [getattr(case.image, name) for name in survey.SUMMARY], personal
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(6))
 def test_a_random_study_agrees_with_its_model(dataset, manager, seed):
     study = Study(dataset, manager, seed)
     study.submit()
