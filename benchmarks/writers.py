@@ -51,7 +51,8 @@ def _totaltext(quad: Quad) -> str:
 
 
 def _ctw1500(quad: Quad) -> str:
-    points = np.concatenate([np.linspace(*quad[:2], 7), np.linspace(*quad[2:], 7)]).round().astype(int)
+    sides = [np.linspace(start, end, 7) for start, end in (quad[:2], quad[2:])]
+    points = np.concatenate(sides).round().astype(int)
     return _joined(",", *points.min(axis=0), *points.max(axis=0), *(points - points.min(axis=0)).flat)
 
 

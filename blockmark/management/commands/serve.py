@@ -2,12 +2,13 @@ import gc
 import logging
 import signal
 import sys
+from contextlib import suppress
 import tempfile
 from typing import Any
 
 from django.conf import settings
-from django.core.management import CommandParser
-from django.db import connection
+from django.core.management import CommandParser, call_command
+from django.db import OperationalError, connection
 from django.urls import reverse
 
 from blockmark import database, server
@@ -32,6 +33,8 @@ class Command(DatabaseCommand):
 
                 with database.schema_lock():  # Several servers may start at once.
                     create_demo()
+            with suppress(OperationalError):  # A full disk must not keep the site from starting.
+                call_command("clearsessions")
             if log_requests:
                 logging.getLogger("blockmark.requests").setLevel(logging.DEBUG)
             site = server.build(listener)
