@@ -2,8 +2,8 @@ import gc
 import logging
 import signal
 import sys
-from contextlib import suppress
 import tempfile
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
