@@ -129,7 +129,11 @@ def _sign_up(peer: LabelStudio) -> requests.Session:
         "elaborate": "A benchmark",
     }
     checked(browser.post(page, data=form, allow_redirects=False))
-    return token_client(browser.get(f"{peer.url}/api/current-user/token").json()["token"])
+    client = token_client(browser.get(f"{peer.url}/api/current-user/token").json()["token"])
+    client.headers["Connection"] = (
+        "close"  # Its server answers 40 ms later on a connection that is kept open.
+    )
+    return client
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

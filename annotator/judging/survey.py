@@ -51,7 +51,7 @@ def catch_up(dataset: Dataset, images: QuerySet[Image], seconds: float = math.in
 
 
 def batch_size(dataset: Dataset) -> int:
-    """How many images to survey in one transaction: few enough that people who are judging hardly wait."""
+    """How many images to take with all their blocks: few enough for the memory, and to hold the lock."""
     blocks = Submission.objects.filter(method__dataset=dataset, current=True).aggregate(all=Sum("blocks"))[
         "all"
     ]

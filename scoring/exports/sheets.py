@@ -10,13 +10,14 @@ from django.db.models import TextField
 from django.db.models.functions import Cast
 
 from annotator.judging.consensus import judgements_of, settle_verdicts
+from annotator.judging.survey import batch_size
 from annotator.models import Dataset, Detections, Image, Submission
 from scoring.exports.escaping import csv_line, for_csv
 from scoring.exports.tables import count_names
 from scoring.metrics import RATIOS, image_scores
 from scoring.options import Options
 from scoring.protocols import PROTOCOLS
-from scoring.results.cases import IMAGES_AT_ONCE, Scope, chunks
+from scoring.results.cases import Scope, chunks
 from scoring.results.counts import current_counts
 from scoring.results.leaderboard import submissions_of
 
@@ -53,7 +54,7 @@ def verdicts_csv(dataset: Dataset) -> Iterator[str]:
     people = {pk: for_csv(name) for pk, name in User.objects.values_list("pk", "username")}
     methods = dict(submissions_of(dataset).filter(current=True).values_list("pk", "method__name"))
     ids = [pk for _, pk in sorted(dataset.images.values_list("name", "pk"))]
-    for some in chunks(ids, IMAGES_AT_ONCE // 2):
+    for some in chunks(ids, batch_size(dataset)):
         stored = dataset.images.only("dataset", "name", "excluded", "rulings").in_bulk(some)
         images = [stored[pk] for pk in some if pk in stored]
         judgements = judgements_of(images)
