@@ -82,13 +82,16 @@ def measure_label_studio(peer: LabelStudio, pid: int | None) -> dict[str, float]
         )
 
     def judge(client: requests.Session) -> int | None:
-        offer = client.get(f"{peer.url}/api/projects/{small}/next/")
+        # A new connection for each call, since its server answers 40 ms later on one that is kept open.
+        with client:
+            offer = client.get(f"{peer.url}/api/projects/{small}/next/")
         if not offer.ok:
             return None
         task = offer.json()
-        saved = client.post(
-            f"{peer.url}/api/tasks/{task['id']}/annotations/", json=_answer(task["data"]["number"])
-        )
+        with client:
+            saved = client.post(
+                f"{peer.url}/api/tasks/{task['id']}/annotations/", json=_answer(task["data"]["number"])
+            )
         return int(task["id"]) if saved.ok else None
 
     tasks = [side_by_side_task(image, f"/{workload.name(image)}") for image in range(IMAGES)]
@@ -129,11 +132,7 @@ def _sign_up(peer: LabelStudio) -> requests.Session:
         "elaborate": "A benchmark",
     }
     checked(browser.post(page, data=form, allow_redirects=False))
-    client = token_client(browser.get(f"{peer.url}/api/current-user/token").json()["token"])
-    client.headers["Connection"] = (
-        "close"  # Its server answers 40 ms later on a connection that is kept open.
-    )
-    return client
+    return token_client(browser.get(f"{peer.url}/api/current-user/token").json()["token"])
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
