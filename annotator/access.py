@@ -45,6 +45,10 @@ class Visit:
     def allows(self, access: Access) -> bool:
         return access in _GRANTS[self.role] or (self.dataset.public and access in _PUBLIC)
 
+    def may_change(self, owner_id: int | None) -> bool:
+        """A method or a report belongs to the researcher who sent it, and to the managers."""
+        return self.allows(Access.MANAGE) or (self.allows(Access.RESULTS) and owner_id == self.user.pk)
+
     @property
     def may(self) -> dict[str, bool]:
         """For templates: `{% if visit.may.judge %}`."""

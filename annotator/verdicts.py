@@ -30,3 +30,7 @@ def encode(verdicts: Iterable[Verdict | None]) -> Codes:
 
 def decode(codes: Codes) -> list[Verdict | None]:
     return [_VERDICTS[code] for code in codes.tolist()]
+
+
+def hold_text(codes: Codes) -> NDArray[np.bool_]:
+    return np.isin(codes, encode(HOLD_TEXT))

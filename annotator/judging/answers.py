@@ -62,7 +62,7 @@ def save_answer(visit: Visit, image_id: int, answer: Answer) -> Receipt:
         case = load_case(visit.dataset, image_id)
         image, own = case.image, case.judgement_by(visit.user.pk)
         if answer.key and image.changes.filter(key=answer.key).exists():
-            return Receipt(own.atb if case.atb is None else case.atb)
+            return Receipt(case.atb_shown_to(own))
         _check_blocks(case, own, answer)
 
         changes = _sort_out(visit, case, own, answer)
@@ -79,7 +79,7 @@ def save_answer(visit: Visit, image_id: int, answer: Answer) -> Receipt:
         if (withdrawn or was_skipped) and not (own.skipped or answer.override):
             # After an undo the image is on their screen again, so nobody else must be handed it.
             queue.take_back(visit, case, blocks_only=not was_skipped and COUNT not in withdrawn)
-    return Receipt(own.atb if case.atb is None else case.atb, late=sorted(changes[Change.Kind.LATE]))
+    return Receipt(case.atb_shown_to(own), late=sorted(changes[Change.Kind.LATE]))
 
 
 def _check_blocks(case: Case, own: Judgement, answer: Answer) -> None:

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.http import Http404
 
 from annotator.judging import consensus
-from annotator.models import Dataset, Detections, Image, Judgement
+from annotator.models import Change, Dataset, Detections, Image, Judgement
 from annotator.shapes import Shape, Shapes
 from annotator.suggestions import link
 from annotator.verdicts import HOLD_TEXT, Verdict
@@ -87,15 +87,19 @@ class Case:
         own = next((each for each in self.judgements if each.annotator_id == user_id), None)
         return own or Judgement(image=self.image, annotator_id=user_id)
 
+    def atb_shown_to(self, judgement: Judgement) -> int | None:
+        """The settled count, or else this person's own: never another's open answer."""
+        return judgement.atb if self.atb is None else self.atb
+
     def left_for(self, judgement: Judgement) -> set[str]:
         """The questions that still want answers and lack this person's."""
         answered = answers_in(judgement)
         return {question for question, people in self.wanted.items() if people and question not in answered}
 
 
-def answers_in(judgement: Judgement) -> dict[str, Verdict | int]:
+def answers_in(record: Judgement | Change) -> dict[str, Verdict | int]:
     """By question."""
-    return {**judgement.verdicts, **({} if judgement.atb is None else {COUNT: judgement.atb})}
+    return {**record.verdicts, **({} if record.atb is None else {COUNT: record.atb})}
 
 
 def load_case(dataset: Dataset, image_id: int) -> Case:
@@ -107,6 +111,8 @@ def load_case(dataset: Dataset, image_id: int) -> Case:
 def load_cases(dataset: Dataset, batch: Iterable[Image]) -> list[Case]:
     images = list(batch)
     pools = _pools(images, Detections.objects.filter(submission__current=True))
+    if outlined := [image for image in images if image.outlines_complete]:
+        _note_links([pools[image.pk] for image in outlined], [image.outlines for image in outlined])
     judgements = consensus.judgements_of(images)
     return [
         Case(image, pools[image.pk], judgements[image.pk], dataset.annotators_per_image) for image in images
@@ -125,8 +131,6 @@ def _pools(images: Sequence[Image], detections: QuerySet[Detections]) -> dict[in
     ):
         pools[image_id].blocks.update(zip(ids, blocks, strict=True))
         pools[image_id].by_method.append(ids)
-    if outlined := [image for image in images if image.outlines_complete]:
-        _note_links([pools[image.pk] for image in outlined], [image.outlines for image in outlined])
     return pools
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from datetime import datetime
 
 import msgspec
-from django.db.models import Count, Max, Q, Sum
+from django.db.models import Count, Max, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce
 
 from annotator.judging import agreement, survey
@@ -62,14 +62,13 @@ def progress_of(dataset: Dataset) -> Progress:
             images.exclude(coincidences=[]).values_list("coincidences", flat=True)
         ),
         count_alpha=agreement.interval_alpha(counts.values()),
-        annotators=_paces(dataset),
+        annotators=_paces(changes),
     )
 
 
-def _paces(dataset: Dataset) -> list[Pace]:
+def _paces(changes: QuerySet[Change]) -> list[Pace]:
     people = (
-        Change.objects.filter(image__dataset=dataset, answers__gt=0)
-        .exclude(kind=Change.Kind.RULING)
+        changes.filter(answers__gt=0)
         .values("author")
         .annotate(
             images=Count("image", distinct=True),

@@ -6,8 +6,8 @@ from datetime import datetime
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from annotator.judging.cases import COUNT, Case
-from annotator.models import Change, Dataset, Flag, Image, Judgement
+from annotator.judging.cases import Case, answers_in
+from annotator.models import Dataset, Flag, Image, Judgement
 from annotator.transactions import writing
 from annotator.verdicts import Verdict
 
@@ -80,15 +80,10 @@ def history_of(case: Case) -> dict[str, list[Event]]:
     """By question, oldest first."""
     history = defaultdict(list)
     for change in case.image.changes.all():
-        for question, value in _answers(change).items():
+        for question, value in (answers_in(change) | dict.fromkeys(change.withdrawn)).items():
             suggestion = change.suggestions.get(question)
             history[question].append(Event(change.author, change.kind, value, suggestion, change.created_at))
     return history
-
-
-def _answers(change: Change) -> dict[str, Verdict | int | None]:
-    count = {} if change.atb is None else {COUNT: change.atb}
-    return {**change.verdicts, **count, **dict.fromkeys(change.withdrawn)}
 
 
 def resolve_flag(image: Image, flag_id: int) -> None:

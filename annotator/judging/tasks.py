@@ -61,7 +61,7 @@ def task_for(visit: Visit, assignment: Assignment) -> Task:
         url=image.url,
         width=image.width,
         height=image.height,
-        atb=own.atb if case.atb is None else case.atb,
+        atb=case.atb_shown_to(own),
         atb_open=COUNT in questions or (own.atb is not None and not count_is_fixed),
         marks=own.marks,
         blocks=_blocks(case, own, sorted(case.pool.blocks.keys() & (questions | own.verdicts.keys()))),

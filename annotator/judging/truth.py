@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from django.db.models import Exists, F, OuterRef
 
 from annotator.judging import consensus, survey
+from annotator.judging.cases import COUNT
 from annotator.judging.outlines import put_outlines
 from annotator.models import Change, Dataset, Image, Judgement
 from annotator.shapes import Shape
@@ -27,7 +28,9 @@ def set_truth(dataset: Dataset, outlines: dict[int, list[Shape]], author: str) -
                 if (image.outlines, image.outlines_complete) != (outlines[image.pk], True):
                     put_outlines(image, outlines[image.pk], complete=True, drawn_by=None)
                     if image.ruled_atb is not None:  # It was a ruling on other outlines.
-                        lifted.append(Change(image=image, author=author, kind="ruling", withdrawn=["atb"]))
+                        lifted.append(
+                            Change(image=image, author=author, kind=Change.Kind.RULING, withdrawn=[COUNT])
+                        )
                     image.ruled_atb = None
                     changed.append((image, judgements))
                 if typed not in (None, image.outlined_atb):

@@ -16,7 +16,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from annotator import geometry
-from annotator.access import Access, Visit
+from annotator.access import Visit
 from annotator.errors import Forbidden, Refusal
 from annotator.judging import survey
 from annotator.models import Detections, Image, Method, Submission
@@ -54,13 +54,9 @@ def has_scores(blocks: Shapes) -> bool:
     return len(blocks) > 0 and not np.isnan(blocks.scores).any()
 
 
-def may_change(visit: Visit, method: Method) -> bool:
-    return visit.allows(Access.MANAGE) or (visit.allows(Access.RESULTS) and method.owner_id == visit.user.pk)
-
-
 def check_may_submit(visit: Visit, name: str) -> None:
     method = visit.dataset.methods.filter(name=name).first()
-    if method and not may_change(visit, method):
+    if method and not visit.may_change(method.owner_id):
         raise Forbidden(f"The method {name} is somebody else's. Give yours another name.")
 
 
@@ -192,5 +188,5 @@ def _mark_stale(submission: Submission) -> None:
 
 
 def _check_owner(visit: Visit, method: Method) -> None:
-    if not may_change(visit, method):
+    if not visit.may_change(method.owner_id):
         raise Forbidden(f"Only its owner or a manager may change the method {method.name}.")

@@ -14,7 +14,6 @@ from annotator.access import Access, Visit
 from annotator.pages import dataset_page
 from annotator.reading import CHOICES, HELP
 from annotator.uploads.schema import SHAPE_OPTIONS
-from annotator.uploads.submissions import may_change
 
 
 class Kind(NamedTuple):
@@ -55,7 +54,9 @@ def upload(request: HttpRequest, visit: Visit) -> HttpResponse:
         "stock": stock,
         "call": reverse(kind.call, args=[dataset.slug]),
         "options": [(option, CHOICES.get(option), HELP[option]) for option in kind.options],
-        "methods": [method.name for method in dataset.methods.order_by("name") if may_change(visit, method)],
+        "methods": [
+            method.name for method in dataset.methods.order_by("name") if visit.may_change(method.owner_id)
+        ],
         "upload_bytes": limits.UPLOAD_BYTES,
     }
     return render(request, "uploads/upload.html", context)

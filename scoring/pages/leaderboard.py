@@ -75,7 +75,7 @@ def tally(request: HttpRequest, visit: Visit) -> HttpResponse:
                 f"{reverse('leaderboard', args=[visit.dataset.slug])}?protocol={DEFAULT_PROTOCOL}"
             )
     stored = visit.dataset.reports.select_related("owner").defer("counts")
-    context = {"refusal": refusal, "reports": [(each, reports.may_change(visit, each)) for each in stored]}
+    context = {"refusal": refusal, "reports": [(each, visit.may_change(each.owner_id)) for each in stored]}
     return render(request, "results/tally.html", context, status=refusal.status if refusal else None)
 
 

@@ -38,7 +38,7 @@ def uploads(request: HttpRequest, visit: Visit, submission_id: int) -> HttpRespo
     context = {
         "submission": submission,
         "history": [(each, CHOICES["format"].get(each.format, each.format)) for each in history],
-        "form": form if submissions.may_change(visit, method) else None,
+        "form": form if visit.may_change(method.owner_id) else None,
         "query": query_of(Options.parse(request.GET)) if request.GET.get("protocol") else "",
     }
     return render(request, "results/uploads.html", context, status=400 if form.errors else 200)
@@ -50,7 +50,7 @@ def delete(request: HttpRequest, visit: Visit, submission_id: int) -> HttpRespon
     submission = find_submission(visit, submission_id)
     method, slug = submission.method, visit.dataset.slug
     if request.method != "POST":
-        if not submissions.may_change(visit, method):
+        if not visit.may_change(method.owner_id):
             raise PermissionDenied("Only its owner or a manager may delete an upload.")
         context = {"submission": submission, "uploads": method.submissions.count()}
         return render(request, "results/delete.html", context)

@@ -4,7 +4,7 @@ import numpy as np
 
 from annotator.shapes import Bools, Ints, Shapes
 from annotator.suggestions import Links, auto_verdicts, link
-from annotator.verdicts import FDB, IGNORE, MDB, TDB, UNJUDGED, Codes
+from annotator.verdicts import FDB, IGNORE, MDB, UNJUDGED, Codes, hold_text
 from scoring.layouts import BLOCK
 from scoring.protocols import matching
 from scoring.protocols.base import Batch, Outcome, Protocol
@@ -27,7 +27,7 @@ def _automatic(batch: Batch) -> Outcome:
 def _count(batch: Batch, links: Links, verdicts: Codes, atb: Ints) -> Outcome:
     blocks, outlines = batch.blocks, batch.outlines
     finished = (atb >= 0) & (blocks.count(verdicts == UNJUDGED) == 0)
-    holds_text = (verdicts == TDB) | (verdicts == MDB)
+    holds_text = hold_text(verdicts)
     # Credit goes first to the confident blocks, and among equals to those that are not cut off.
     order = np.lexsort((verdicts, -blocks.scores, blocks.image))
     matched, found = _match(links, holds_text, order)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from annotator.shapes import Bools, Ints, Shapes
-from annotator.verdicts import FDB, IGNORE, MDB, TDB
+from annotator.verdicts import FDB, IGNORE, MDB, hold_text
 from scoring.layouts import BLOCK, FINISHED, Counts, Layout
 from scoring.protocols import Outcome
 from scoring.results.cases import Cases
@@ -32,10 +32,6 @@ class Kind:
         if self.texts and cases.protocol.layout is BLOCK:
             return np.maximum(shapes.count(picked), self.texts(cases.outcome.counts) > 0)
         return shapes.count(picked)
-
-
-def _holds_text(outcome: Outcome) -> Bools:
-    return np.isin(outcome.verdicts, (TDB, MDB))
 
 
 def _unfound(counts: Counts) -> Counts:
@@ -66,7 +62,9 @@ KINDS = {
         lambda _, outcome: outcome.surplus,
     ),
     "true": Kind(
-        "True blocks", "Blocks that hold text, in part or whole.", lambda _, outcome: _holds_text(outcome)
+        "True blocks",
+        "Blocks that hold text, in part or whole.",
+        lambda _, outcome: hold_text(outcome.verdicts),
     ),
     "ignored": Kind(
         "Ignored blocks",

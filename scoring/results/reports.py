@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from annotator.access import Access, Visit
+from annotator.access import Visit
 from annotator.errors import Forbidden, Refusal
 from annotator.reading import Entry, Options
 from annotator.transactions import writing
@@ -42,12 +42,8 @@ def delete_report(visit: Visit, report: Report) -> None:
         report.delete()
 
 
-def may_change(visit: Visit, report: Report) -> bool:
-    return visit.allows(Access.MANAGE) or report.owner_id == visit.user.pk
-
-
 def _check_owner(visit: Visit, report: Report) -> None:
-    if not may_change(visit, report):
+    if not visit.may_change(report.owner_id):
         raise Forbidden(
             f"Somebody else reported the counts of {report.method}. Only they or a manager may change them."
         )
