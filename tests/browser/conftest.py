@@ -7,6 +7,7 @@ from django.conf import settings
 from playwright.sync_api import sync_playwright
 
 from benchmarks.chromium import find_chromium, launch
+from tests.browser.gate import Gate
 from tests.people import client_for
 
 
@@ -22,8 +23,15 @@ def browser():
         yield launch(playwright)
 
 
+@pytest.fixture(scope="session")
+def gate(live_server):
+    server = live_server.thread.httpd
+    server.set_app(Gate(server.get_app()))
+    return server.get_app()
+
+
 @pytest.fixture
-def open_page(browser, live_server, transactional_db):
+def open_page(browser, live_server, gate, transactional_db):
     """Opens a path as a user, in a browser of their own. A script error or a CSP violation fails the test."""
     contexts, faults = [], []
 
@@ -42,7 +50,8 @@ def open_page(browser, live_server, transactional_db):
         page.goto(path)
         return page
 
-    yield open_page
-    for context in contexts:
-        context.close()
+    with gate.opened():
+        yield open_page
+        for context in contexts:
+            context.close()
     assert faults == []
