@@ -56,6 +56,8 @@ DECISIONS = {
     D + "progress/": {"GET": MANAGERS},
     D + "review/": {"GET": MANAGERS},
     D + "review/<image_id>/": {"GET POST": MANAGERS},
+    D + "review/<image_id>/outlines/": {"GET": MANAGERS},
+    D + "review/<image_id>/outlines/<earlier_id>/": {"POST": MANAGERS},
     D + "review/<image_id>/flags/<flag_id>/": {"POST": MANAGERS},
     BOARD: {"GET": RESEARCHERS | PUBLIC},
     BOARD + "compare/": {"GET": RESEARCHERS},
@@ -133,6 +135,7 @@ def routes(patterns, prefix=""):
 def arguments(dataset, researcher, annotator, manager):
     """A value for each part of a route, such that the thing exists."""
     image = add_image(dataset, "a.png")
+    add_truth(dataset, {"a.png": []})
     add_truth(dataset, {"a.png": [box(0, 0, 50, 20)]})
     submission = add_submission(dataset, "east", {"a.png": [box(1, 1, 50, 20, score=0.5)]}, researcher.user)
     submission.original.save("east.txt", ContentFile(b"1,1,50,20"))
@@ -150,6 +153,7 @@ def arguments(dataset, researcher, annotator, manager):
         "submission_id": submission.pk,
         "method_id": submission.method_id,
         "report_id": report.pk,
+        "earlier_id": image.earlier_outlines.get().pk,
         "flag_id": Flag.objects.create(image=image, author="anna", comment="Blurred").pk,
     }
 

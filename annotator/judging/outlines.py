@@ -1,16 +1,18 @@
-"""Outlines drawn in the browser."""
+"""Changing an image's outlines, and keeping those that are replaced."""
 
+from collections.abc import Iterable
 from typing import Annotated
 
 import msgspec
 from django.contrib.auth.models import User
+from django.shortcuts import get_object_or_404
 
 from annotator import limits
 from annotator.access import Access, Visit
 from annotator.errors import Conflict
 from annotator.judging import survey
 from annotator.judging.cases import Case, load_case, load_cases
-from annotator.models import Image
+from annotator.models import EarlierOutlines, Image
 from annotator.shapes import Shape
 from annotator.structs import NO_NUL, Coordinates
 from annotator.transactions import writing
@@ -46,18 +48,54 @@ def save_outlines(visit: Visit, image_id: int, edit: Outlines) -> None:
         image = case.image
         if not may_see_outlines(visit, case):
             raise Conflict("Somebody else is outlining this image. Their outlines show once it is settled.")
-        if (shapes, edit.complete) == (image.outlines, image.outlines_complete):
+        if has_outlines(image, shapes, complete=edit.complete):
             return
         if edit.version != image.outlines_version:
             raise Conflict(
                 "Somebody has changed these outlines since you opened the image. Load theirs first."
             )
+        # The page saves after every stroke, so a run of one person's edits is kept as one version.
+        if image.outlined_by_id != visit.user.pk:
+            keep_outlines([image], visit.user.username)
         put_outlines(image, shapes, complete=edit.complete, drawn_by=visit.user)
-        image.save()
-        survey.survey(load_cases(visit.dataset, [image]))
+        _store(image)
+
+
+def restore_outlines(visit: Visit, image_id: int, earlier_id: int) -> None:
+    with writing(visit.dataset):
+        image = get_object_or_404(visit.dataset.images, pk=image_id)
+        earlier = get_object_or_404(image.earlier_outlines, pk=earlier_id)
+        if not has_outlines(image, earlier.outlines, complete=earlier.complete):
+            keep_outlines([image], visit.user.username)
+            put_outlines(image, earlier.outlines, complete=earlier.complete, drawn_by=earlier.outlined_by)
+            _store(image)
+
+
+def has_outlines(image: Image, shapes: list[Shape], *, complete: bool) -> bool:
+    return (image.outlines, image.outlines_complete) == (shapes, complete)
+
+
+def keep_outlines(images: Iterable[Image], replaced_by: str) -> None:
+    """Add to these images' history the outlines that are about to be replaced."""
+    EarlierOutlines.objects.bulk_create(
+        EarlierOutlines(
+            image=image,
+            outlines=image.outlines,
+            complete=image.outlines_complete,
+            outlined_by_id=image.outlined_by_id,
+            replaced_by=replaced_by,
+        )
+        for image in images
+        if image.outlines or image.outlines_complete
+    )
 
 
 def put_outlines(image: Image, shapes: list[Shape], *, complete: bool, drawn_by: User | None) -> None:
     image.outlines, image.outlines_complete, image.outlined_by = shapes, complete, drawn_by
     image.outlines_version += 1
     image.revision += 1
+
+
+def _store(image: Image) -> None:
+    image.save()
+    survey.survey(load_cases(image.dataset, [image]))

@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from annotator.judging.cases import Case, answers_in
-from annotator.models import Dataset, Flag, Image, Judgement
+from annotator.models import Dataset, EarlierOutlines, Flag, Image, Judgement
 from annotator.transactions import writing
 from annotator.verdicts import Verdict
 
@@ -39,6 +39,12 @@ CONCERNS = {
         "Text the truth may lack",
         "People saw text in a block that lies on no outline.",
         Q(strays__gt=0),
+    ),
+    "redrawn": Concern(
+        "Changed truth",
+        "Somebody edited complete outlines that were loaded, or that another person drew.",
+        Q(outlined_by__isnull=False)
+        & Q(Exists(EarlierOutlines.objects.filter(image=OuterRef("pk"), complete=True))),
     ),
     "skipped": Concern(
         "Skipped",

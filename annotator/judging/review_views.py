@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 from annotator import limits
 from annotator.access import Access, Visit
 from annotator.errors import Refusal
-from annotator.judging import review
+from annotator.judging import outlines, review
 from annotator.judging.answers import Answer, save_answer
 from annotator.judging.cases import COUNT, Case, load_case
 from annotator.judging.views import catching_up
@@ -23,6 +23,7 @@ from annotator.verdicts import HOLD_TEXT, Verdict
 
 IMAGES_PER_PAGE = 50
 BLOCKS_PER_PAGE = 40
+VERSIONS_PER_PAGE = 6
 HALO = Polygon([], style="halo")  # The page moves it to the block under review.
 
 
@@ -97,6 +98,7 @@ def review_image(request: HttpRequest, visit: Visit, image_id: int) -> HttpRespo
         "count_is_disputed": COUNT in case.disputed,
         "count_history": history[COUNT],
         "flags": case.image.flags.all(),
+        "earlier_outlines": case.image.earlier_outlines.count(),
         "verdicts": list(Verdict),
         "concern": concern,
         "following": concern and review.image_after(case.image, concern),
@@ -111,6 +113,29 @@ def resolve_flag(request: HttpRequest, visit: Visit, image_id: int, flag_id: int
     response = redirect("review-image", visit.dataset.slug, image_id)
     response["Location"] += "?list=flags"
     return response
+
+
+@dataset_page(Access.MANAGE)
+@require_safe
+def outline_history(request: HttpRequest, visit: Visit, image_id: int) -> HttpResponse:
+    image = get_object_or_404(visit.dataset.images, pk=image_id)
+    versions = image.earlier_outlines.select_related("outlined_by")
+    page = Paginator(versions, VERSIONS_PER_PAGE).get_page(request.GET.get("page"))
+    context = {
+        "image": image,
+        "polygons": outline_polygons(image.outlines),
+        "page": page,
+        "versions": [(version, outline_polygons(version.outlines)) for version in page],
+    }
+    return render(request, "review/outlines.html", context)
+
+
+@dataset_page(Access.MANAGE)
+@require_POST
+def restore_outlines(request: HttpRequest, visit: Visit, image_id: int, earlier_id: int) -> HttpResponse:
+    outlines.restore_outlines(visit, image_id, earlier_id)
+    messages.success(request, "Those outlines are restored.")
+    return redirect("outline-history", visit.dataset.slug, image_id)
 
 
 def _blocks(case: Case, history: dict[str, list[review.Event]]) -> list[BlockUnderReview]:

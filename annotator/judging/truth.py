@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator
 
 from django.db.models import Exists, F, OuterRef
 
+from annotator.formats.problems import some
 from annotator.judging import consensus, survey
 from annotator.judging.cases import COUNT
-from annotator.judging.outlines import put_outlines
+from annotator.judging.outlines import has_outlines, keep_outlines, put_outlines
 from annotator.models import Change, Dataset, Image, Judgement
 from annotator.shapes import Shape
 from annotator.transactions import update_all, writing
 
 BATCH = 2_000
-NAMED = 10  # Images named in one warning.
 
 
 def set_truth(dataset: Dataset, outlines: dict[int, list[Shape]], author: str) -> list[str]:
@@ -21,21 +21,18 @@ def set_truth(dataset: Dataset, outlines: dict[int, list[Shape]], author: str) -
     with writing(dataset):
         panel = dataset.annotators_per_image
         for batch in _batches(dataset, outlines):
-            changed, lifted = [], []
-            for image, judgements in batch:
-                typed = consensus.typed_count(image, judgements, panel)
-                typed = typed if image.ruled_atb is None else image.ruled_atb
-                if (image.outlines, image.outlines_complete) != (outlines[image.pk], True):
-                    put_outlines(image, outlines[image.pk], complete=True, drawn_by=None)
-                    if image.ruled_atb is not None:  # It was a ruling on other outlines.
-                        lifted.append(
-                            Change(image=image, author=author, kind=Change.Kind.RULING, withdrawn=[COUNT])
-                        )
-                    image.ruled_atb = None
-                    changed.append((image, judgements))
-                if typed not in (None, image.outlined_atb):
-                    disagreements.append(f"{image.name} (typed {typed}, outlined {image.outlined_atb})")
-            Change.objects.bulk_create(lifted)
+            typed = {image: _stated_count(image, judgements, panel) for image, judgements in batch}
+            changed = [
+                (image, judgements)
+                for image, judgements in batch
+                if not has_outlines(image, outlines[image.pk], complete=True)
+            ]
+            _replace_outlines([image for image, _ in changed], outlines, author)
+            disagreements += [
+                _disagreement(image, count)
+                for image, count in typed.items()
+                if count not in (None, image.outlined_atb)
+            ]
             fields = ["outlines", "outlines_complete", "outlines_version", "outlined_by", "ruled_atb"]
             _resettle(changed, panel, fields)
     return _warn_of(disagreements)
@@ -53,7 +50,7 @@ def set_counts(dataset: Dataset, counts: dict[int, int], author: str) -> list[st
                 if not image.outlines_complete:
                     image.ruled_atb = None  # Of two managers' words, the later stands.
                 elif count != image.outlined_atb:
-                    disagreements.append(f"{image.name} (typed {count}, outlined {image.outlined_atb})")
+                    disagreements.append(_disagreement(image, count))
                 if (image.given_atb, image.ruled_atb) != before:
                     image.revision += 1
                     changed.append((image, judgements))
@@ -82,6 +79,18 @@ def _batches(dataset: Dataset, image_ids: Iterable[int]) -> Iterator[list[tuple[
         yield [(image, judgements[image.pk]) for image in images]
 
 
+def _replace_outlines(images: list[Image], outlines: dict[int, list[Shape]], author: str) -> None:
+    keep_outlines(images, author)
+    Change.objects.bulk_create(
+        Change(image=image, author=author, kind=Change.Kind.RULING, withdrawn=[COUNT])
+        for image in images
+        if image.ruled_atb is not None
+    )
+    for image in images:
+        put_outlines(image, outlines[image.pk], complete=True, drawn_by=None)
+        image.ruled_atb = None  # It was a ruling on other outlines.
+
+
 def _resettle(changed: list[tuple[Image, list[Judgement]]], panel: int, fields: list[str]) -> None:
     for image, judgements in changed:
         image.atb = consensus.settle_count(image, judgements, panel)
@@ -89,9 +98,17 @@ def _resettle(changed: list[tuple[Image, list[Judgement]]], panel: int, fields: 
     survey.mark_stale(Image.objects.filter(pk__in=[image.pk for image, _ in changed]))
 
 
+def _stated_count(image: Image, judgements: list[Judgement], panel: int) -> int | None:
+    return consensus.typed_count(image, judgements, panel) if image.ruled_atb is None else image.ruled_atb
+
+
+def _disagreement(image: Image, typed: int | None) -> str:
+    return f"{image.name} (typed {typed}, outlined {image.outlined_atb})"
+
+
 def _warn_of(disagreements: list[str]) -> list[str]:
     if not disagreements:
         return []
-    more = f" and {len(disagreements) - NAMED} more" if len(disagreements) > NAMED else ""
-    named = ", ".join(disagreements[:NAMED])
-    return [f"Typed counts disagree with the outlines of {named}{more}. Complete outlines set the ATB."]
+    return [
+        f"Typed counts disagree with the outlines of {some(disagreements)}. Complete outlines set the ATB."
+    ]

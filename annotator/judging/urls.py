@@ -14,6 +14,14 @@ pages = [
         review_views.resolve_flag,
         name="resolve-flag",
     ),
+    path(
+        "d/<slug:slug>/review/<int:image_id>/outlines/", review_views.outline_history, name="outline-history"
+    ),
+    path(
+        "d/<slug:slug>/review/<int:image_id>/outlines/<int:earlier_id>/",
+        review_views.restore_outlines,
+        name="restore-outlines",
+    ),
 ]
 api = [
     path("datasets/<slug:slug>/next/", calls.NextView.as_view(), name="next"),

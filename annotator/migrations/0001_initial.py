@@ -118,6 +118,43 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="EarlierOutlines",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("outlines", annotator.models.fields.ShapesField(blank=True)),
+                ("complete", models.BooleanField()),
+                ("replaced_by", models.CharField(max_length=150)),
+                ("replaced_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "image",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="earlier_outlines",
+                        to="annotator.image",
+                    ),
+                ),
+                (
+                    "outlined_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "earlier outlines",
+                "ordering": ["-pk"],
+            },
+        ),
+        migrations.CreateModel(
             name="Flag",
             fields=[
                 (

@@ -1,12 +1,13 @@
 from annotator.models.datasets import Dataset, Invitation, Membership, Role
 from annotator.models.images import Image
-from annotator.models.judging import Change, Flag, Judgement, Reservation
+from annotator.models.judging import Change, EarlierOutlines, Flag, Judgement, Reservation
 from annotator.models.submissions import Detections, Method, Submission
 
 __all__ = [
     "Change",
     "Dataset",
     "Detections",
+    "EarlierOutlines",
     "Flag",
     "Image",
     "Invitation",

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from annotator.models.datasets import Dataset
-from annotator.models.fields import PointsField, StringsField, VerdictsField
+from annotator.models.fields import PointsField, ShapesField, StringsField, VerdictsField
 from annotator.models.images import Image
 
 
@@ -56,6 +56,26 @@ class Change(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} by {self.author} on {self.image}"
+
+
+class EarlierOutlines(models.Model):
+    """Outlines that an image had until they were replaced. A manager can bring them back."""
+
+    image = models.ForeignKey(Image, models.CASCADE, related_name="earlier_outlines")
+    outlines = ShapesField(blank=True)
+    complete = models.BooleanField()
+    outlined_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    replaced_by = models.CharField(max_length=150)
+    replaced_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+        verbose_name_plural = "earlier outlines"
+
+    def __str__(self) -> str:
+        return f"Earlier outlines of {self.image}"
 
 
 class Reservation(models.Model):

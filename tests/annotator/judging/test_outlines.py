@@ -1,5 +1,5 @@
-from tests.factories import add_submission, box
-from tests.judging import API, judge, task_of, team
+from tests.factories import add_image, add_submission, add_truth, box
+from tests.judging import API, judge, row_of, task_of, team
 
 WORD, OTHER = box(10, 10, 80, 40), box(110, 10, 180, 40)
 
@@ -8,6 +8,14 @@ def draw(client, image, version, *shapes, complete=False):
     shapes = [{"points": shape.points, "ignore": shape.ignore} for shape in shapes]
     body = {"version": version, "shapes": shapes, "complete": complete}
     return client.put(f"{API}/images/{image.pk}/outlines/", body)
+
+
+def restore(client, image, earlier):
+    return client.post(f"/d/signs/review/{image.pk}/outlines/{earlier.pk}/")
+
+
+def changed_truth(client):
+    return list(client.get("/d/signs/review/?list=redrawn").context["page"])
 
 
 def test_outlines_count_only_once_complete(dataset, image, annotator):
@@ -34,3 +42,52 @@ def test_on_a_panel_a_draft_is_hidden_from_the_others(dataset, image):
     assert task_of(second, image)["outlines"] is None
     assert draw(second, image, 1, OTHER).status_code == 409
     assert len(task_of(first, image)["outlines"]["shapes"]) == 1
+
+
+def test_a_manager_finds_loaded_truth_that_was_changed_and_restores_it(dataset, image, annotator, manager):
+    add_truth(dataset, {"a.png": [WORD, OTHER]})
+    add_submission(dataset, "east", {"a.png": [WORD]})
+    judge(annotator, image, (WORD, "TDB"))
+    assert changed_truth(manager) == []
+
+    draw(annotator, image, 1, WORD, complete=True)
+    assert (changed_truth(manager), row_of(manager, "east")["recall"]) == ([image], 1)
+    assert "Replaced by anna" in manager.get(f"/d/signs/review/{image.pk}/outlines/").text
+
+    restore(manager, image, image.earlier_outlines.get())
+    assert (changed_truth(manager), row_of(manager, "east")["recall"]) == ([], 0.5)
+    assert draw(annotator, image, 2, OTHER).status_code == 409
+
+
+def test_loading_truth_keeps_what_people_drew(dataset, image, annotator, manager):
+    draw(annotator, image, 0, WORD)
+    for _ in range(2):
+        add_truth(dataset, {"a.png": [OTHER]})
+    restore(manager, image, image.earlier_outlines.get())
+    image.refresh_from_db()
+    assert (image.outlines, image.outlines_complete, image.atb) == ([WORD], False, None)
+    assert image.outlined_by == annotator.user
+
+
+def test_a_run_of_one_persons_edits_is_kept_as_one_version(image, annotator, manager):
+    draw(annotator, image, 0, WORD)
+    draw(annotator, image, 1, WORD, OTHER)
+    draw(manager, image, 2, OTHER)
+    draw(manager, image, 3)
+    kept = image.earlier_outlines.get()
+    assert (kept.outlines, kept.outlined_by, kept.replaced_by) == ([WORD, OTHER], annotator.user, "mona")
+
+
+def test_restoring_twice_keeps_the_replaced_outlines_once(dataset, image, manager):
+    add_truth(dataset, {"a.png": [WORD]})
+    draw(manager, image, 1, OTHER, complete=True)
+    loaded = image.earlier_outlines.get()
+    for _ in range(2):
+        restore(manager, image, loaded)
+    assert [each.outlines for each in image.earlier_outlines.all()] == [[OTHER], [WORD]]
+
+
+def test_outlines_are_restored_only_to_their_own_image(dataset, image, manager):
+    add_truth(dataset, {"a.png": [WORD]})
+    add_truth(dataset, {"a.png": [OTHER]})
+    assert restore(manager, add_image(dataset, "b.png"), image.earlier_outlines.get()).status_code == 404
