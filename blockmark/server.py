@@ -5,7 +5,9 @@ import ipaddress
 import os
 import platform
 import socket
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, cast
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
@@ -19,6 +21,20 @@ from blockmark import spooling
 THREADS = 8
 MAX_CONNECTIONS = 500
 _M_ARENA_MAX = -8
+
+
+def application() -> WSGIApplication:
+    """Django leaves it to the server to drop the body of an answer to HEAD, and waitress to Django."""
+    handler = WSGIHandler()
+
+    def answer(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        response = handler(environ, start_response)
+        if environ["REQUEST_METHOD"] != "HEAD":
+            return cast(Iterable[bytes], response)
+        response.close()
+        return []
+
+    return answer
 
 
 def share_memory_between_threads() -> None:
@@ -55,7 +71,7 @@ def build(listener: socket.socket) -> BaseWSGIServer:
             "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
         }
     server = create_server(
-        WSGIHandler(),
+        application(),
         sockets=[listener],
         threads=THREADS,
         connection_limit=MAX_CONNECTIONS,

@@ -152,3 +152,11 @@ def test_an_upload_past_the_limit_is_refused_before_it_is_sent(site):
         answer = client.makefile().read()
     assert answer.startswith("HTTP/1.1 413")
     assert "One upload may be 4 GB" in answer
+
+
+def test_the_answer_to_head_has_no_body_to_spoil_the_next_one(site):
+    with site, socket.create_connection(("127.0.0.1", site.port)) as connection:
+        connection.sendall(b"HEAD /sign-in/ HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")
+        headers, _, body = connection.makefile("rb").read().partition(b"\r\n\r\n")
+    assert headers.startswith(b"HTTP/1.1 200")
+    assert body == b""
