@@ -3,6 +3,7 @@
 import argparse
 import statistics
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from benchmarks.report import duration, print_table, seconds
 from benchmarks.server import Server
 from benchmarks.study import Study, checked, fetch, intended_verdicts
+from blockmark.idle import LULL
 
 SIZES = ["341x3", "10000x50", "100000x3"]
 OPEN_IMAGES = 20  # Left unjudged, for timing the queue.
@@ -31,15 +33,19 @@ def set_up(study: Study, methods: list[str]) -> Figures:
     ]
     yield "Upload the first method", times[0]
     yield "Upload the last method", times[-1]
+    # The first reads are to meet the worst case: nothing counted, and no idle time to catch up in.
+    study.server.stop()
     study.simulate_judging(methods, leave=OPEN_IMAGES)
+    study.server.python("StoredCounts.objects.all().delete()")
+    study.server.start()
 
 
 def first_reads(study: Study) -> Figures:
     """These count or survey every block of every method, once."""
     for protocol in "blocks", "blocks-auto", "iou", "deteval", "icdar2013":
         read = partial(study.call, "GET", f"leaderboard/?protocol={protocol}")
-        yield f"First leaderboard under `{protocol}`", seconds(read)
-    yield "First progress after the uploads", seconds(partial(study.call, "GET", "progress/"))
+        yield f"Leaderboard under `{protocol}`, with nothing counted", seconds(read)
+    yield "Progress, with nothing surveyed", seconds(partial(study.call, "GET", "progress/"))
 
 
 def judging(study: Study, methods: list[str]) -> Figures:
@@ -108,6 +114,21 @@ def exporting(study: Study) -> Figures:
     )
 
 
+def after_a_pause(study: Study) -> Figures:
+    """One more method arrives, and the server has time to itself before anybody looks."""
+    body = study.submission("latecomer")
+    study.server.wait_until_idle()
+    study.post_json("submissions/", body)
+    waits = []
+    for _ in range(3):
+        time.sleep(LULL + 0.5)
+        waits.append(seconds(partial(study.call, "GET", "submissions/")))
+    yield "One more method: slowest of three calls that interrupt the catching up", max(waits)
+    yield "One more method: the rest of the catching up, in CPU time", study.server.wait_until_idle()
+    yield "One more method: first leaderboard after that", seconds(partial(study.call, "GET", "leaderboard/"))
+    yield "One more method: first progress after that", seconds(partial(study.call, "GET", "progress/"))
+
+
 def measure(size: str) -> dict[str, str]:
     images, count = map(int, size.split("x"))
     methods = [f"method-{number}" for number in range(count)]
@@ -120,6 +141,7 @@ def measure(size: str) -> dict[str, str]:
             judging(study, methods),
             reading(study),
             exporting(study),
+            after_a_pause(study),
         ]
         figures = {title: _cell(*times) for stage in stages for title, *times in stage}
         return figures | {"Peak memory of the server": f"{server.peak_memory() / 1e6:.0f} MB"}

@@ -32,7 +32,7 @@ class Server:
         self.log = folder / "server.log"
         self.options = options
         self.program = program
-        self.port = 0
+        self.port = self._earlier_peak = 0
         # The caller's own settings would point the site at data that is not its own.
         inherited = {
             name: value
@@ -76,6 +76,8 @@ class Server:
         self.port = int(found[1])
 
     def stop(self) -> None:
+        if self.process.poll() is None:
+            self._earlier_peak = self.peak_memory()
         self.process.terminate()
         try:
             self.process.wait(timeout=10)
@@ -91,7 +93,16 @@ class Server:
         self.start()
 
     def peak_memory(self) -> int:
-        return peak_memory(self.process.pid)
+        """Also before a stop."""
+        return max(self._earlier_peak, peak_memory(self.process.pid))
+
+    def wait_until_idle(self) -> float:
+        """Returns the seconds of CPU time that it used meanwhile."""
+        process = psutil.Process(self.process.pid)
+        before = sum(process.cpu_times()[:2])
+        while process.cpu_percent(interval=3) > 1:
+            pass
+        return sum(process.cpu_times()[:2]) - before
 
     def attempt(self, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
         """Run a command on this site's data, whether or not it succeeds."""

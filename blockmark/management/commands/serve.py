@@ -14,6 +14,8 @@ from django.urls import reverse
 from blockmark import database, server
 from blockmark.accounts import links
 from blockmark.commands import DatabaseCommand
+from blockmark.idle import IdleWorker
+from blockmark.upkeep import Upkeep
 
 
 class Command(DatabaseCommand):
@@ -43,7 +45,8 @@ class Command(DatabaseCommand):
                 signal.signal(stop, lambda *_: sys.exit())
             self._announce(server.address_of(listener))
             connection.close()
-            site.run()
+            with IdleWorker(Upkeep()):
+                site.run()
 
     def _announce(self, listening_at: str) -> None:
         links.remember_address(listening_at)
