@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -11,7 +11,7 @@ import numpy as np
 from annotator import reading
 from annotator.errors import Refusal
 from annotator.formats.problems import quoted
-from annotator.formats.sheet import IMAGE_HEADINGS
+from annotator.formats.sheet import IMAGE_HEADINGS, METHOD_HEADINGS
 from annotator.shapes import Ints
 from scoring.layouts import BLOCK
 from scoring.options import Options
@@ -23,8 +23,10 @@ _COUNTS = {
     "FDB": ["fdbs", "falsely detected blocks"],
     "MDB": ["mdbs", "misdetected blocks", "text blocks with missing data"],
 }
-_COLUMNS = {"method": ["methods", "detector", "model", "algorithm"], "image": IMAGE_HEADINGS, **_COUNTS}
-_SUMMARY = re.compile(r"(?:(?:.+ |sub-?)?totals?|sum|all|overall|mean|average|avg\.?)(?: *:)?", re.I)
+_COLUMNS = {"method": METHOD_HEADINGS, "image": IMAGE_HEADINGS, **_COUNTS}
+_SUMMARY = re.compile(
+    r"(?:(?:.+ |sub-?)?totals?|totals? [^\d.]+|sum|all|overall|mean|average|avg\.?)(?: \(.*\))?(?: *:)?", re.I
+)
 
 
 class Tally(NamedTuple):
@@ -59,6 +61,8 @@ def read_tally(entries: Sequence[reading.Entry], options: reading.Options) -> di
         for method, lines in by_method.items()
         if not _sums_other_methods(method, by_method)
     }
+    if sheet.has_other_columns:
+        _check_one_row_each(by_method.values())
     _check_images([line for lines in by_method.values() for line in lines])
     return {method: _tally(lines) for method, lines in by_method.items()}
 
@@ -115,6 +119,9 @@ def _sum(lines: list[_Line]) -> list[int]:
 
 def _without_total(lines: list[_Line]) -> list[_Line]:
     """One method's rows, less a row that adds them up, which would count everything twice."""
+    *others, last = lines
+    if len(others) > 1 and _sum([last]) == _sum(others) and _stands_apart(last, others):
+        lines = others
     images = [line for line in lines if line.image and not _SUMMARY.fullmatch(line.image)]
     if not images:
         return lines
@@ -125,6 +132,23 @@ def _without_total(lines: list[_Line]) -> list[_Line]:
                 f"{quoted(line.method)}. Name its image, or remove it."
             )
     return images
+
+
+def _stands_apart(line: _Line, others: list[_Line]) -> bool:
+    """Whether it has no number in its image's name as the others do, like "Total" in any language."""
+    return [bool(re.search(r"\d", each.image)) for each in (line, *others)] == [False] + [True] * len(others)
+
+
+def _check_one_row_each(by_method: Iterable[list[_Line]]) -> None:
+    """Rows without an image are added up, unless a column that is not read may be what tells them apart."""
+    problems = reading.Problems()
+    for first, *others in by_method:
+        if others and not first.image:
+            problems.add(
+                f"{others[0].place} counts {quoted(first.method)} again, after {first.place}, and names no "
+                "image. If the rows are images, head their column image. If not, give each its own method."
+            )
+    problems.refuse()
 
 
 def _check_images(lines: list[_Line]) -> None:

@@ -19,6 +19,7 @@ from annotator.formats.base import Format
 
 # An upload is in the first format that recognises its files and fits them all.
 FORMATS: dict[str, Format] = {
+    "tesseract": tesseract.FORMAT,
     "msra": msra.FORMAT,
     "ctw1500": ctw1500.FORMAT,
     "yolo": yolo.FORMAT,
@@ -27,7 +28,6 @@ FORMATS: dict[str, Format] = {
     "icdar2015": icdar.QUADS,
     "polygons": icdar.POLYGONS,
     "totaltext": totaltext.FORMAT,
-    "tesseract": tesseract.FORMAT,
     "blockmark": blockmark.FORMAT,
     "paddleocr": paddleocr.FORMAT,
     "coco": coco.FORMAT,
@@ -36,4 +36,4 @@ FORMATS: dict[str, Format] = {
     "rapidocr": rapidocr.FORMAT,
     "sheet": sheet.FORMAT,
 }
-TITLES = ", ".join(dict.fromkeys(format.title.partition(",")[0] for format in FORMATS.values()))
+TITLES = ", ".join(sorted({format.title.partition(",")[0] for format in FORMATS.values()}))

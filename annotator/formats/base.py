@@ -148,6 +148,15 @@ def boxes(sides: Floats) -> Floats:
     return sides[:, [0, 1, 2, 1, 2, 3, 0, 3]]
 
 
+def turned_boxes(rows: Floats) -> Floats:
+    """The corners of each row of x, y, width, height and radians, clockwise about the centre."""
+    x, y, width, height, angle = rows.T[:, :, None]
+    across, down = width * [-0.5, 0.5, 0.5, -0.5], height * [-0.5, -0.5, 0.5, 0.5]
+    cos, sin = np.cos(angle), np.sin(angle)
+    corners = [x + width / 2 + across * cos - down * sin, y + height / 2 + across * sin + down * cos]
+    return np.stack(corners, axis=2)
+
+
 def paired(numbers: Sequence[float], place: str) -> list[Point]:
     """The points of a flat list of coordinates."""
     if len(numbers) % 2:

@@ -18,6 +18,9 @@ _GROUPED = {
 _UNGROUPED = {
     mark: re.compile(rf"[-+]?(?:\d+(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?", re.A) for mark in ".,"
 }
+_FLAGS = dict.fromkeys(["true", "yes", "y", "x", "###"], True) | dict.fromkeys(
+    ["", "false", "no", "n", "-"], False
+)
 
 
 class Row(Struct, gc=False):
@@ -56,6 +59,14 @@ class Row(Struct, gc=False):
                 f"{max(values):g}. Write it without a thousands separator, or with fewer decimals."
             )
         raise Refusal(f"{self.place}: {column} is {quoted(cell)}. Write a number there.")
+
+    def flag(self, column: str) -> bool:
+        text = self.text(column)
+        if number := re.fullmatch(r"([01])(?:[.,]0+)?", text):
+            return number[1] == "1"
+        if (flag := _FLAGS.get(text.casefold())) is None:
+            raise Refusal(f"{self.place}: {column} is {quoted(text)}. Write 1 or 0 there.")
+        return flag
 
     def count(self, column: str) -> int | None:
         if (value := self.number(column, whole=True)) is None:

@@ -1,13 +1,15 @@
 """COCO: a dataset of images and annotations, or a bare list of results."""
 
+import math
 import re
 from collections.abc import Iterator
 from itertools import chain
 
+import numpy as np
 from msgspec import Struct
 
 from annotator.errors import Refusal
-from annotator.formats.base import Batch, Format, Listing, Page, box, by_file, labelled, paired
+from annotator.formats.base import Batch, Format, Listing, Page, box, by_file, labelled, paired, turned_boxes
 from annotator.formats.documents import Document, json_with, parse_json
 from annotator.formats.problems import Problems
 from annotator.shapes import Point, Shape
@@ -30,6 +32,8 @@ class _Annotation(Struct, gc=False):
     text: str | None = None
     transcription: str | None = None
     utf8_string: str | None = None
+    attributes: object = None
+    file_name: str | None = None  # In Ultralytics' results, whose ids need not be those of the truth.
 
 
 class _Image(Struct, gc=False):
@@ -47,9 +51,7 @@ class _Dataset(Struct):
 def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
     if document.text.lstrip().startswith("["):
         annotations = parse_json(document.text, list[_Annotation], document.name)
-        # Where the images' names are not numbers, some tools put the name in place of an id.
-        keys = dict.fromkeys(annotation.image_id for annotation in annotations)
-        pages = {key: Page(document.name, key, whole_file=False, coco_id=_number(key)) for key in keys}
+        pages = _result_pages(annotations, document.name)
     else:
         dataset = parse_json(document.text, _Dataset, document.name)
         annotations, pages = dataset.annotations, _listed_pages(dataset, document.name)
@@ -99,8 +101,22 @@ def _points(annotation: _Annotation, place: str, batch: Batch) -> list[Point]:
         raise Refusal(
             f"{place} has no shape. Give a polygon as segmentation, or x, y, width, height as bbox."
         )
+    # CVAT gives a turned box as it was before turning.
+    degrees = annotation.attributes.get("rotation") if isinstance(annotation.attributes, dict) else None
+    if degrees and isinstance(degrees, int | float) and abs(degrees) <= 360:
+        return paired(
+            turned_boxes(np.array([[*annotation.bbox, math.radians(degrees)]])).ravel().tolist(), place
+        )
     x, y, width, height = annotation.bbox
     return box(x, y, x + width, y + height)
+
+
+def _result_pages(annotations: list[_Annotation], file: str) -> dict[int | str, Page]:
+    """Where the images' names are not numbers, some tools put the name in place of an id."""
+    for annotation in annotations:
+        annotation.image_id = annotation.file_name or annotation.image_id
+    keys = dict.fromkeys(annotation.image_id for annotation in annotations)
+    return {key: Page(file, key, whole_file=False, coco_id=_number(key)) for key in keys}
 
 
 def _listed_pages(dataset: _Dataset, file: str) -> dict[int | str, Page]:

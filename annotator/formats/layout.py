@@ -14,7 +14,8 @@ from annotator.shapes import Bools, Floats, Ints
 
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"\s*')
 _NUMBER = re.compile(rf"\s*{NUMBER}\s*", re.A)
-_BETWEEN = re.compile(r"(?<![ \t]) *+([,;\t])[ \t]*+")
+_BETWEEN = re.compile(r"(?<![ \t])(?: *+([,;\t])[ \t]*+| ++)")  # A space is found as "".
+_FRACTION = re.compile(r"[ \t]0,\d")
 _AMOUNT = re.compile(r",\d{1,3},\d{3} $")  # The start of a text such as "1,200 won".
 _IN_TEXT = re.compile(r",\d+ $|,0\d")  # As in "12,50 €" and "1,000,000".
 _NEAR = 1.5
@@ -24,7 +25,7 @@ _OR_NAME_IT = "Correct the line, or set format to icdar2013, icdar2015 or polygo
 
 def infer_points(lines: NumberLines) -> Ints:
     """How many points each line has."""
-    check_separators(lines, np.minimum(lines.counts // 2, 4))
+    check_separators(lines, np.minimum(lines.counts // 2, 2 if lines.worded.any() else 4))
     problems = Problems()
     lines.object_to(lines.counts < 4, "begins with {count}. Write x1,y1,…,xn,yn and then any text.", problems)
     mistyped = _mistyped_quads(lines)
@@ -48,6 +49,8 @@ def infer_points(lines: NumberLines) -> Ints:
         fault = f"has {{count}}, while other lines have {2 * agreed} coordinates."
         lines.object_to(~certain & (points < agreed), f"{fault} {_OR_NAME_IT}", problems)
         points = np.where(certain | _longer_outlines(lines, points, agreed), points, agreed)
+    if not certain.any() and (lines.counts <= 2 * points + 1).all():
+        _check_other_columns(lines, problems)
     short = worded & (lines.counts == 7) & (points == 3)
     lines.object_to(short, f"has {{count}} before its text, one short of a quad. {_OR_NAME_IT}", problems)
     if (points > 2).any():
@@ -116,12 +119,14 @@ def _thickness(corners: Floats) -> Floats:
 
 
 def check_separators(lines: NumberLines, points: Ints) -> None:
-    """Commas among semicolons, or among many tabs, are decimal commas."""
+    """Commas are decimal among semicolons or many tabs, or if each follows a lone 0 as in a score."""
     plain = np.ones(len(lines), np.bool_)
     for row in lines.oddly_separated:
-        between = _BETWEEN.findall(lines.heads[row])
+        between = _BETWEEN.findall(head := lines.heads[row])
         among = between[: 2 * points[row] - 1]
-        plain[row] = "," not in among or (";" not in among and between.count("\t") < 7)
+        many_tabs = between.count("\t") >= 7 or among.count("\t") > among.count(",")
+        fractions = len(_FRACTION.findall(head)) == head.count(",")
+        plain[row] = "," not in among or not (";" in among or many_tabs or fractions)
     lines.require(plain, "seems to have decimal commas. Use one separator, and points for decimals.")
 
 
@@ -136,7 +141,12 @@ def _check_bare_numbers(lines: NumberLines, problems: Problems) -> None:
         damaged |= odd & ~could_be_score & ~np.isin(counts - 1, counts[~odd])
         damaged |= ~odd & (last > 0) & (last < 1) & np.isin(counts + 1, counts[odd])
     lines.object_to(damaged, f"has {{count}}, and seems to lack a coordinate. {_OR_NAME_IT}", problems)
-    if not damaged.any() and counts.min() == counts.max() and _has_other_column(lines, int(counts[0])):
+    problems.refuse()
+
+
+def _check_other_columns(lines: NumberLines, problems: Problems) -> None:
+    counts = lines.counts
+    if counts.min() == counts.max() and _has_other_column(lines, int(counts[0])):
         fault = "seems to have a class or a score among its coordinates. Put the coordinates first."
         lines.object_to(np.arange(len(lines)) == 0, f"{fault} If they are, set format.", problems)
 
@@ -145,12 +155,19 @@ def _has_other_column(lines: NumberLines, count: int) -> bool:
     """Whether lines of `count` numbers are such as `class, box`, `index, quad` or `quad, score, class`."""
     if count in (4, 8) or not (lines.values > 2).any():
         return False
+    first, last = lines.column(0), lines.column(count - 1)
     if count % 2 == 0:
-        return any(looks_like_scores(lines.column(end)) for end in (0, 1, count - 2, count - 1))
-    first = lines.column(0)
-    is_label = np.isin(first, (0, 1, 2)).all() or np.isin(lines.number - first, (0, 1)).all()
-    leading = looks_like_scores(first) or (len(lines) >= 3 and bool(is_label))
-    return leading and bool((lines.column(count - 1) > 1).all())
+        scored = any(looks_like_scores(lines.column(end)) for end in (0, 1, count - 2, count - 1))
+        return scored or (
+            count == 6 and (_looks_like_labels(lines, first) or _looks_like_labels(lines, last))
+        )
+    return (looks_like_scores(first) or _looks_like_labels(lines, first)) and bool((last > 1).all())
+
+
+def _looks_like_labels(lines: NumberLines, column: Floats) -> bool:
+    """A class, or the number of the line."""
+    is_label = np.isin(column, (0, 1, 2)).all() or np.isin(lines.number - column, (0, 1)).all()
+    return len(lines) >= 3 and bool(is_label)
 
 
 def looks_like_scores(column: Floats) -> bool:

@@ -24,11 +24,21 @@ _LINE = re.compile(
 )
 _START = re.compile(rf"[\s,;]*+(?:{NUMBER}{_SEPARATOR}){{2}}{NUMBER}", re.A)
 _FIELDS = re.compile(_SEPARATOR)
+_COLUMN_NUMBERS = re.compile(r"0[,;\t ]1[,;\t ]2[,;\t ]3(?:[,;\t ]\d{1,4}){0,9999}+$", re.A | re.M)
 _TO_SPACES = bytes.maketrans(b",;\t", b"   ")
 
 
 def recognises(document: Document) -> bool:
     return _START.match(document.text) is not None
+
+
+def without_column_numbers(document: Document) -> Document:
+    """pandas heads unnamed columns 0, 1, 2 and so on, which would pass for a polygon."""
+    if header := _COLUMN_NUMBERS.match(document.text):
+        fields = _FIELDS.split(header[0])
+        if fields == list(map(str, range(len(fields)))):
+            return Document(document.name, document.text[header.end() :])
+    return document
 
 
 @dataclass(frozen=True)
@@ -86,16 +96,25 @@ class NumberLines:
 
     @cached_property
     def oddly_separated(self) -> list[int]:
-        """The lines with commas and also semicolons or tabs among their numbers."""
-        if ";" not in (joined := "".join(self.heads)) and "\t" not in joined:
+        """The lines with commas that may be decimal: among semicolons or tabs, or after a space and a 0."""
+        joined = "".join(self.heads)
+        if not (signs := [sign for sign in (";", "\t", " 0,") if sign in joined]):
             return []
-        return [row for row, head in enumerate(self.heads) if "," in head and (";" in head or "\t" in head)]
+        return [
+            row for row, head in enumerate(self.heads) if "," in head and any(map(head.__contains__, signs))
+        ]
 
     def column(self, position: Ints | int) -> Floats:
         """Each line's number at this position, or NaN where it has too few."""
         if not self.values.size:
             return np.full(len(self), np.nan)
         return np.where(position < self.counts, self.values.take(self.starts + position, mode="clip"), np.nan)
+
+    def have(self, count: int) -> Bools:
+        """Which lines have so many numbers, and perhaps a score after them."""
+        score = self.column(count)
+        fitting: Bools = (self.counts == count) | ((self.counts == count + 1) & (score >= 0) & (score <= 1))
+        return fitting
 
     def columns(self, count: int) -> Floats:
         return np.column_stack([self.column(position) for position in range(count)])

@@ -7,13 +7,15 @@ from annotator.formats.base import Batch, Format, Listing, Page, box, by_file, l
 from annotator.formats.cells import Row
 from annotator.formats.documents import Document
 from annotator.formats.problems import Problems, some
-from annotator.formats.tables import Header, find_sheet, has_header
+from annotator.formats.tables import Header, Sheet, find_sheet, has_header
 from annotator.shapes import Point, Shape
 
 IMAGE_HEADINGS = [
     *("image name", "image file", "image path", "file name", "file", "img", "img name", "img path"),
-    *("picture", "photo", "path", "images", "image id", "image no", "image number", "frame", "name"),
+    *("picture", "photo", "path", "images", "image id", "image no", "image number"),
+    *("frame", "frame id", "frame no", "frame number", "name"),
 ]
+METHOD_HEADINGS = ["methods", "detector", "model", "algorithm"]
 HOW_TO_HEAD = "Head the columns image, and then x1, y1, x2, y2 or x, y, w, h or x1, y1 … x4, y4."
 _NUMBERED = [f"{axis}{number}" for number in range(200) for axis in "xy"]
 _COLUMNS = {
@@ -22,36 +24,36 @@ _COLUMNS = {
     "top": ["ymin", "min y", "y"],
     "right": ["xmax", "max x"],
     "bottom": ["ymax", "max y"],
-    "width": ["w"],
-    "height": ["h"],
     "score": ["confidence", "conf", "probability", "prob"],
-    "text": ["transcription", "txt"],
+    "text": ["transcription", "txt", "label"],
     "ignore": ["difficult", "iscrowd", "illegible"],
     "angle": ["theta", "rotation"],
-    "method": [],
-    **{key: [] for key in _NUMBERED},
+    "method": METHOD_HEADINGS,
+    **{key: [] for key in ["w", "h", "width", "height", "level", "word_num", *_NUMBERED]},
 }
 _CORNERS = ["left", "top", "right", "bottom"]
-_SIZES = (["left", "top", "width", "height"], ["x1", "y1", "width", "height"])
+_SIZES = [
+    [*corner, *size]
+    for size in (("w", "h"), ("width", "height"))
+    for corner in (("left", "top"), ("x1", "y1"))
+]
 
 
-def _coordinate_columns(columns: Collection[str]) -> list[str]:
-    """Corners come before sizes, since a width beside them is the image's."""
+def _layouts(columns: Collection[str]) -> list[list[str]]:
+    """The sets of columns that make a shape. `width` comes last, as beside any other it is the image's."""
     numbered = [key for key in _NUMBERED if key in columns]
-    if len(numbered) >= 4:
-        return numbered
-    return next((keys for keys in (_CORNERS, *_SIZES) if all(key in columns for key in keys)), [])
+    boxes = [keys for keys in (_CORNERS, *_SIZES) if all(key in columns for key in keys)]
+    return [numbered, *boxes] if len(numbered) >= 4 else boxes
 
 
-_HEADER = Header(_COLUMNS, lambda columns: "image" in columns and bool(_coordinate_columns(columns)))
+_HEADER = Header(_COLUMNS, lambda columns: "image" in columns and bool(_layouts(columns)))
 
 
 def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
     if not (sheet := find_sheet(document, _HEADER)):
         raise Refusal(f"{document.name} has no header for blocks. {HOW_TO_HEAD}")
-    if len(methods := sorted({row.text("method") for row in sheet.rows} - {""})) > 1:
-        raise Refusal(f"{sheet.file} has blocks of several methods ({some(methods)}). Send each by itself.")
-    columns = _coordinate_columns(sheet.columns)
+    _check_one_kind(sheet)
+    layouts = _layouts(sheet.columns)
     images: dict[str, list[tuple[int, Shape]]] = {}
     problems = Problems()
     for row in sheet.rows:
@@ -59,13 +61,24 @@ def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
             if not (image := row.text("image")):
                 raise Refusal(f"{row.place} names no image. Fill in the image on every row.")
             blocks = images.setdefault(image, [])
-            if points := _points(row, columns):
-                ignore = row.text("ignore").casefold() in ("1", "true", "yes", "y", "x")
-                blocks.append((row.position, labelled(points, row.number("score"), row.text("text"), ignore)))
+            if points := _points(row, next((keys for keys in layouts if keys[0] in row.cells), layouts[0])):
+                shape = labelled(points, row.number("score"), row.text("text"), row.flag("ignore"))
+                blocks.append((row.position, shape))
     problems.refuse()
+    if document.workbook is not None and images and not any(images.values()):
+        raise Refusal(f"{sheet.file} has no coordinates. If they are formulas, open it and save it again.")
     for name, blocks in images.items():
         page = Page(sheet.file, name, whole_file=False)
         yield Listing(page, [shape for _, shape in blocks], [position for position, _ in blocks])
+
+
+def _check_one_kind(sheet: Sheet) -> None:
+    if len(methods := sorted({row.text("method") for row in sheet.rows} - {""})) > 1:
+        raise Refusal(f"{sheet.file} has blocks of several methods ({some(methods)}). Send each by itself.")
+    if "word_num" in sheet.columns and len({row.text("level") for row in sheet.rows}) > 1:
+        raise Refusal(
+            f"{sheet.file} has Tesseract's rows of several levels. Keep level 4 for lines, or 5 for words."
+        )
 
 
 def _points(row: Row, columns: list[str]) -> list[Point]:

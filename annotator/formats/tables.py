@@ -28,6 +28,7 @@ class Sheet:
     file: str
     columns: frozenset[str]  # The keys of those that it has.
     rows: list[Row]  # Those below the header with something in these columns.
+    has_other_columns: bool
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,8 @@ def _sheet(
         if not all(_plain(cell) == headings[positions[key]] for key, cell in reversed(row.items())):
             table.append((number, row))
     mark = decimal_mark(chain.from_iterable(row.values() for _, row in table), delimiter)
-    return Sheet(name, frozenset(positions), [Row(name, number, row, mark) for number, row in table])
+    rows = [Row(name, number, row, mark) for number, row in table]
+    return Sheet(name, frozenset(positions), rows, len(list(filter(None, headings))) > len(positions))
 
 
 def _too_long(name: str) -> Refusal:

@@ -14,6 +14,7 @@ from annotator.shapes import Shape
 _HEADER = re.compile(
     r"\s*level\tpage_num\tblock_num\tpar_num\tline_num\tword_num\tleft\ttop\twidth\theight", re.I
 )
+_PAGE_ROW = re.compile(r"1\t\d+(?:\t0){6}\t\d+\t\d+\t-1")  # The library's own output has no header.
 _PAGE, _LINE, _WORD = 1, 4, 5
 
 
@@ -73,7 +74,7 @@ def _rows(document: Document) -> list[_Row]:
 
 FORMAT = Format(
     "Tesseract TSV",
-    lambda document: _HEADER.match(document.text) is not None,
+    lambda document: bool(_HEADER.match(document.text) or _PAGE_ROW.match(document.text)),
     by_file(_listings),
     frame="stored",
 )

@@ -1,5 +1,7 @@
 """YOLO: a class, then a box's centre and size or a polygon's points as fractions, then perhaps a score."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from annotator.formats import numbers
@@ -9,11 +11,23 @@ from annotator.shapes import Bools, ranges
 
 
 def _fits(batch: Batch) -> bool:
-    lines = batch.lines
-    if not numbers.most(lines.column(1) <= 2):  # Quickly rules out pixels.
+    if not numbers.most(batch.lines.column(1) <= 2):  # Quickly rules out pixels.
         return False
+    lines = _without_track_ids(batch.lines)
     spaced = np.array(["," not in head for head in lines.heads])
     return numbers.most(_well_formed(lines) & spaced) and bool((lines.values % 1).any())
+
+
+def _without_track_ids(lines: NumberLines) -> NumberLines:
+    """Tracking in a video ends each line with a whole number from 1 up."""
+    ids = lines.column(lines.counts - 1)
+    # A 1 on every line is a score, unless it follows a box and its score.
+    are_ids = (ids >= 1).all() and not (ids % 1).any() and (ids.max() > 1 or (lines.counts == 7).all())
+    if not are_ids or (lines.counts < 6).any():
+        return lines
+    return replace(
+        lines, counts=lines.counts - 1, values=np.delete(lines.values, np.cumsum(lines.counts) - 1)
+    )
 
 
 def _well_formed(lines: NumberLines) -> Bools:
@@ -27,7 +41,7 @@ def _well_formed(lines: NumberLines) -> Bools:
 
 
 def _read(batch: Batch) -> Found:
-    lines = batch.lines
+    lines = _without_track_ids(batch.lines)
     lines.require(
         _well_formed(lines),
         "is not a YOLO line. Write a class, then fractions of the image's width and height.",

@@ -41,9 +41,9 @@ class ImageIndex:
         return self._found[name]
 
     def find_typed(self, name: str) -> int | None:
-        """As `find`, for a name in a sheet, where 0012 may have become 12."""
-        index = self.find(name)
-        if index is None and name.isdigit() and (indices := self._by_number.get(name.lstrip("0"))):
+        """As `find`, for a name in a sheet, where 0012 may have become 12 or 12.0."""
+        index, number = self.find(name), name.removesuffix(".0")
+        if index is None and number.isdigit() and (indices := self._by_number.get(number.lstrip("0"))):
             return self._only(name, name, indices)
         return index
 

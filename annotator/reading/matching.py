@@ -65,9 +65,11 @@ def has_size(page: Page) -> bool:
 def nothing_matches(names: Sequence[str], images: Sequence[ImageInfo]) -> Refusal:
     if not images:
         return Refusal(f"There are no images for {some(names, separator='; ')}. Add the images first.")
+    garbled = "" if all(map(str.isascii, names)) else " If a zip garbled them, set encoding or unpack it."
     return Refusal(
         f"No image matches {some(names, separator='; ')}. "
         f"Use the names of the images, which are {some([image.name for image in images[:9]], len(images))}."
+        + garbled
     )
 
 

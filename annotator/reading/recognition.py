@@ -42,7 +42,7 @@ def sort_files(entries: Sequence[Entry], index: ImageIndex | None, options: Opti
 
     families: dict[_Recogniser, list[Document]] = {}
     empty, unmatched, strangers = [], [], []
-    for document in documents:
+    for document in map(numbers.without_column_numbers, documents):
         if _EMPTY.fullmatch(document.text) and document.workbook is None:
             empty.append(document.name)
         elif (recogniser := _recogniser(document)) is None:
@@ -53,8 +53,12 @@ def sort_files(entries: Sequence[Entry], index: ImageIndex | None, options: Opti
             families.setdefault(recogniser, []).append(document)
 
     chosen, skipped = _one_family(families, options.format)
+    suffixes = {_suffix(document.name) for document in chosen}
+    if odd := {name for name in empty if _suffix(name) not in suffixes}:
+        # Such as the plain text that Tesseract writes beside its TSV, which is empty for a blank page.
+        covered = {image_name(document.name) for document in chosen}
+        empty = [name for name in empty if name not in odd or image_name(name) not in covered]
     if strangers or unknown:
-        suffixes = {_suffix(document.name) for document in chosen}
         for document in strangers:
             # A file like the rest whose first line is damaged goes to their reader, which says what is wrong.
             alike = _suffix(document.name) in suffixes and _names_image(document.name, index)

@@ -37,7 +37,7 @@ def test_a_sheet_as_a_spreadsheet_saves_it_reads_the_same():
     assert tallies["ours"].counts.tolist() == read(HEADER, "ours,,10,8,4,2")["ours"].counts.tolist()
 
 
-@pytest.mark.parametrize("name", ["Total", "Subtotal:", ""])
+@pytest.mark.parametrize("name", ["Total", "Subtotal:", "Total (2 images)", ""])
 def test_a_row_of_totals_is_not_counted_again(name):
     assert read(HEADER, "ours,a,2,1,0,0", "ours,b,3,2,1,1", f"ours,{name},5,3,1,1")["ours"].images == [
         "a",
@@ -45,10 +45,24 @@ def test_a_row_of_totals_is_not_counted_again(name):
     ]
 
 
+@pytest.mark.parametrize(("name", "images"), [("合计", 2), ("All images", 2), ("3", 3)])
+def test_a_last_row_is_a_total_if_it_adds_up_and_is_not_numbered_like_the_rest(name, images):
+    rows = "ours,1,2,1,0,0", "ours,2,3,2,1,1", f"ours,{name},5,3,1,1"
+    assert len(read("method,Frame No.,ATB,TDB,FDB,MDB", *rows)["ours"].images) == images
+
+
+def test_rows_without_images_are_added_up_unless_another_column_may_tell_them_apart():
+    rows = "DB,10,5,1,1", "DB,10,9,1,1"
+    assert ranked("method,ATB,TDB,FDB,MDB", *rows).results[0].counts["atb"] == 20
+    with pytest.raises(Refusal, match="row 3 counts “DB” again"):
+        read("method,ATB,TDB,FDB,MDB,backbone", f"{rows[0]},r18", f"{rows[1]},r50")
+
+
 def test_a_spreadsheets_totals_are_not_ranked_as_methods():
     rows = "ours,a,3,2,1,0", "ours Total,,3,2,1,0", "All,a,3,3,0,0", "theirs,a,3,1,0,0"
     assert list(read(HEADER, *rows)) == ["ours", "All", "theirs"]
     assert list(read(HEADER, rows[0], rows[3], "Grand Total,,6,3,1,0")) == ["ours", "theirs"]
+    assert list(read(HEADER, rows[0], "Total ours,,3,2,1,0")) == ["ours"]
 
 
 def test_frames_are_images_and_an_accent_is_the_same_however_it_is_stored():

@@ -24,6 +24,9 @@ def lines(*written):
         QUAD.replace(",", ";"),
         QUAD.replace(",", " ,\t"),
         "20,20 100,20 100,50 20,50",
+        "20 20,100 20,100 50,20 50",
+        f"0,1,2,3,4,5,6,7\n{QUAD}",
+        "0\t1\t2\t3\r\n20\t20\t100\t50",
         "2.0e+01,+20.,1E2,020,100.00,50,20,.5e2",
         "20, 20, 100, 50",
     ],
@@ -178,7 +181,14 @@ def test_a_damaged_line_is_refused_by_its_number(damaged, ending, others):
         (lines(*[f"0,{QUAD}"] * 3), "class or a score"),
         (lines(*[f"1,{QUAD}"] * 3), "class or a score"),
         (lines(*(f"{index},{QUAD}" for index in range(1, 6))), "class or a score"),
+        (lines(*[f"0,{QUAD},OPEN"] * 3), "class or a score"),
+        ("20,20,100,50,0.9,0,text", "class or a score"),
+        (lines(*["20,20,100,50,91,0"] * 3), "class or a score"),
         ("20,5;20,5;100,5;50,5", "decimal commas"),
+        ("20\t20\t100\t50\t0,87", "decimal commas"),
+        ("20,5\t20\t100,5\t50", "decimal commas"),
+        ("20 20 100 20 100 50 20 50 0,87", "decimal commas"),
+        ("0 0,3 0,35 0,4 0,3", "decimal commas"),
         ("20,5\t20\t100\t20\t100\t50\t20\t50", "decimal commas"),
         (f"x1,y1,x2,y2,x3,y3,x4,y4\n{QUAD}", "no quotes, title or header"),
         ("0.1,0.2,0.5,0.2,0.5,0.5,0.1,0.5", "fractions"),
@@ -186,6 +196,17 @@ def test_a_damaged_line_is_refused_by_its_number(damaged, ending, others):
 )
 def test_numbers_that_would_make_a_wrong_shape_are_refused_with_the_cause(text, cause):
     assert cause in refusal(text)
+
+
+@pytest.mark.parametrize("separator", [" ", "\t"])
+def test_a_comma_in_the_text_of_a_box_is_no_decimal_comma(separator):
+    texts = [*["OPEN"] * 9, "2,500", "0,5"]
+    written = (separator.join(["20", "20", "100", "50", text]) for text in texts)
+    assert [shape.text for shape in shapes(lines(*written), truth=True)] == texts
+
+
+def test_a_header_of_column_numbers_alone_is_an_image_without_blocks():
+    assert shapes("0,1,2,3") == []
 
 
 def test_format_settles_a_score_and_a_class():

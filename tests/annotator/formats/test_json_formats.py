@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 
 from annotator import limits
@@ -35,6 +36,17 @@ def test_coco_results_use_the_ids_of_coco_truth():
     assert truth.coco_ids == {0: 7}
     assert truth.shapes.to_lists() == [[Shape(CORNERS, text="12")]]
     assert shapes(RESULTS, truth.images) == [Shape(CORNERS, 0.5)]
+
+
+def test_a_file_name_in_coco_results_comes_before_the_id():
+    images = [ImageInfo("7.png", 200, 100, coco_id=6), ImageInfo("8.png", 200, 100, coco_id=7)]
+    results = [{"image_id": 7, "file_name": "7.png", "bbox": [20, 20, 80, 30]}]
+    assert read({"x.json": results}, images).shapes.to_lists() == [[Shape(CORNERS)], []]
+
+
+def test_a_coco_box_is_turned_by_cvats_rotation():
+    [shape] = shapes({"x.json": coco(bbox=[20, 20, 80, 30], segmentation=[], attributes={"rotation": 90.0})})
+    assert np.allclose(shape.points, [(75, -5), (75, 75), (45, 75), (45, -5)])
 
 
 def test_coco_results_without_coco_truth_say_what_is_needed():

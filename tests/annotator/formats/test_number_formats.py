@@ -33,6 +33,11 @@ def test_ctw1500_offsets_count_from_the_corner_of_the_box():
     assert shapes(f"20,10,80,40,{FLAT_RIM}") == [Shape([(x + 20, y + 10) for x, y in RIM])]
 
 
+def test_msra_and_ctw1500_lines_may_end_in_a_score():
+    assert shapes("0 0 20 20 80 30 0.0 0.9") == [Shape(CORNERS, 0.9)]
+    assert shapes(f"20,10,80,40,{FLAT_RIM},0.9") == [Shape([(x + 20, y + 10) for x, y in RIM], 0.9)]
+
+
 def test_a_polygon_of_sixteen_points_is_not_ctw1500():
     points = [(x + 20, y + 10) for x, y in [(-10, 30), (-10, 0), *RIM]]
     assert shapes(",".join(f"{x},{y}" for x, y in points)) == [Shape(points)]
@@ -43,6 +48,9 @@ def test_a_polygon_of_sixteen_points_is_not_ctw1500():
     [
         ("0 0.3 0.35 0.4 0.3", None),
         ("0 0.3 0.35 0.4 0.3 0.9", 0.9),
+        ("0 0.3 0.35 0.4 0.3 1", 1),
+        ("0 0.3 0.35 0.4 0.3 0.9 1", 0.9),  # With a track's id, like the next.
+        ("0 0.3 0.35 0.4 0.3 17", None),
         ("3 0.1 0.2 0.5 0.2 0.5 0.5 0.1 0.5", None),
         ("3 0.1 0.2 0.5 0.2 0.5 0.5 0.1 0.5 0.9", 0.9),
     ],

@@ -2,9 +2,10 @@
 
 import pytest
 
+from annotator.reading import ImageInfo
 from annotator.shapes import Shape
 from tests.annotator.formats.samples import tsv
-from tests.files import CORNERS, QUAD, A, B, read, refusal, shapes
+from tests.files import CORNERS, QUAD, A, B, read, refusal, shapes, workbook
 
 RECORD = "x: [[ 20 100\n  100 20]], y: [[20 20 50\n 50]], ornt: [u'c'], transcriptions: [{}]\n"
 WORDS = ('5 1 1 1 1 1 20 20 40 30 90 "OP', "5 1 1 1 1 2 60 20 40 30 70 EN", "5 1 1 1 1 3 100 20 5 30 95 ")
@@ -30,6 +31,16 @@ def test_tesseract_gives_words_when_the_file_has_no_lines():
     assert [word.text for word in shapes({"a.tsv": tsv(*WORDS)})] == ['"OP', "EN"]
 
 
+def test_tesseract_needs_no_header():
+    assert shapes("1\t1\t0\t0\t0\t0\t0\t0\t200\t100\t-1\n5\t1\t1\t1\t1\t1\t20\t20\t80\t30\t50\tOPEN") == [
+        Shape(CORNERS, 0.5, "OPEN")
+    ]
+
+
+def test_the_empty_text_beside_a_blank_pages_tsv_is_passed_over():
+    assert shapes({"a.tsv": tsv(), "a.txt": "\f"}) == []
+
+
 def test_a_short_tesseract_row_is_refused():
     assert "a.tsv, line 3" in refusal({"a.tsv": tsv(LINE, "5 1 1 1")})
 
@@ -43,6 +54,48 @@ def test_a_sheet_gathers_each_image_s_rows_and_may_list_an_image_without_blocks(
     reading = read({"x.csv": text}, [A, B])
     assert reading.shapes.to_lists() == [[Shape(CORNERS, 0.875), Shape(CORNERS, 0.9)], []]
     assert reading.missing == []
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        ("ignore", ("1.0", "")),
+        ("difficult", ("TRUE", "false")),
+        ("ignore", ("1", "0.0")),
+        ("label", ("###", "")),
+    ],
+)
+def test_a_sheet_marks_ignore_as_programs_write_it(heading, cells):
+    text = "\n".join([f"image,x1,y1,x2,y2,{heading}", *(f"a,20,20,100,50,{cell}" for cell in cells)])
+    assert [shape.ignore for shape in shapes({"x.csv": text}, truth=True)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "image,width,height,x,y,w,h\na,200,100,20,20,80,30\nb,200,100,,,,",
+        "image,xmin,ymin,xmax,ymax,x1,y1,x2,y2,x3,y3,x4,y4\na,20,20,100,50",
+    ],
+)
+def test_a_sheet_with_several_sets_of_columns_is_read_by_the_blocks_own(text):
+    assert shapes({"x.csv": text}) == [Shape(CORNERS)]
+
+
+def test_an_image_number_may_have_become_a_decimal():
+    assert shapes({"x.csv": "image,x,y,w,h\n12.0,20,20,80,30"}, [ImageInfo("012.png")]) == [Shape(CORNERS)]
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"x.csv": "image,x,y,w,h,ignore\na,20,20,80,30,WAHR"}, "row 2: ignore is “WAHR”"),
+        ({"x.csv": "model,image,x,y,w,h\neast,a,20,20,80,30\ncraft,a,20,20,80,30"}, "several methods"),
+        ({"x.csv": "image,level,word_num,x,y,w,h\na,1,0,0,0,200,100\na,5,1,20,20,80,30"}, "several levels"),
+        ({"x.xlsx": workbook([["image", "x", "y", "w", "h"], ["a", *["=10*2"] * 4]])}, "formulas"),
+    ],
+)
+def test_a_sheet_that_would_give_other_blocks_than_it_means_is_refused(files, cause):
+    assert cause in refusal(files)
 
 
 def test_a_sheet_may_have_more_than_four_points():

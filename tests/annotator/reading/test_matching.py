@@ -119,7 +119,7 @@ def test_empty_fields_leave_options_unset():
 @pytest.mark.parametrize(
     ("files", "remedy"),
     [
-        ({"poly_gt_a.mat": b"MATLAB 5.0\0\xff"}, "Save it as text, in one of: MSRA-TD500"),
+        ({"poly_gt_a.mat": b"MATLAB 5.0\0\xff"}, "Save it as text, in one of: Blockmark JSON"),
         ({"blocks.csv": "image,cx,cy,w,h\na.png,60,35,80,30"}, "Head the columns"),
     ],
 )
