@@ -97,15 +97,16 @@ def _sort_out(visit: Visit, case: Case, own: Judgement, answer: Answer) -> dict[
     may_decide = answer.override is None and visit.allows(Access.MANAGE)
     changes: dict[Change.Kind, Answers] = defaultdict(dict)
     for question, value in answer.by_question.items():
-        is_full = question not in answered and not case.vacancies(question)
-        is_closed = is_full or (question not in answered and settled.get(question) is not None)
-        overrules = ruled.get(question) is not None or (
-            is_closed and value not in (None, settled.get(question))
-        )
+        earlier, outcome = answered.get(question), settled.get(question)
+        is_full = earlier is None and not case.vacancies(question)
+        is_theirs_alone = earlier == outcome and case.votes.get(question) == [earlier]
+        is_closed = (outcome is not None or not case.vacancies(question)) and not is_theirs_alone
+        # Their own vote again may be a replay, which must not turn it into a decision.
+        overrules = ruled.get(question) is not None or (is_closed and value not in (None, outcome, earlier))
         if answer.override or (may_decide and overrules):
             if value != ruled.get(question):
                 changes[Change.Kind.RULING][question] = value
-        elif value != answered.get(question):
+        elif value != earlier:
             changes[Change.Kind.LATE if is_full else Change.Kind.ANSWER][question] = value
     return changes
 

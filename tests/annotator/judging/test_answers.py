@@ -82,6 +82,23 @@ def test_a_manager_settles_a_dispute(dataset, image, manager):
     assert image.changes.filter(kind=Change.Kind.RULING).count() == 1
 
 
+def test_a_manager_who_has_voted_can_still_decide_but_a_replay_decides_nothing(dataset, image, manager):
+    (other,) = team(dataset, 1, panel=2)
+    judge(other, image, (WORD, "FDB"), atb=2)
+    for _ in range(2):
+        judge(manager, image, (WORD, "TDB"), atb=2)
+    assert settled(image) == (None, 2)
+    judge(manager, image, (WORD, "MDB"), atb=3)
+    assert settled(image) == ("MDB", 3)
+
+
+def test_a_manager_who_judges_alone_corrects_their_own_vote(image, manager):
+    judge(manager, image, (WORD, "TDB"), atb=1)
+    judge(manager, image, (WORD, "MDB"), atb=2)
+    assert settled(image) == ("MDB", 2)
+    assert not image.changes.filter(kind=Change.Kind.RULING).exists()
+
+
 def test_a_manager_who_judges_from_the_queue_has_one_vote(dataset, image, manager):
     team(dataset, 0, panel=2)
     judge(manager, image, (WORD, "TDB"), atb=1)
