@@ -121,7 +121,7 @@ def after_a_pause(study: Study) -> Figures:
     study.post_json("submissions/", body)
     waits = []
     for _ in range(3):
-        time.sleep(LULL + 0.5)
+        time.sleep(2 * LULL + 0.2)
         waits.append(seconds(partial(study.call, "GET", "submissions/")))
     yield "One more method: slowest of three calls that interrupt the catching up", max(waits)
     yield "One more method: the rest of the catching up, in CPU time", study.server.wait_until_idle()

@@ -17,7 +17,7 @@ class Interrupted(BaseException):
 
 
 class IdleWorker:
-    """Within `with`, calls `work` once in each lull, and abandons it when a request comes.
+    """Within `with`, calls `work` again and again during lulls, and abandons it when a request comes.
 
     It is abandoned at its next query outside a transaction, so it must keep its progress in the database.
     """
@@ -51,12 +51,9 @@ class IdleWorker:
             self._last_answer = time.monotonic()
 
     def _run(self) -> None:
-        used = None
         with closing(connection), connection.execute_wrapper(self._give_way):
-            while not self._stopping.wait(self._lull / 4):
-                since = self._last_answer
-                if since != used and not self._requests and time.monotonic() - since >= self._lull:
-                    used = since
+            while not self._stopping.wait(self._lull):
+                if not self._requests and time.monotonic() - self._last_answer >= self._lull:
                     close_old_connections()
                     with suppress(Interrupted):
                         self._work()
