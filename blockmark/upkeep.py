@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from django.db import Error
 
-from annotator.errors import Refusal
+from annotator.errors import Conflict
 from annotator.judging import survey
 from annotator.models import Dataset
 from scoring.protocols import PROTOCOLS
@@ -35,7 +35,7 @@ class Upkeep:
 
     def _attempt(self, dataset: Dataset) -> None:
         try:
-            with suppress(Refusal):  # It has been deleted meanwhile.
+            with suppress(Conflict):  # It has been deleted meanwhile.
                 catch_up(dataset)
         except Exception:
             logger.exception("Could not catch up with %s. Its next reader will try.", dataset.slug)

@@ -8,6 +8,7 @@ from itertools import compress, pairwise, starmap
 from django.db.models import QuerySet
 from django.http import Http404
 
+from annotator.errors import Refusal
 from annotator.judging import consensus
 from annotator.models import Change, Dataset, Detections, Image, Judgement
 from annotator.shapes import Shape, Shapes
@@ -18,13 +19,13 @@ from annotator.verdicts import HOLD_TEXT, Verdict
 COUNT = "atb"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Pool:
     """The blocks of an image's current submissions. Identical shapes are one block."""
 
     blocks: dict[str, Shape] = field(default_factory=dict)
     by_method: list[list[str]] = field(default_factory=list)
-    # Known only where the outlines are complete:
+    is_linked: bool = False  # The outlines are complete, and the blocks could be compared with them:
     ignored: set[str] = field(default_factory=set)  # Inside an ignore outline, so nobody is asked.
     unlinked: set[str] = field(default_factory=set)  # On no outline.
 
@@ -136,7 +137,15 @@ def _pools(images: Sequence[Image], detections: QuerySet[Detections]) -> dict[in
 
 def _note_links(pools: Sequence[Pool], outlines: Sequence[Sequence[Shape]]) -> None:
     blocks = Shapes.from_lists([list(pool.blocks.values()) for pool in pools])
-    links = link(blocks, Shapes.from_lists(outlines))
+    try:
+        links = link(blocks, Shapes.from_lists(outlines))
+    except Refusal:
+        # Blocks that are piled too thickly to compare are judged without the help of the outlines.
+        if len(pools) > 1:
+            for pool, own in zip(pools, outlines, strict=True):
+                _note_links([pool], [own])
+        return
     for pool, part in zip(pools, starmap(slice, pairwise(blocks.image_offsets.tolist())), strict=True):
+        pool.is_linked = True
         pool.ignored.update(compress(pool.blocks, links.ignored[part].tolist()))
         pool.unlinked.update(compress(pool.blocks, (~links.linked[part]).tolist()))

@@ -19,6 +19,7 @@ class Concern:
     condition: Q
 
 
+_EARLIER_TRUTH = EarlierOutlines.objects.filter(image=OuterRef("pk"), complete=True)
 CONCERNS = {
     "disputes": Concern(
         "Disputes",
@@ -43,8 +44,13 @@ CONCERNS = {
     "redrawn": Concern(
         "Changed truth",
         "Somebody edited complete outlines that were loaded, or that another person drew.",
-        Q(outlined_by__isnull=False)
-        & Q(Exists(EarlierOutlines.objects.filter(image=OuterRef("pk"), complete=True))),
+        Q(
+            Exists(_EARLIER_TRUTH),
+            ~Exists(
+                _EARLIER_TRUTH.filter(outlines=OuterRef("outlines"), complete=OuterRef("outlines_complete"))
+            ),
+            outlined_by__isnull=False,
+        ),
     ),
     "skipped": Concern(
         "Skipped",

@@ -94,7 +94,7 @@ def _blocks(case: Case, own: Judgement, ids: list[str]) -> list[Block]:
 
 def _suggest(case: Case, own: Judgement, ids: list[str], shapes: Shapes) -> tuple[list[Verdict], Floats]:
     image = case.image
-    outlines = Shapes.from_lists([image.outlines]) if image.outlines_complete else None
+    outlines = Shapes.from_lists([image.outlines]) if case.pool.is_linked else None
     known = {} if outlines is not None else case.verdicts if case.panel == 1 else own.verdicts
     if others := sorted(known.keys() - set(ids)):
         # The best guide to a method's new upload is what was said of its last one.

@@ -28,6 +28,10 @@ def set_truth(dataset: Dataset, outlines: dict[int, list[Shape]], author: str) -
                 if not has_outlines(image, outlines[image.pk], complete=True)
             ]
             _replace_outlines([image for image, _ in changed], outlines, author)
+            # Outlines that were drawn and then loaded unchanged are no longer the drawer's own to discard.
+            dataset.images.filter(pk__in=[image.pk for image in typed if image.outlined_by_id]).update(
+                outlined_by=None
+            )
             disagreements += [
                 _disagreement(image, count)
                 for image, count in typed.items()
@@ -110,5 +114,6 @@ def _warn_of(disagreements: list[str]) -> list[str]:
     if not disagreements:
         return []
     return [
-        f"Typed counts disagree with the outlines of {some(disagreements)}. Complete outlines set the ATB."
+        f"Typed counts disagree with the outlines of {some(disagreements)}. "
+        "Complete outlines set the ATB, unless a manager decides otherwise under Review."
     ]

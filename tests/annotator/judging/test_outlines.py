@@ -1,5 +1,7 @@
+from annotator import suggestions
+from annotator.geometry import neighbours
 from tests.factories import add_image, add_submission, add_truth, box
-from tests.judging import API, judge, row_of, task_of, team
+from tests.judging import API, judge, order, row_of, task_of, team
 
 WORD, OTHER = box(10, 10, 80, 40), box(110, 10, 180, 40)
 
@@ -67,6 +69,33 @@ def test_loading_truth_keeps_what_people_drew(dataset, image, annotator, manager
     image.refresh_from_db()
     assert (image.outlines, image.outlines_complete, image.atb) == ([WORD], False, None)
     assert image.outlined_by == annotator.user
+
+
+def test_drawn_outlines_that_were_loaded_as_truth_are_kept_from_their_drawer_too(dataset, image, annotator):
+    draw(annotator, image, 0, WORD, complete=True)
+    add_truth(dataset, {"a.png": [WORD]})
+    draw(annotator, image, 1, complete=True)
+    assert image.earlier_outlines.get().outlines == [WORD]
+
+
+def test_restoring_a_persons_outlines_takes_the_image_off_the_list(image, annotator, manager):
+    draw(annotator, image, 0, WORD, complete=True)
+    draw(manager, image, 1, WORD)
+    assert changed_truth(manager) == [image]
+    restore(manager, image, image.earlier_outlines.get())
+    assert changed_truth(manager) == []
+
+
+def test_blocks_piled_too_thickly_to_compare_hold_up_no_judging(dataset, image, manager, monkeypatch):
+    add_image(dataset, "b.png")
+    add_truth(dataset, {"a.png": [WORD] * 6, "b.png": [WORD]})
+    add_submission(dataset, "east", {"a.png": [box(10, 10, 70 + n, 40) for n in range(6)], "b.png": [OTHER]})
+    monkeypatch.setattr(neighbours, "MOST_PAIRS", 30)
+    monkeypatch.setattr(neighbours, "MOST_PAIRS_EACH", 0)
+    monkeypatch.setattr(suggestions, "_HINT_PAIRS", 0)
+    assert manager.get(f"{API}/progress/").json()["verdicts_left"] == 7
+    tasks = {task["name"]: task["blocks"] for task in order(manager, count=2)["tasks"]}
+    assert (len(tasks["a.png"]), tasks["b.png"][0]["suggestion"]) == (6, "FDB")
 
 
 def test_a_run_of_one_persons_edits_is_kept_as_one_version(image, annotator, manager):
