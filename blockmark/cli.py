@@ -1,5 +1,6 @@
 """The `blockmark` command."""
 
+import io
 import os
 import sys
 
@@ -30,6 +31,8 @@ _NEED_TABLES = {"changepassword", "clearsessions", "createsuperuser", "dumpdata"
 def main() -> None:
     # The arrays here are too small to gain from threads, and idle ones spin on cores that requests need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # A pipe may default to an encoding that lacks some names.
     try:
         _run(sys.argv[1:])
         sys.stdout.flush()

@@ -76,6 +76,12 @@ def test_the_version_and_the_help_are_blockmarks_own(site):
     assert "score" in site.run()
 
 
+def test_a_name_in_any_script_is_printed_whatever_the_locale(tmp_path):
+    (tmp_path / "t.csv").write_text("method,ATB,TDB,FDB,MDB\n街道,2,1,0,0", "utf-8")
+    site = Server(tmp_path, environment={"PYTHONIOENCODING": "cp1252"})
+    assert "街道" in site.run("score", "--tally", "t.csv")
+
+
 def test_several_processes_may_be_the_first_to_start(tmp_path):
     site = Server(tmp_path)
     with ThreadPoolExecutor() as pool:
