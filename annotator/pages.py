@@ -13,26 +13,27 @@ from blockmark import error_pages
 
 Page: TypeAlias = Callable[Concatenate[HttpRequest, Visit, ...], HttpResponseBase]
 View: TypeAlias = Callable[..., HttpResponseBase]
+_NOT_DONE = "That was not done"
 
 
-def shows_refusals(page: View) -> View:
-    """For what a form cannot foresee, such as its being sent twice at once."""
+def shows_refusals(page: View, title: str | None = _NOT_DONE) -> View:
+    """For what a form cannot foresee, such as being sent twice at once. No title means the status."""
 
     @wraps(page)
     def view(request: HttpRequest, *arguments: Any, **named: Any) -> HttpResponseBase:
         try:
             return page(request, *arguments, **named)
         except Refusal as refusal:
-            return error_pages.answer(request, refusal.status, "That was not done", str(refusal))
+            heading = title or refusal.status.phrase.capitalize()
+            return error_pages.answer(request, refusal.status, heading, str(refusal))
 
     return view
 
 
-def dataset_page(access: Access) -> Callable[[Page], View]:
+def dataset_page(access: Access, refusal_title: str | None = _NOT_DONE) -> Callable[[Page], View]:
     """Guard a view, and hand it a `Visit` in place of the route's `slug`."""
 
     def guard(page: Page) -> View:
-        @shows_refusals
         @wraps(page)
         def view(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
             try:
@@ -42,8 +43,7 @@ def dataset_page(access: Access) -> Callable[[Page], View]:
             vars(request)["visit"] = visit
             return page(request, visit, **arguments)
 
-        vars(view)["access"] = access
-        return view
+        return shows_refusals(view, refusal_title)
 
     return guard
 

@@ -35,8 +35,9 @@ class Upkeep:
 
     def _attempt(self, dataset: Dataset) -> None:
         try:
-            with suppress(Conflict):  # It has been deleted meanwhile.
-                catch_up(dataset)
+            catch_up(dataset)
+        except Conflict:
+            pass  # It has been deleted meanwhile.
         except Exception:
             logger.exception("Could not catch up with %s. Its next reader will try.", dataset.slug)
 

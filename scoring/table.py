@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from unicodedata import combining, east_asian_width
 
+from annotator.formats.problems import counted
 from scoring.metrics import FLAGS
 from scoring.protocols import PROTOCOLS
 from scoring.ranking import Result, Row
@@ -21,7 +22,7 @@ _TIED = "~"
 
 def render(result: Result) -> str:
     rows = result.results
-    title = f"{PROTOCOLS[result.protocol].title} on {result.images:,} image{'s' * (result.images != 1)}"
+    title = f"{PROTOCOLS[result.protocol].title} on {counted(result.images, 'image', 'images')}"
     if not rows:
         return f"{title}: no methods yet."
     columns = [_column(heading, list(map(cell, rows))) for heading, cell in _cells(result).items()]

@@ -136,7 +136,7 @@ def _without_total(lines: list[_Line]) -> list[_Line]:
 
 def _stands_apart(line: _Line, others: list[_Line]) -> bool:
     """Whether it has no number in its image's name as the others do, like "Total" in any language."""
-    return [bool(re.search(r"\d", each.image)) for each in (line, *others)] == [False] + [True] * len(others)
+    return not re.search(r"\d", line.image) and all(re.search(r"\d", each.image) for each in others)
 
 
 def _check_one_row_each(by_method: Iterable[list[_Line]]) -> None:

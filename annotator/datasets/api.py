@@ -1,7 +1,5 @@
 """The REST calls for datasets, their members and single images."""
 
-from typing import Any
-
 from django.contrib.auth.models import User
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -16,7 +14,7 @@ from annotator.datasets import lifecycle, members
 from annotator.datasets.listing import datasets_for
 from annotator.errors import Refusal
 from annotator.models import Dataset, Image, Invitation, Membership, Role
-from annotator.rest import DatasetView
+from annotator.rest import DatasetView, checked, paged
 
 TAGS = ["datasets"]
 
@@ -64,24 +62,18 @@ class ExclusionSerializer(serializers.Serializer[Image]):
     excluded = serializers.BooleanField(help_text="An excluded image is neither handed out nor scored.")
 
 
-def _checked(serializer: serializers.BaseSerializer[Any]) -> dict[str, Any]:
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
-
-
 @extend_schema(tags=TAGS)
 class DatasetListView(GenericAPIView[Dataset]):
     @extend_schema(operation_id="datasets_list", responses=ListedDatasetSerializer(many=True))
     def get(self, request: Request) -> Response:
         """List the caller's datasets and the public ones."""
-        page = self.paginate_queryset(datasets_for(request.user))
-        return self.get_paginated_response(ListedDatasetSerializer(page, many=True).data)
+        return paged(self, datasets_for(request.user), ListedDatasetSerializer)
 
     @extend_schema(request=DatasetSerializer, responses={201: DatasetSerializer})
     def post(self, request: Request) -> Response:
         """Create a dataset, which the caller then manages."""
         assert isinstance(request.user, User)
-        fields = _checked(DatasetSerializer(data=request.data))
+        fields = checked(DatasetSerializer(data=request.data))
         dataset = lifecycle.create_dataset(request.user, {"name": fields["slug"]} | fields)
         return Response(DatasetSerializer(dataset).data, status=status.HTTP_201_CREATED)
 
@@ -98,7 +90,7 @@ class DatasetDetailView(DatasetView):
     @extend_schema(request=SettingsSerializer)
     def patch(self, request: Request, slug: str) -> Response:
         """Change some of its settings."""
-        settings = _checked(SettingsSerializer(data=request.data, partial=True))
+        settings = checked(SettingsSerializer(data=request.data, partial=True))
         lifecycle.change_settings(self.visit.dataset, settings)
         return self.get(request, slug)
 
@@ -120,9 +112,7 @@ class MemberListView(DatasetView):
     def get(self, request: Request, slug: str) -> Response:
         """List the members."""
         memberships = self.visit.dataset.memberships.select_related("user").order_by("user__username")
-        return self.get_paginated_response(
-            MemberSerializer(self.paginate_queryset(memberships), many=True).data
-        )
+        return paged(self, memberships, MemberSerializer)
 
 
 @extend_schema(tags=TAGS)
@@ -132,7 +122,7 @@ class MemberView(DatasetView):
 
     def put(self, request: Request, slug: str, username: str) -> Response:
         """Add an existing account to the dataset, or change its role."""
-        role = Role(_checked(MemberSerializer(data=request.data))["role"])
+        role = Role(checked(MemberSerializer(data=request.data))["role"])
         members.set_role(self.visit.dataset, members.account_named(username), role)
         return Response({"username": username, "role": role.value})
 
@@ -149,7 +139,7 @@ class InvitationsView(DatasetView):
     @extend_schema(request=InvitationSerializer, responses={201: InvitationSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Make a link that admits one person, who need not have an account."""
-        fields = {"note": ""} | _checked(InvitationSerializer(data=request.data))
+        fields = {"note": ""} | checked(InvitationSerializer(data=request.data))
         link = request.build_absolute_uri(reverse("join", args=[members.invite(self.visit, **fields)]))
         return Response(fields | {"link": link}, status=status.HTTP_201_CREATED)
 
@@ -162,7 +152,7 @@ class ImageView(DatasetView):
     def patch(self, request: Request, slug: str, image_id: int) -> Response:
         """Exclude an image for all methods, or bring it back."""
         image = get_object_or_404(self.visit.dataset.images, pk=image_id)
-        lifecycle.exclude_image(image, **_checked(ExclusionSerializer(data=request.data)))
+        lifecycle.exclude_image(image, **checked(ExclusionSerializer(data=request.data)))
         return Response(ExclusionSerializer(image).data)
 
     @extend_schema(

@@ -1,6 +1,5 @@
 """Who belongs to a dataset, and how they come to."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 
@@ -10,6 +9,7 @@ from django.http import Http404
 from django.utils import timezone
 
 from annotator.access import Visit
+from annotator.credentials import digest_of_secret
 from annotator.errors import Conflict
 from annotator.judging import queue
 from annotator.models import Dataset, Invitation, Membership, Role
@@ -49,7 +49,7 @@ def invite(visit: Visit, role: str, note: str = "") -> str:
         dataset=visit.dataset,
         role=role,
         note=note,
-        digest=_digest(secret),
+        digest=digest_of_secret(secret),
         created_by=visit.user,
         expires_at=timezone.now() + INVITATION,
     )
@@ -61,7 +61,7 @@ def open_invitations() -> QuerySet[Invitation]:
 
 
 def find_invitation(secret: str) -> Invitation | None:
-    return open_invitations().select_related("dataset").filter(digest=_digest(secret)).first()
+    return open_invitations().select_related("dataset").filter(digest=digest_of_secret(secret)).first()
 
 
 def accept(invitation: Invitation, user: User) -> None:
@@ -73,7 +73,3 @@ def accept(invitation: Invitation, user: User) -> None:
         if user.pk is None:
             user.save()
         set_role(invitation.dataset, user, invitation.role)
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()

@@ -12,7 +12,7 @@ import numpy as np
 from annotator import limits
 from annotator.errors import Refusal
 from annotator.formats.documents import Document
-from annotator.formats.problems import Problems, quoted, too_many_points
+from annotator.formats.problems import Problems, counted, quoted, too_many_points
 from annotator.shapes import Bools, Floats, Ints
 
 # NaN and infinity count as numbers, so that they are refused as coordinates and not taken for text.
@@ -133,7 +133,7 @@ class NumberLines:
             wrong,
             lambda row: (
                 f"{self.place(row)}: {quoted(self.heads[row][:99] + self.rests[row][:99])} "
-                + fault.format(count=f"{self.counts[row]:,} number{'s' * int(self.counts[row] != 1)}")
+                + fault.format(count=counted(int(self.counts[row]), "number", "numbers"))
             ),
         )
 

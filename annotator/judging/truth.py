@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from django.db.models import Exists, F, OuterRef
 
+from annotator.batches import chunks
 from annotator.formats.problems import some
 from annotator.judging import consensus, survey
 from annotator.judging.cases import COUNT
@@ -76,9 +77,8 @@ def apply_panel(dataset: Dataset) -> None:
 
 
 def _batches(dataset: Dataset, image_ids: Iterable[int]) -> Iterator[list[tuple[Image, list[Judgement]]]]:
-    ids = list(image_ids)
-    for start in range(0, len(ids), BATCH):
-        images = list(dataset.images.filter(pk__in=ids[start : start + BATCH]).order_by("name"))
+    for ids in chunks(list(image_ids), BATCH):
+        images = list(dataset.images.filter(pk__in=ids).order_by("name"))
         judgements = consensus.judgements_of(images)
         yield [(image, judgements[image.pk]) for image in images]
 

@@ -16,6 +16,7 @@ from annotator.formats.documents import parse_json
 from annotator.formats.problems import some
 from annotator.models import Image
 from annotator.reading import CHOICES, FrameNeeded, match_counts, read_counts
+from annotator.rest import paged
 from annotator.uploads import memory, reports, schema
 from annotator.uploads.catalogue import Catalogue
 from annotator.uploads.images import add_images
@@ -71,7 +72,7 @@ class ImagesView(UploadView):
     def get(self, request: Request, slug: str) -> Response:
         """List the images, by name."""
         images = self.visit.dataset.images.defer("outlines", "rulings", "coincidences").order_by("name")
-        return self.get_paginated_response(ImageSerializer(self.paginate_queryset(images), many=True).data)
+        return paged(self, images, ImageSerializer)
 
     @extend_schema(**schema.IMAGES, responses={201: ImagesReport})
     def post(self, request: Request, slug: str) -> Response:

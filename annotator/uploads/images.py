@@ -18,6 +18,7 @@ from annotator.models.images import shuffled_position
 from annotator.reading import Entry
 from annotator.transactions import writing
 from annotator.uploads import picture_files
+from annotator.uploads.names import is_storable
 
 _LONGEST_NAME = 255
 _NAMED_AT_MOST = 20
@@ -118,7 +119,7 @@ def store_images(dataset: Dataset, intake: Intake) -> None:
 def _take(dataset: Dataset, name: str, namesakes: list[Entry], existing: str | None) -> Image | None:
     """An unsaved image whose file is in storage, or None if the dataset has it already."""
     entry, *others = namesakes
-    if len(name) > _LONGEST_NAME or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
+    if not is_storable(name, _LONGEST_NAME):
         raise Refusal(f"{entry.name[:80]!a} needs a name of at most {_LONGEST_NAME} printable characters.")
     content = entry.read()
     for other in others:

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from annotator.access import Access, Visit
 from annotator.models import Method, Submission
-from annotator.rest import DatasetView
+from annotator.rest import DatasetView, checked, paged
 from annotator.structs import JSONParser
 from annotator.uploads import originals, reports, schema, submissions
 from annotator.uploads.api import ShapesView
@@ -60,9 +60,7 @@ class SubmissionsView(ShapesView):
         found = _submissions(self.visit)
         if name := request.query_params.get("method"):
             found = found.filter(method__name=submissions.method_name(name))
-        return self.get_paginated_response(
-            SubmissionSerializer(self.paginate_queryset(found), many=True).data
-        )
+        return paged(self, found, SubmissionSerializer)
 
     @extend_schema(
         **schema.SUBMISSION,
@@ -143,9 +141,8 @@ class MethodView(DatasetView):
     def patch(self, request: Request, slug: str, method_id: int) -> Response:
         """Change the description or link of your own method."""
         method = get_object_or_404(self.visit.dataset.methods, pk=method_id)
-        changes = MethodSerializer(data=request.data, partial=True)
-        changes.is_valid(raise_exception=True)
-        fields = {"description": method.description, "url": method.url, **changes.validated_data}
+        changes = checked(MethodSerializer(data=request.data, partial=True))
+        fields = {"description": method.description, "url": method.url, **changes}
         submissions.describe_method(self.visit, method, **fields)
         return Response(MethodSerializer(method).data)
 

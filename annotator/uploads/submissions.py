@@ -17,6 +17,7 @@ from django.db import transaction
 
 from annotator import geometry
 from annotator.access import Visit
+from annotator.batches import chunks
 from annotator.errors import Forbidden, Refusal
 from annotator.judging import survey
 from annotator.models import Detections, Image, Method, Submission
@@ -25,6 +26,7 @@ from annotator.shapes import Shapes
 from annotator.transactions import writing
 from annotator.uploads import originals
 from annotator.uploads.catalogue import Catalogue
+from annotator.uploads.names import is_storable
 from annotator.uploads.parts import in_parts
 
 LONGEST_METHOD_NAME = 100
@@ -43,9 +45,7 @@ def method_name(name: str | None) -> str:
     name = unicodedata.normalize("NFC", " ".join((name or "").split()))
     if not name:
         raise Refusal("method: name the method that made these detections.")
-    if len(name) > LONGEST_METHOD_NAME or any(
-        unicodedata.category(letter) in ("Cc", "Cs") for letter in name
-    ):
+    if not is_storable(name, LONGEST_METHOD_NAME):
         raise Refusal(f"method: use at most {LONGEST_METHOD_NAME} printable characters.")
     return name
 
@@ -142,10 +142,10 @@ def _store(
         _mark_stale(previous)
     submission.method = method
     submission.save()
-    for start in range(0, len(rows), _ROWS_AT_ONCE):
+    for some in chunks(rows, _ROWS_AT_ONCE):
         Detections.objects.bulk_create(
             Detections(submission_id=submission.pk, image_id=ids[image], block_ids=block_ids, blocks=blocks)
-            for image, block_ids, blocks in rows[start : start + _ROWS_AT_ONCE]
+            for image, block_ids, blocks in some
         )
     _mark_stale(submission)
     return submission

@@ -1,6 +1,5 @@
 """API tokens. They last until they are revoked, and only their digests are kept."""
 
-import hashlib
 import secrets
 from functools import wraps
 from typing import Any
@@ -10,6 +9,7 @@ from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from rest_framework import authentication, exceptions
 from rest_framework.request import Request
 
+from annotator.credentials import digest_of_secret
 from annotator.pages import View
 from blockmark.error_pages import refusal_body
 from blockmark.models import Token
@@ -17,14 +17,14 @@ from blockmark.models import Token
 
 def create_token(user: User, name: str) -> str:
     secret = secrets.token_hex(32)
-    Token.objects.create(user=user, name=name, start=secret[:8], digest=_digest(secret))
+    Token.objects.create(user=user, name=name, start=secret[:8], digest=digest_of_secret(secret))
     return secret
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
         try:
-            return User.objects.get(tokens__digest=_digest(key), is_active=True), None
+            return User.objects.get(tokens__digest=digest_of_secret(key), is_active=True), None
         except User.DoesNotExist:
             raise exceptions.AuthenticationFailed(
                 "This token is unknown or has been revoked. Make a new one on your account page."
@@ -45,8 +45,3 @@ def accepts_token(view: View) -> View:
         return view(request, **arguments)
 
     return authenticated
-
-
-def _digest(secret: str) -> str:
-    # A token is 256 random bits, so a slow hash would add nothing.
-    return hashlib.sha256(secret.encode()).hexdigest()

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from annotator.access import Access
 from annotator.errors import Refusal
 from annotator.reading import HELP
-from annotator.rest import DatasetView
+from annotator.rest import DatasetView, paged
 from annotator.uploads.receiving import UploadView
 from scoring.models import Report
 from scoring.results.reports import add_reports, delete_report
@@ -39,8 +39,7 @@ class ReportsView(UploadView):
     @extend_schema(responses=ReportSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """List the methods that have reported counts. The leaderboard has their scores."""
-        reports = self.paginate_queryset(self.visit.dataset.reports.defer("counts"))
-        return self.get_paginated_response(ReportSerializer(reports, many=True).data)
+        return paged(self, self.visit.dataset.reports.defer("counts"), ReportSerializer)
 
     @extend_schema(request=TallyFormSerializer, responses={201: TallySerializer})
     def post(self, request: Request, slug: str) -> Response:

@@ -10,12 +10,13 @@ from pathlib import PurePosixPath
 import msgspec
 
 from annotator import geometry
+from annotator.batches import chunks
 from annotator.errors import Refusal
 from annotator.formats import icdar
 from annotator.models import Dataset
 from annotator.reading import ImageIndex
 from annotator.shapes import Shape, Shapes
-from scoring.results.cases import IMAGES_AT_ONCE, chunks
+from scoring.results.cases import IMAGES_AT_ONCE
 
 
 class _Pipe(io.RawIOBase):

@@ -9,6 +9,7 @@ from django.contrib.auth.models import User
 from django.db.models import TextField
 from django.db.models.functions import Cast
 
+from annotator.batches import chunks
 from annotator.judging.consensus import judgements_of, settle_verdicts
 from annotator.judging.survey import batch_size
 from annotator.models import Dataset, Detections, Image, Submission
@@ -17,7 +18,7 @@ from scoring.exports.tables import count_names
 from scoring.metrics import RATIOS, image_scores
 from scoring.options import Options
 from scoring.protocols import PROTOCOLS
-from scoring.results.cases import Scope, chunks
+from scoring.results.cases import Scope
 from scoring.results.counts import current_counts
 from scoring.results.leaderboard import submissions_of
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from annotator.formats.problems import counted
 from scoring import columns
 from scoring.exports.escaping import csv_line, for_latex, for_markdown, one_line
 from scoring.metrics import FLAGS, RATIOS
@@ -102,7 +103,7 @@ def _name(row: Row, markup: _Markup) -> str:
 
 
 def _caption(result: Result, options: Options) -> str:
-    images = f"{result.images:,} image{'s' * (result.images != 1)}"
+    images = counted(result.images, "image", "images")
     caption = f"Text detection on {images} ({columns.conditions(options)}). The best values are in bold."
     return " ".join([caption, *(FLAGS[flag] for flag in _flags(result))])
 

@@ -2,18 +2,15 @@
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import asdict
-from functools import wraps
 from typing import Any
 from urllib.parse import urlencode
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
 
 from annotator.access import Access, Visit
-from annotator.errors import Refusal
 from annotator.models import Submission
 from annotator.pages import Page, View, dataset_page
-from blockmark import error_pages
 from scoring import columns
 from scoring.layouts import BLOCK
 from scoring.options import AVERAGES, COUNTINGS, Options
@@ -29,20 +26,7 @@ _SWITCHES = {
 
 def results_page(access: Access = Access.RESULTS) -> Callable[[Page], View]:
     """A dataset's page that answers a refusal, such as that of an unknown option, with its reason."""
-
-    def decorate(page: Page) -> View:
-        @wraps(page)
-        def view(request: HttpRequest, visit: Visit, /, **arguments: Any) -> HttpResponseBase:
-            try:
-                return page(request, visit, **arguments)
-            except Refusal as refusal:
-                return error_pages.answer(
-                    request, refusal.status, refusal.status.phrase.capitalize(), str(refusal)
-                )
-
-        return dataset_page(access)(view)
-
-    return decorate
+    return dataset_page(access, refusal_title=None)
 
 
 def find_submission(visit: Visit, pk: int) -> Submission:

@@ -4,19 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 import numpy as np
 from django.db.models import Sum
 from django.db.models.functions import Length
 
+from annotator.batches import chunks
 from annotator.judging.consensus import settled_verdicts
 from annotator.models import Dataset, Detections, Image, Submission
 from annotator.shapes import Ints, Shape, Shapes
 from annotator.verdicts import Verdict, encode
 from scoring.protocols import Batch, Outcome, Protocol
-
-T = TypeVar("T")
 
 IMAGES_AT_ONCE = 500
 _CHARACTERS_AT_ONCE = 1_000_000  # About 15,000 quadrilaterals.
@@ -110,11 +109,6 @@ def in_batches(
         cuts = np.flatnonzero(np.diff(np.cumsum(lengths) // _CHARACTERS_AT_ONCE)) + 1
         for some in np.split(np.array(ids), cuts):
             yield Cases.load(dataset, protocol, submissions, some.tolist())
-
-
-def chunks(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
-    for start in range(0, len(items), size):
-        yield items[start : start + size]
 
 
 def _repeated(shapes: Shapes, times: int) -> Shapes:

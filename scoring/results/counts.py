@@ -19,6 +19,7 @@ import numpy as np
 from django.db import OperationalError
 from numpy.typing import NDArray
 
+from annotator.batches import chunks
 from annotator.errors import Conflict, Refusal
 from annotator.models import Image, Submission
 from annotator.shapes import Bools, Ints
@@ -28,7 +29,7 @@ from scoring.layouts import FINISHED, Counts
 from scoring.models import StoredCounts
 from scoring.ranking import digest_of
 from scoring.results import exhibits
-from scoring.results.cases import Cases, Scope, chunks, counted_outlines, in_batches
+from scoring.results.cases import Cases, Scope, counted_outlines, in_batches
 
 _CASES_AT_ONCE = 500_000
 # Recounting a few images takes less time than storing all of them again.
