@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from annotator.judging.truth import apply_panel
 from annotator.models import Change, Dataset, Judgement
 from annotator.transactions import writing
+from annotator.truth.storing import apply_panel
 from annotator.verdicts import Verdict
 from benchmarks import workload
 from benchmarks.study import intended_verdicts

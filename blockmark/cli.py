@@ -4,8 +4,8 @@ import io
 import os
 import sys
 
+from annotator import __version__
 from annotator.errors import Refusal
-from blockmark import __version__
 
 USAGE = """\
 usage: blockmark COMMAND [options]
@@ -57,7 +57,7 @@ def _run(arguments: list[str]) -> None:
             print(__version__)
         case ["score", *options]:
             # Scoring files needs no database, and starting Django would take longer than the scoring.
-            from scoring import command
+            from scoring.offline import command
 
             command.main(options)
         case [name, *_]:
@@ -84,7 +84,7 @@ def _explain(error: Exception) -> str:
     if isinstance(error, Refusal):
         return str(error)
 
-    from blockmark.outages import outage
+    from annotator.web.outages import outage
 
     if cause := outage(error):
         return f"{cause} ({error})"

@@ -4,8 +4,9 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
+from annotator import __version__
 from annotator.errors import Refusal
-from blockmark import __version__, database
+from blockmark import database
 
 
 class Command(BaseCommand):

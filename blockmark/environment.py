@@ -72,7 +72,7 @@ def secret_key(folder: Path, engine: str) -> object:
 
 def file_storage() -> dict[str, Any]:
     if not (bucket := os.environ.get("BLOCKMARK_S3_BUCKET")):
-        return {"BACKEND": "annotator.uploads.storage.AtomicFileStorage"}
+        return {"BACKEND": "annotator.images.storage.AtomicFileStorage"}
     _require("storages", extra="s3", because="BLOCKMARK_S3_BUCKET")
     options = {
         "bucket_name": bucket,

@@ -32,7 +32,7 @@ _WRITES = {
 
 
 def add_refusals(result: dict[str, Any], **_: object) -> dict[str, Any]:
-    """Describe the answers that `blockmark.rest.handle_exception` gives for every call."""
+    """Describe the answers that `annotator.web.api_defaults.handle_exception` gives for every call."""
     result.setdefault("components", {}).setdefault("schemas", {})["Problems"] = _PROBLEMS
     content = {"application/json": {"schema": {"$ref": "#/components/schemas/Problems"}}}
     for operations in result["paths"].values():

@@ -6,8 +6,8 @@ from pathlib import Path
 import django_stubs_ext
 from csp.constants import NONE, SELF
 
-from annotator import limits
-from blockmark import __version__, environment, home
+from annotator import __version__, limits
+from blockmark import environment, home
 
 django_stubs_ext.monkeypatch()  # Lets classes be written as the type checker knows them: ModelForm[Dataset].
 
@@ -36,17 +36,17 @@ INSTALLED_APPS = [
     "rest_framework",
 ]
 MIDDLEWARE = [
-    "blockmark.middleware.log_requests",
-    "blockmark.health.answer_probes",
-    "blockmark.middleware.Compression",
+    "blockmark.server.middleware.log_requests",
+    "blockmark.server.health.answer_probes",
+    "blockmark.server.middleware.Compression",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "blockmark.middleware.SlashForReads",
+    "blockmark.server.middleware.SlashForReads",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "blockmark.middleware.screen_requests",
+    "blockmark.server.middleware.screen_requests",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -62,7 +62,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "annotator.pages.visit_context",
+                "annotator.web.pages.visit_context",
             ],
         },
     },
@@ -102,13 +102,13 @@ AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=10)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = True
-AXES_LOCKOUT_CALLABLE = "blockmark.error_pages.locked_out"
+AXES_LOCKOUT_CALLABLE = "annotator.web.error_pages.locked_out"
 AXES_DISABLE_ACCESS_LOG = True
 AXES_SENSITIVE_PARAMETERS = ["username"]  # People type their password there by mistake.
 AXES_VERBOSE = False
 
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
-CSRF_FAILURE_VIEW = "blockmark.error_pages.stale_form"
+CSRF_FAILURE_VIEW = "annotator.web.error_pages.stale_form"
 if SITE_URL:
     ALLOWED_HOSTS.append(str(SITE_URL.hostname))
     CSRF_TRUSTED_ORIGINS = [SITE_URL.geturl()]
@@ -134,15 +134,15 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": [
-        "blockmark.rest.JSONParser",
+        "annotator.web.api_defaults.JSONParser",
         "rest_framework.parsers.FormParser",
         "rest_framework.parsers.MultiPartParser",
     ],
-    "DEFAULT_RENDERER_CLASSES": ["blockmark.rest.JSONRenderer"],
-    "DEFAULT_PAGINATION_CLASS": "blockmark.rest.Pagination",
+    "DEFAULT_RENDERER_CLASSES": ["annotator.web.api_defaults.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "annotator.web.api_defaults.Pagination",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "DEFAULT_METADATA_CLASS": None,  # The schema describes the calls, so OPTIONS need not.
-    "EXCEPTION_HANDLER": "blockmark.rest.handle_exception",
+    "EXCEPTION_HANDLER": "annotator.web.api_defaults.handle_exception",
     "URL_FORMAT_OVERRIDE": None,  # `format` names the format of an upload.
 }
 SPECTACULAR_SETTINGS = {
@@ -167,7 +167,10 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "plain": {"()": "blockmark.logs.Formatter", "fmt": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
+        "plain": {
+            "()": "blockmark.server.logs.Formatter",
+            "fmt": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        },
     },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},

@@ -7,7 +7,7 @@ from contextlib import suppress
 from django.db import Error
 
 from annotator.errors import Conflict
-from annotator.judging import survey
+from annotator.judging import summaries
 from annotator.models import Dataset
 from scoring.protocols import PROTOCOLS
 from scoring.results.cases import Scope
@@ -49,5 +49,5 @@ def catch_up(dataset: Dataset) -> None:
         scope = Scope.of(dataset, protocol)
         for submission in submissions:
             list(current_counts(scope, [submission]))
-    while survey.catch_up(dataset, dataset.images.all(), _SECONDS_LOCKED):
+    while summaries.catch_up(dataset, dataset.images.all(), _SECONDS_LOCKED):
         time.sleep(_SECONDS_FREE)

@@ -6,7 +6,8 @@ from django.urls import include, path
 from annotator.datasets import urls as datasets
 from annotator.judging import urls as judging
 from annotator.uploads import urls as uploads
-from blockmark import error_pages, reference
+from annotator.web import error_pages
+from blockmark import reference
 from blockmark.accounts import urls as accounts
 from blockmark.admin import to_sign_in
 from scoring import urls as results

@@ -8,8 +8,8 @@ import msgspec
 import numpy as np
 from msgspec import UNSET, UnsetType
 
+from annotator import __version__
 from annotator.errors import Refusal
-from blockmark import __version__
 from scoring import statistics
 from scoring.curves import Curve
 from scoring.layouts import FINISHED, Counts
@@ -17,7 +17,7 @@ from scoring.metrics import LOWER_IS_BETTER, RATIOS, Scores, scores
 from scoring.options import Options
 
 
-class Entry(NamedTuple):
+class MethodCounts(NamedTuple):
     """One method's counts, with a row for each image."""
 
     method: str
@@ -57,7 +57,9 @@ class Result(msgspec.Struct, kw_only=True):
     warnings: list[str] = []
 
 
-def rank(entries: Sequence[Entry], options: Options, sort: str = "f", intervals: bool = True) -> Result:
+def rank(
+    entries: Sequence[MethodCounts], options: Options, sort: str = "f", intervals: bool = True
+) -> Result:
     """Ranked rows, best first, then provisional ones, then reported ones.
 
     For intervals, every entry that is not reported must have the same images in the same order.
@@ -101,7 +103,7 @@ def digest_of(*parts: bytes) -> str:
     return whole.hexdigest()
 
 
-def _row(entry: Entry, options: Options) -> Row:
+def _row(entry: MethodCounts, options: Options) -> Row:
     finished, images = int(np.count_nonzero(entry.counts[:, FINISHED])), len(entry.counts)
     row = Row(
         **msgspec.structs.asdict(scores(entry.counts, options)),

@@ -15,7 +15,7 @@ from annotator.formats.sheet import IMAGE_HEADINGS, METHOD_HEADINGS
 from annotator.shapes import Ints
 from scoring.layouts import BLOCK
 from scoring.options import Options
-from scoring.ranking import Entry, Result, digest_of, rank
+from scoring.ranking import MethodCounts, Result, digest_of, rank
 
 _COUNTS = {
     "ATB": ["atbs", "actual text blocks"],
@@ -44,7 +44,7 @@ class _Line(NamedTuple):
     mdb: int
 
 
-def read_tally(entries: Sequence[reading.Entry], options: reading.Options) -> dict[str, Tally]:
+def read_tally(entries: Sequence[reading.Entry], options: reading.ReadingOptions) -> dict[str, Tally]:
     """Each method's counts, or a refusal that names the impossible rows."""
     sheet = reading.read_sheet(entries, _COLUMNS, ["method", *_COUNTS], options)
     problems = reading.Problems()
@@ -78,7 +78,7 @@ def rank_tally(tallies: dict[str, Tally], options: Options) -> Result:
         if all(images):
             own, counts = counts, np.zeros((len(names), len(BLOCK.columns)), np.int64)
             counts[[rows[image] for image in images]] = own
-        entries.append(Entry(method, counts, digest_of(msgspec.json.encode([names, counts.tolist()]))))
+        entries.append(MethodCounts(method, counts, digest_of(msgspec.json.encode([names, counts.tolist()]))))
     result = rank(entries, options, intervals=all(all(tally.images) for tally in tallies.values()))
     if len({row.counts["atb"] for row in result.results if row.complete}) > 1:
         result.warnings.append(

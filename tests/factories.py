@@ -6,13 +6,13 @@ import msgspec
 from PIL import Image, PngImagePlugin
 
 from annotator.access import Visit
+from annotator.images.adding import add_images
 from annotator.models import Role
-from annotator.reading import Options, entries_in, read_json
+from annotator.reading import ReadingOptions, entries_in, read_json
 from annotator.shapes import Shape
+from annotator.truth.loading import load_truth
 from annotator.uploads.catalogue import Catalogue
-from annotator.uploads.images import add_images
 from annotator.uploads.submissions import submit
-from annotator.uploads.truth import load_truth
 
 
 def box(left, top, right, bottom, **details):
@@ -47,4 +47,4 @@ def add_truth(dataset, outlines):
 
 
 def _read(catalogue, shapes, *, truth):
-    return read_json(msgspec.json.encode({"images": shapes}), catalogue.images, Options(), truth=truth)
+    return read_json(msgspec.json.encode({"images": shapes}), catalogue.images, ReadingOptions(), truth=truth)

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from annotator.errors import Refusal
-from annotator.reading import ImageInfo, Options, entries_in, read_shapes
+from annotator.reading import ImageInfo, ReadingOptions, entries_in, read_shapes
 
 A = ImageInfo("a.png", 200, 100)
 B = ImageInfo("b.png", 200, 100)
@@ -50,7 +50,9 @@ def entries(files, encoding=None):
 
 
 def read(files, images=(A,), truth=False, outlines=None, **options):
-    return read_shapes(entries(files, options.get("encoding")), images, Options(**options), truth, outlines)
+    return read_shapes(
+        entries(files, options.get("encoding")), images, ReadingOptions(**options), truth, outlines
+    )
 
 
 def shapes(files, images=(A,), **options):

@@ -10,11 +10,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.access import Access
-from annotator.datasets import lifecycle, members
+from annotator.datasets import deleting, lifecycle, members
 from annotator.datasets.listing import datasets_for
 from annotator.errors import Refusal
 from annotator.models import Dataset, Image, Invitation, Membership, Role
-from annotator.rest import DatasetView, checked, paged
+from annotator.web.rest import DatasetView, checked, paged
 
 TAGS = ["datasets"]
 
@@ -98,9 +98,9 @@ class DatasetDetailView(DatasetView):
     def delete(self, request: Request, slug: str) -> Response:
         """Delete a dataset with its images, submissions and verdicts."""
         if request.query_params.get("confirm") != slug:
-            work = lifecycle.work_on(self.visit.dataset.images.all())
+            work = deleting.work_on(self.visit.dataset.images.all())
             raise Refusal(f"This would delete {work}. To go ahead, add ?confirm={slug}.")
-        lifecycle.delete_dataset(self.visit.dataset)
+        deleting.delete_dataset(self.visit.dataset)
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
@@ -162,7 +162,7 @@ class ImageView(DatasetView):
         """Delete an image with its outlines, blocks and verdicts."""
         image = get_object_or_404(self.visit.dataset.images, pk=image_id)
         if request.query_params.get("confirm") != str(image_id):
-            work = lifecycle.work_on(self.visit.dataset.images.filter(pk=image_id))
+            work = deleting.work_on(self.visit.dataset.images.filter(pk=image_id))
             raise Refusal(f"This would delete {work}. To go ahead, add ?confirm={image_id}.")
-        lifecycle.delete_image(image)
+        deleting.delete_image(image)
         return Response(status=status.HTTP_204_NO_CONTENT)

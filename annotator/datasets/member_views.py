@@ -1,7 +1,6 @@
 """Pages for members and invitations."""
 
 from django.contrib import messages
-from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -13,8 +12,7 @@ from annotator.datasets import members
 from annotator.datasets.forms import InvitationForm, MemberForm
 from annotator.errors import Refusal
 from annotator.models import Role
-from annotator.pages import dataset_page, shows_refusals
-from blockmark.accounts.forms import NewAccountForm, sign_in
+from annotator.web.pages import dataset_page
 
 
 @dataset_page(Access.MANAGE)
@@ -62,25 +60,3 @@ def change_member(request: HttpRequest, visit: Visit) -> HttpResponse:
 def withdraw_invitation(request: HttpRequest, visit: Visit, invitation_id: int) -> HttpResponse:
     visit.dataset.invitations.filter(pk=invitation_id).delete()
     return redirect("members", visit.dataset.slug)
-
-
-@never_cache
-@shows_refusals
-def join(request: HttpRequest, secret: str) -> HttpResponse:
-    """Opening the link changes nothing, since chat programs open links to show a preview."""
-    invitation = members.find_invitation(secret)
-    if not invitation:
-        return render(request, "datasets/join.html", status=404)
-    user = request.user if isinstance(request.user, User) else None
-    # A manager who tries out a link must not use it up, nor lose their own role to it.
-    is_member = user and (user.is_superuser or user.memberships.filter(dataset=invitation.dataset).exists())
-    form = NewAccountForm(request.POST or None)
-    if request.method == "POST" and not is_member and (user or form.is_valid()):
-        newcomer = user or form.save(commit=False)
-        members.accept(invitation, newcomer)
-        if not user:
-            sign_in(request, newcomer)
-        return redirect("dataset", invitation.dataset.slug)
-    return render(
-        request, "datasets/join.html", {"invitation": invitation, "form": form, "is_member": is_member}
-    )

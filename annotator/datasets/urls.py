@@ -6,7 +6,6 @@ from annotator.datasets import member_views, views
 pages = [
     path("", views.home, name="home"),
     path("new/", views.new_dataset, name="new-dataset"),
-    path("join/<str:secret>/", member_views.join, name="join"),
     path("d/<slug:slug>/", views.entrance, name="dataset"),
     path("d/<slug:slug>/settings/", views.settings, name="settings"),
     path("d/<slug:slug>/settings/delete/", views.delete_dataset, name="delete-dataset"),

@@ -11,12 +11,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from annotator.access import Access, Visit
-from annotator.datasets import lifecycle
+from annotator.datasets import deleting, lifecycle
 from annotator.datasets.forms import NewDatasetForm, SettingsForm
 from annotator.datasets.listing import datasets_for
-from annotator.judging import survey
+from annotator.judging import summaries
 from annotator.models import Role
-from annotator.pages import dataset_page, shows_refusals
+from annotator.web.pages import dataset_page, shows_refusals
 
 IMAGES_PER_PAGE = 60
 
@@ -60,10 +60,10 @@ def settings(request: HttpRequest, visit: Visit) -> HttpResponse:
 def delete_dataset(request: HttpRequest, visit: Visit) -> HttpResponse:
     dataset = visit.dataset
     if request.POST.get("confirm", "").strip() == dataset.slug:
-        lifecycle.delete_dataset(dataset)
+        deleting.delete_dataset(dataset)
         messages.success(request, f"{dataset.name} is deleted.")
         return redirect("home")
-    context = {"work": lifecycle.work_on(dataset.images.all()), "methods": dataset.methods.count()}
+    context = {"work": deleting.work_on(dataset.images.all()), "methods": dataset.methods.count()}
     return render(request, "datasets/delete_dataset.html", context)
 
 
@@ -75,7 +75,7 @@ def images(request: HttpRequest, visit: Visit) -> HttpResponse:
     page = Paginator(found, IMAGES_PER_PAGE).get_page(request.GET.get("page"))
     shown = visit.dataset.images.filter(pk__in=[image.pk for image in page]).order_by("name")
     if visit.allows(Access.MANAGE):
-        survey.catch_up(visit.dataset, shown)
+        summaries.catch_up(visit.dataset, shown)
     return render(request, "datasets/images.html", {"page": page, "images": shown, "search": search})
 
 
@@ -91,9 +91,9 @@ def exclude_image(request: HttpRequest, visit: Visit, image_id: int) -> HttpResp
 def delete_image(request: HttpRequest, visit: Visit, image_id: int) -> HttpResponse:
     image = get_object_or_404(visit.dataset.images, pk=image_id)
     if request.method == "POST":
-        lifecycle.delete_image(image)
+        deleting.delete_image(image)
         messages.success(request, f"{image.name} is deleted.")
         return redirect("images", visit.dataset.slug)
-    work = lifecycle.work_on(visit.dataset.images.filter(pk=image_id))
+    work = deleting.work_on(visit.dataset.images.filter(pk=image_id))
     methods = image.detections.filter(submission__current=True).count()
     return render(request, "datasets/delete_image.html", {"image": image, "work": work, "methods": methods})

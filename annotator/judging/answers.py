@@ -10,12 +10,12 @@ from msgspec import UNSET, Meta, UnsetType
 from annotator import limits
 from annotator.access import Access, Visit
 from annotator.errors import Forbidden, Refusal
-from annotator.judging import queue, survey
+from annotator.judging import queue, summaries
 from annotator.judging.cases import COUNT, Case, answers_in, load_case, replaced_blocks
 from annotator.models import Change, Flag, Image, Judgement, Reservation
-from annotator.structs import NO_NUL, Coordinates
 from annotator.transactions import update_all, writing
 from annotator.verdicts import Verdict
+from annotator.web.structs import NO_NUL, Coordinates
 
 BlockId: TypeAlias = Annotated[str, Meta(pattern="^[0-9a-f]{16}$", max_length=16)]
 Answers: TypeAlias = dict[str, Verdict | int | None]  # By question. None withdraws an answer.
@@ -127,10 +127,10 @@ def _merged(
 def _store(case: Case, own: Judgement) -> Case:
     others = [judgement for judgement in case.judgements if judgement is not own]
     case = replace(case, judgements=[*others, own])
-    survey.summarise(case)
-    update_all([case.image], [*survey.SUMMARY, "revision", "ruled_atb", "rulings"])
+    summaries.summarise(case)
+    update_all([case.image], [*summaries.SUMMARY, "revision", "ruled_atb", "rulings"])
     own.save()
-    update_all(others, survey.PERSONAL_SUMMARY)
+    update_all(others, summaries.PERSONAL_SUMMARY)
     seat = Reservation.objects.filter(image=case.image, annotator=own.annotator_id)
     if own.done or own.skipped:
         seat.delete()

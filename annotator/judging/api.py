@@ -14,12 +14,12 @@ from annotator.access import Access
 from annotator.errors import Conflict
 from annotator.judging import queue
 from annotator.judging.answers import Answer, Receipt, save_answer
-from annotator.judging.outlines import Outlines, save_outlines
 from annotator.judging.progress import Progress, progress_of
 from annotator.judging.tasks import Task, task_for
 from annotator.models import Judgement
-from annotator.rest import DatasetView
-from annotator.structs import Id, JSONParser, body_of
+from annotator.truth.outlines import Outlines, save_outlines
+from annotator.web.rest import DatasetView
+from annotator.web.structs import Id, JSONParser, body_of
 
 ImageIds = Annotated[list[Id], Meta(max_length=5_000)]
 

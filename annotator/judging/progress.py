@@ -7,7 +7,7 @@ import msgspec
 from django.db.models import Count, Max, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce
 
-from annotator.judging import agreement, survey
+from annotator.judging import agreement, summaries
 from annotator.models import Change, Dataset, Judgement
 
 
@@ -39,7 +39,7 @@ class Progress(msgspec.Struct):
 
 def progress_of(dataset: Dataset) -> Progress:
     images = dataset.images.filter(excluded=False)
-    survey.catch_up(dataset, images)
+    summaries.catch_up(dataset, images)
     totals = images.aggregate(
         images=Count("pk"),
         finished=Count("pk", filter=Q(seats=0, disputes=0)),

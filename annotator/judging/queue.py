@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotator.access import Visit
-from annotator.judging import survey
+from annotator.judging import summaries
 from annotator.judging.cases import COUNT, Case, load_case, load_cases
 from annotator.models import Image, Judgement, Reservation
 from annotator.transactions import writing
@@ -95,7 +95,7 @@ def reserve(
                 break
             cases = load_cases(dataset, images)
             stale = [case for case in cases if not case.image.surveyed]
-            survey.survey(stale)
+            summaries.refresh(stale)
             for case in cases:
                 if len(found) < count and (questions := seating.take(case)):
                     found.append(Assignment(case, questions))
@@ -104,7 +104,7 @@ def reserve(
             seen |= {image.pk for image in images} - gone
         if len(found) < count:
             # After an upload with few new shapes, most stale images turn out to need nobody.
-            batch = min(batch * 4, most := most or survey.batch_size(dataset))
+            batch = min(batch * 4, most := most or summaries.batch_size(dataset))
     return found
 
 
@@ -112,7 +112,7 @@ def revisit(visit: Visit, image_id: int) -> Assignment:
     """One image of the caller's choice."""
     with writing(visit.dataset, changes_scores=False):
         case = load_case(visit.dataset, image_id)
-        survey.survey([] if case.image.surveyed else [case])
+        summaries.refresh([] if case.image.surveyed else [case])
         return Assignment(case, Seating(visit).take(case))
 
 

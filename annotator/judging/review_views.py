@@ -13,13 +13,14 @@ from django.views.decorators.http import require_POST, require_safe
 from annotator import limits
 from annotator.access import Access, Visit
 from annotator.errors import Refusal
-from annotator.judging import outlines, review
+from annotator.judging import review
 from annotator.judging.answers import Answer, save_answer
 from annotator.judging.cases import COUNT, Case, load_case
 from annotator.judging.views import catching_up
-from annotator.pages import dataset_page
 from annotator.templatetags.drawing import Polygon, outline_polygons
+from annotator.truth import outlines
 from annotator.verdicts import HOLD_TEXT, Verdict
+from annotator.web.pages import dataset_page
 
 IMAGES_PER_PAGE = 50
 BLOCKS_PER_PAGE = 40

@@ -6,10 +6,10 @@ import numpy as np
 from annotator import geometry, suggestions, verdicts
 from annotator.access import Visit
 from annotator.judging.cases import COUNT, Case, replaced_blocks
-from annotator.judging.outlines import Outline, Outlines, may_see_outlines
 from annotator.judging.queue import Assignment
 from annotator.models import Judgement
 from annotator.shapes import Floats, Point, Shape, Shapes
+from annotator.truth.outlines import Outline, Outlines, may_see_outlines
 from annotator.verdicts import Verdict
 
 ROWS = 8  # Blocks are read from left to right in this many strips of the picture.

@@ -6,9 +6,9 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_safe
 
 from annotator.access import Access, Visit
-from annotator.judging import survey
+from annotator.judging import summaries
 from annotator.judging.progress import progress_of
-from annotator.pages import dataset_page
+from annotator.web.pages import dataset_page
 
 PATIENCE = 1.5  # Seconds that a page may spend on the survey.
 
@@ -37,7 +37,7 @@ def progress(request: HttpRequest, visit: Visit) -> HttpResponse:
 
 def catching_up(request: HttpRequest, visit: Visit) -> HttpResponse | None:
     """Survey what uploads have changed. If that takes long, answer with a page that shows it and reloads."""
-    if not (left := survey.catch_up(visit.dataset, visit.dataset.images.all(), PATIENCE)):
+    if not (left := summaries.catch_up(visit.dataset, visit.dataset.images.all(), PATIENCE)):
         return None
     response = render(request, "review/catching_up.html", {"left": left})
     response["Refresh"] = "0"

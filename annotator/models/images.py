@@ -38,7 +38,7 @@ class Image(models.Model):
     atb = models.PositiveIntegerField(null=True, blank=True)
     revision = models.PositiveIntegerField(default=0)
 
-    # A summary of the work left, kept by `annotator.judging.survey`. Until `surveyed`, it is out of date.
+    # A summary of the work left, kept by `annotator.judging.summaries`. Until `surveyed`, it is out of date.
     surveyed = models.BooleanField(default=False)
     seats = models.PositiveSmallIntegerField(default=1)  # How many more people are needed.
     waiting = models.PositiveIntegerField(default=0)  # Verdicts still to be given.

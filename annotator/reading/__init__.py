@@ -5,22 +5,22 @@ from annotator.formats.problems import Problems
 from annotator.formats.tables import Sheet
 from annotator.reading.frames import FrameNeeded
 from annotator.reading.images import ImageIndex, ImageInfo
-from annotator.reading.options import CHOICES, HELP, Options, add_arguments
+from annotator.reading.options import CHOICES, HELP, ReadingOptions, add_arguments
 from annotator.reading.polygons import Reading, read_json, read_shapes
-from annotator.reading.sheets import Counts, match_counts, read_counts, read_sheet
+from annotator.reading.sheets import GivenCounts, match_counts, read_counts, read_sheet
 from annotator.reading.sources import Entry, entries_at, entries_in
 
 __all__ = [
     "CHOICES",
     "HELP",
-    "Counts",
     "Entry",
     "FrameNeeded",
+    "GivenCounts",
     "ImageIndex",
     "ImageInfo",
-    "Options",
     "Problems",
     "Reading",
+    "ReadingOptions",
     "Row",
     "Sheet",
     "add_arguments",

@@ -9,7 +9,7 @@ from annotator.errors import Refusal
 from annotator.formats.base import Format
 from annotator.formats.problems import counted, some
 from annotator.reading.images import ImageInfo, names
-from annotator.reading.options import Options
+from annotator.reading.options import ReadingOptions
 from annotator.shapes import Floats, Shapes
 
 # For each EXIF orientation: whether to swap the stored x and y, and then whether to mirror each.
@@ -38,7 +38,7 @@ def sizes(images: Sequence[ImageInfo]) -> Floats:
 
 
 def make_upright(
-    shapes: Shapes, images: Sequence[ImageInfo], format: Format, options: Options
+    shapes: Shapes, images: Sequence[ImageInfo], format: Format, options: ReadingOptions
 ) -> tuple[Shapes, list[str]]:
     """The shapes in upright pixels, and any warning."""
     orientations = np.array([image.orientation for image in images], np.int64)

@@ -28,7 +28,7 @@ _NOT_FOR_FILES = {"idna", "punycode", "raw-unicode-escape", "undefined", "unicod
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadingOptions:
     format: str | None = None
     frame: str | None = None
     order: str | None = None

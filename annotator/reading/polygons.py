@@ -12,7 +12,7 @@ from annotator.formats.problems import counted, some
 from annotator.reading import checks, frames, matching
 from annotator.reading.images import ImageIndex, ImageInfo, names
 from annotator.reading.misfit import misfit
-from annotator.reading.options import Options
+from annotator.reading.options import ReadingOptions
 from annotator.reading.recognition import Sorted, sort_files
 from annotator.reading.sources import Entry
 from annotator.reading.texts import load_documents
@@ -47,7 +47,7 @@ class Reading:
 def read_shapes(
     entries: Sequence[Entry],
     images: Sequence[ImageInfo] | None,
-    options: Options,
+    options: ReadingOptions,
     truth: bool = False,
     outlines: Shapes | None = None,
 ) -> Reading:
@@ -64,7 +64,7 @@ def read_shapes(
 def read_json(
     body: bytes,
     images: Sequence[ImageInfo],
-    options: Options,
+    options: ReadingOptions,
     truth: bool = False,
     outlines: Shapes | None = None,
 ) -> Reading:
@@ -80,7 +80,7 @@ def _read(
     files: Sorted,
     images: Sequence[ImageInfo] | None,
     index: ImageIndex | None,
-    options: Options,
+    options: ReadingOptions,
     outlines: Shapes | None,
 ) -> Reading:
     format = FORMATS[files.format]

@@ -10,7 +10,7 @@ from annotator.formats.base import Batch
 from annotator.formats.documents import Document
 from annotator.formats.problems import Problems, quoted, some
 from annotator.reading.images import ImageIndex, base_name, image_name
-from annotator.reading.options import Options
+from annotator.reading.options import ReadingOptions
 from annotator.reading.sources import Entry
 from annotator.reading.texts import load_documents
 
@@ -31,7 +31,9 @@ class Sorted:
     passed_over: list[str]
 
 
-def sort_files(entries: Sequence[Entry], index: ImageIndex | None, options: Options, truth: bool) -> Sorted:
+def sort_files(
+    entries: Sequence[Entry], index: ImageIndex | None, options: ReadingOptions, truth: bool
+) -> Sorted:
     wanted = [
         entry for entry in entries if not entry.is_picture and entry.base_name.lower() not in _COMPANIONS
     ]

@@ -11,7 +11,7 @@ from annotator.formats.sheet import IMAGE_HEADINGS
 from annotator.formats.tables import Columns, Header, Sheet, find_sheet, headless_sheet
 from annotator.reading.images import ImageIndex, ImageInfo
 from annotator.reading.matching import nothing_matches, unmatched_warning
-from annotator.reading.options import Options
+from annotator.reading.options import ReadingOptions
 from annotator.reading.sources import Entry
 from annotator.reading.texts import load_documents
 
@@ -19,13 +19,13 @@ ATB_HEADINGS = ["atbs", "actual text blocks", "atb count", "text blocks", "count
 
 
 @dataclass(frozen=True)
-class Counts:
+class GivenCounts:
     counts: dict[int, int]  # By the image's position.
     warnings: list[str]
 
 
 def read_sheet(
-    entries: Sequence[Entry], columns: Columns, required: Collection[str], options: Options
+    entries: Sequence[Entry], columns: Columns, required: Collection[str], options: ReadingOptions
 ) -> Sheet:
     """The one sheet among the entries. `columns` gives each column's key and its other headings."""
     document = _one_document(entries, options)
@@ -34,7 +34,9 @@ def read_sheet(
     raise _no_header(document, required)
 
 
-def read_counts(entries: Sequence[Entry], images: Sequence[ImageInfo], options: Options) -> Counts:
+def read_counts(
+    entries: Sequence[Entry], images: Sequence[ImageInfo], options: ReadingOptions
+) -> GivenCounts:
     """Each image's ATB, from a sheet of images and counts."""
     document = _one_document(entries, options)
     columns = {"image": IMAGE_HEADINGS, "ATB": ATB_HEADINGS}
@@ -62,12 +64,12 @@ def read_counts(entries: Sequence[Entry], images: Sequence[ImageInfo], options: 
     return counts
 
 
-def match_counts(counts: Mapping[str, int], images: Sequence[ImageInfo]) -> Counts:
+def match_counts(counts: Mapping[str, int], images: Sequence[ImageInfo]) -> GivenCounts:
     """Each image's ATB, from counts by name."""
     return _match([("", name, count) for name, count in counts.items()], images)
 
 
-def _match(given: Iterable[tuple[str, str, int]], images: Sequence[ImageInfo]) -> Counts:
+def _match(given: Iterable[tuple[str, str, int]], images: Sequence[ImageInfo]) -> GivenCounts:
     index = ImageIndex(image.name for image in images)
     first: dict[int, tuple[str, int]] = {}
     unmatched = []
@@ -87,10 +89,10 @@ def _match(given: Iterable[tuple[str, str, int]], images: Sequence[ImageInfo]) -
     if unmatched and not first:
         raise nothing_matches(unmatched, images)
     warnings = [unmatched_warning(unmatched)] if unmatched else []
-    return Counts({image: count for image, (_, count) in first.items()}, warnings)
+    return GivenCounts({image: count for image, (_, count) in first.items()}, warnings)
 
 
-def _one_document(entries: Sequence[Entry], options: Options) -> Document:
+def _one_document(entries: Sequence[Entry], options: ReadingOptions) -> Document:
     if len(entries) != 1:
         held = some([entry.name for entry in entries]) or "no file"
         raise Refusal(f"The upload holds {held}. Send one sheet, as CSV, TSV or xlsx.")

@@ -14,15 +14,15 @@ from annotator.access import Access
 from annotator.errors import Refusal
 from annotator.formats.documents import parse_json
 from annotator.formats.problems import some
+from annotator.images.adding import add_images
 from annotator.models import Image
 from annotator.reading import CHOICES, FrameNeeded, match_counts, read_counts
-from annotator.rest import paged
+from annotator.truth.loading import load_counts, load_truth
 from annotator.uploads import memory, reports, schema
 from annotator.uploads.catalogue import Catalogue
-from annotator.uploads.images import add_images
 from annotator.uploads.receiving import UploadView
 from annotator.uploads.reports import CountsReport, ImagesReport, TruthReport
-from annotator.uploads.truth import load_counts, load_truth
+from annotator.web.rest import paged
 
 
 class ImageSerializer(serializers.ModelSerializer[Image]):

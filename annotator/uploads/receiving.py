@@ -21,11 +21,11 @@ from rest_framework.request import Request
 from annotator import limits
 from annotator.errors import Refusal
 from annotator.formats.documents import parse_json
-from annotator.reading import Entry, Options, Reading, entries_in, read_json, read_shapes
-from annotator.rest import DatasetView
+from annotator.reading import Entry, Reading, ReadingOptions, entries_in, read_json, read_shapes
 from annotator.uploads import originals
 from annotator.uploads.catalogue import Catalogue
-from blockmark.rest import UploadThrottle
+from annotator.web.api_defaults import UploadThrottle
+from annotator.web.rest import DatasetView
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,8 @@ class Upload:
     fields: dict[str, str]
 
     @property
-    def options(self) -> Options:
-        return Options.of(self.fields)
+    def options(self) -> ReadingOptions:
+        return ReadingOptions.of(self.fields)
 
     @property
     def dry_run(self) -> bool:
@@ -60,7 +60,7 @@ class Upload:
         return self.files[0] if len(self.files) == 1 else originals.packed(self.entries)
 
     def read_shapes(self, catalogue: Catalogue, *, truth: bool, frame: str | None = None) -> Reading:
-        options = Options.of(self.fields | {"frame": frame}) if frame else self.options
+        options = ReadingOptions.of(self.fields | {"frame": frame}) if frame else self.options
         outlines = None if truth else catalogue.some_outlines()
         if self.body is not None:
             return read_json(self.body, catalogue.images, options, truth=truth, outlines=outlines)

@@ -12,12 +12,12 @@ from rest_framework.response import Response
 
 from annotator.access import Access, Visit
 from annotator.models import Method, Submission
-from annotator.rest import DatasetView, checked, paged
-from annotator.structs import JSONParser
 from annotator.uploads import originals, reports, schema, submissions
 from annotator.uploads.api import ShapesView
 from annotator.uploads.catalogue import Catalogue
 from annotator.uploads.reports import SubmissionReport
+from annotator.web.rest import DatasetView, checked, paged
+from annotator.web.structs import JSONParser
 
 
 class SubmissionSerializer(serializers.ModelSerializer[Submission]):

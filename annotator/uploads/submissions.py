@@ -19,14 +19,14 @@ from annotator import geometry
 from annotator.access import Visit
 from annotator.batches import chunks
 from annotator.errors import Forbidden, Refusal
-from annotator.judging import survey
+from annotator.judging import summaries
 from annotator.models import Detections, Image, Method, Submission
+from annotator.names import is_storable
 from annotator.reading import Reading
 from annotator.shapes import Shapes
 from annotator.transactions import writing
 from annotator.uploads import originals
 from annotator.uploads.catalogue import Catalogue
-from annotator.uploads.names import is_storable
 from annotator.uploads.parts import in_parts
 
 LONGEST_METHOD_NAME = 100
@@ -184,7 +184,7 @@ def _delete(submissions: list[Submission]) -> None:
 
 
 def _mark_stale(submission: Submission) -> None:
-    survey.mark_stale(Image.objects.filter(pk__in=submission.detections.values("image")))
+    summaries.mark_stale(Image.objects.filter(pk__in=submission.detections.values("image")))
 
 
 def _check_owner(visit: Visit, method: Method) -> None:

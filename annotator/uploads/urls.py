@@ -1,8 +1,9 @@
 from django.urls import path
 
+from annotator.images import serving
 from annotator.uploads import api as calls
-from annotator.uploads import serving, views
 from annotator.uploads import submission_api as submissions
+from annotator.uploads import views
 
 _SUBMISSION = "datasets/<slug:slug>/submissions/<int:submission_id>/"
 

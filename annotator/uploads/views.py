@@ -11,9 +11,9 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 
 from annotator import limits
 from annotator.access import Access, Visit
-from annotator.pages import dataset_page
 from annotator.reading import CHOICES, HELP
 from annotator.uploads.schema import SHAPE_OPTIONS
+from annotator.web.pages import dataset_page
 
 
 class Kind(NamedTuple):

@@ -13,7 +13,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from blockmark import error_pages
+from annotator.web import error_pages
 from blockmark.accounts import links
 from blockmark.accounts.forms import ChangePasswordForm, NewAccountForm, SetPasswordForm, TokenForm, sign_in
 from blockmark.accounts.tokens import create_token

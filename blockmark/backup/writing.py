@@ -16,10 +16,10 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 from tqdm import tqdm
 
+from annotator import __version__
 from annotator.errors import Refusal
+from annotator.images.picture_files import original_name
 from annotator.models import Image
-from annotator.uploads.picture_files import original_name
-from blockmark import __version__
 from blockmark.backup import archive, tables
 from blockmark.database import copy_sqlite
 

@@ -9,15 +9,15 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotator.access import Visit
+from annotator.images.adding import add_images
 from annotator.judging.answers import Answer, save_answer
 from annotator.models import Dataset, Detections, Method, Role
-from annotator.reading import Options, Reading, entries_in, read_json
+from annotator.reading import Reading, ReadingOptions, entries_in, read_json
 from annotator.shapes import Shape, Shapes
 from annotator.suggestions import auto_verdicts
+from annotator.truth.loading import load_truth
 from annotator.uploads.catalogue import Catalogue
-from annotator.uploads.images import add_images
 from annotator.uploads.submissions import submit
-from annotator.uploads.truth import load_truth
 from annotator.verdicts import decode
 from blockmark.demo.detectors import DETECTORS
 from blockmark.demo.scenes import scenes
@@ -65,7 +65,7 @@ def _fill(catalogue: Catalogue, outlines: dict[str, list[Shape]]) -> None:
 
 
 def _read(catalogue: Catalogue, shapes: dict[str, list[Shape]], *, truth: bool) -> Reading:
-    return read_json(msgspec.json.encode({"images": shapes}), catalogue.images, Options(), truth=truth)
+    return read_json(msgspec.json.encode({"images": shapes}), catalogue.images, ReadingOptions(), truth=truth)
 
 
 def _judge(dataset: Dataset) -> None:

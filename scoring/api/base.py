@@ -6,7 +6,7 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from annotator.access import Access
 from annotator.errors import Refusal
 from annotator.models import Submission
-from annotator.rest import DatasetView
+from annotator.web.rest import DatasetView
 from scoring.metrics import RATIOS
 from scoring.options import AVERAGES, COUNTINGS, Options
 from scoring.protocols import PROTOCOLS

@@ -10,8 +10,8 @@ from rest_framework.response import Response
 from annotator.access import Access
 from annotator.errors import Refusal
 from annotator.reading import HELP
-from annotator.rest import DatasetView, paged
 from annotator.uploads.receiving import UploadView
+from annotator.web.rest import DatasetView, paged
 from scoring.models import Report
 from scoring.results.reports import add_reports, delete_report
 

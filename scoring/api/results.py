@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.access import Access
-from blockmark.rest import Pagination
+from annotator.web.api_defaults import Pagination
 from scoring.api.base import OPTIONS, SORT, ResultsView
 from scoring.results.agreement import Agreement, agreement_in
 from scoring.results.leaderboard import Leaderboard

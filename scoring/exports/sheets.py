@@ -11,7 +11,7 @@ from django.db.models.functions import Cast
 
 from annotator.batches import chunks
 from annotator.judging.consensus import judgements_of, settle_verdicts
-from annotator.judging.survey import batch_size
+from annotator.judging.summaries import batch_size
 from annotator.models import Dataset, Detections, Image, Submission
 from scoring.exports.escaping import csv_line, for_csv
 from scoring.exports.tables import count_names

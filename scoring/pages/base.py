@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, render
 
 from annotator.access import Access, Visit
 from annotator.models import Submission
-from annotator.pages import Page, View, dataset_page
+from annotator.web.pages import Page, View, dataset_page
 from scoring import columns
 from scoring.layouts import BLOCK
 from scoring.options import AVERAGES, COUNTINGS, Options

@@ -15,7 +15,7 @@ from scoring.options import Options
 from scoring.pages.base import find_submission, render_results, results_page
 from scoring.results.counts import Counted
 from scoring.results.leaderboard import current_submissions, protocol_to_show, standings
-from scoring.results.scenes import scenes
+from scoring.results.overlays import scenes
 from scoring.results.submissions import Comparison, compare, counts_of
 from scoring.statistics import Difference
 

@@ -64,7 +64,7 @@ def tally(request: HttpRequest, visit: Visit) -> HttpResponse:
     refusal = None
     if request.method == "POST":
         try:
-            options = reading.Options.of(request.POST)
+            options = reading.ReadingOptions.of(request.POST)
             files = [(file.name or "", file.file) for file in request.FILES.getlist("file") if file.file]
             reports.add_reports(visit, reading.entries_in(files, encoding=options.encoding), options)
         except Refusal as error:

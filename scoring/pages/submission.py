@@ -16,11 +16,11 @@ from scoring.layouts import BLOCK, FINISHED
 from scoring.metrics import Contingency, block_table, image_table
 from scoring.options import Options
 from scoring.pages.base import find_submission, options_for, render_results, results_page
-from scoring.ranking import Entry, rank
-from scoring.results import exhibits
+from scoring.ranking import MethodCounts, rank
+from scoring.results import evidence
 from scoring.results.counts import Counted
 from scoring.results.leaderboard import current_submissions
-from scoring.results.scenes import Gallery, scenes
+from scoring.results.overlays import Gallery, scenes
 from scoring.results.submissions import counts_of, image_order
 from scoring.results.thresholds import thresholds_of
 
@@ -58,7 +58,7 @@ def overview(request: HttpRequest, visit: Visit, submission_id: int) -> HttpResp
         "submission",
         options,
         submission=submission,
-        row=rank([Entry(submission.method.name, counted.counts, counted.digest)], options).results[0],
+        row=rank([MethodCounts(submission.method.name, counted.counts, counted.digest)], options).results[0],
         totals=counted.totals(),
         block_table=_with_margins(_block_table(counted)),
         image_table=_with_margins(image_table(counted.counts, options.layout)),
@@ -72,17 +72,17 @@ def overview(request: HttpRequest, visit: Visit, submission_id: int) -> HttpResp
 @results_page()
 @require_safe
 def gallery(request: HttpRequest, visit: Visit, submission_id: int, kind: str) -> HttpResponse:
-    if kind not in exhibits.KINDS:
+    if kind not in evidence.KINDS:
         raise Http404
     counted, options = _open(request, visit, submission_id)
-    kinds = exhibits.kinds_under(options.layout)
+    kinds = evidence.kinds_under(options.layout)
     return render_results(
         request,
         "gallery",
         options,
         without=("counting", "average", "beta"),
         submission=counted.submission,
-        kind=kinds.get(kind, exhibits.KINDS[kind]),
+        kind=kinds.get(kind, evidence.KINDS[kind]),
         kinds=[(name, kinds[name], total) for name, total in counted.totals().items()],
         unfinished=np.count_nonzero(counted.counts[:, FINISHED] == 0),
         page=Paginator(Gallery(counted, options, kind), _CROPS).get_page(request.GET.get("page")),

@@ -11,7 +11,7 @@ from annotator.verdicts import FDB, IGNORE, TDB, Codes
 from scoring.layouts import Layout
 
 
-class Batch(NamedTuple):
+class Inputs(NamedTuple):
     """One method's blocks on some images, with what is known about those images."""
 
     blocks: Shapes
@@ -35,14 +35,14 @@ class Protocol:
     title: str
     explanation: str
     layout: Layout
-    evaluate: Callable[[Batch], Outcome]
+    evaluate: Callable[[Inputs], Outcome]
     needs_outlines: bool = True
     # Whether dropping the least confident blocks leaves the credit of the others as it was.
     has_curve: bool = True
 
 
 def matching_outcome(
-    batch: Batch, ignored: Bools, matched: Bools, found: Bools, recall_fifths: Ints, precision_fifths: Ints
+    batch: Inputs, ignored: Bools, matched: Bools, found: Bools, recall_fifths: Ints, precision_fifths: Ints
 ) -> Outcome:
     """The outcome of an ICDAR protocol, from its ignored and matched blocks, found outlines and credits."""
     blocks, outlines = batch.blocks, batch.outlines

@@ -7,10 +7,10 @@ from annotator.suggestions import Links, auto_verdicts, link
 from annotator.verdicts import FDB, IGNORE, MDB, UNJUDGED, Codes, hold_text
 from scoring.layouts import BLOCK
 from scoring.protocols import matching
-from scoring.protocols.base import Batch, Outcome, Protocol
+from scoring.protocols.base import Inputs, Outcome, Protocol
 
 
-def _judged(batch: Batch) -> Outcome:
+def _judged(batch: Inputs) -> Outcome:
     if batch.verdicts is None or batch.atb is None:
         raise ValueError("The blocks protocol needs verdicts and ATB counts.")
     links = link(batch.blocks, batch.outlines)
@@ -18,13 +18,13 @@ def _judged(batch: Batch) -> Outcome:
     return _count(batch, links, verdicts, batch.atb)
 
 
-def _automatic(batch: Batch) -> Outcome:
+def _automatic(batch: Inputs) -> Outcome:
     blocks, outlines = batch.blocks, batch.outlines
     links = link(blocks, outlines)
     return _count(batch, links, auto_verdicts(blocks, outlines, links), outlines.count(~outlines.ignore))
 
 
-def _count(batch: Batch, links: Links, verdicts: Codes, atb: Ints) -> Outcome:
+def _count(batch: Inputs, links: Links, verdicts: Codes, atb: Ints) -> Outcome:
     blocks, outlines = batch.blocks, batch.outlines
     finished = (atb >= 0) & (blocks.count(verdicts == UNJUDGED) == 0)
     holds_text = hold_text(verdicts)

@@ -11,7 +11,7 @@ import numpy as np
 from annotator.geometry import bounds, box_overlaps
 from annotator.shapes import Bools, Floats, Ints, Shapes
 from scoring.layouts import ICDAR, WHOLE
-from scoring.protocols.base import Batch, Outcome, Protocol, matching_outcome
+from scoring.protocols.base import Inputs, Outcome, Protocol, matching_outcome
 from scoring.protocols.matching import unrivalled
 
 OF_OUTLINE = 0.8  # How much of an outline a match must cover.
@@ -30,7 +30,7 @@ class _Side:
     free: Bools  # For each shape: it counts, and is in no match yet.
 
 
-def _evaluate(batch: Batch, *, strict: bool) -> Outcome:
+def _evaluate(batch: Inputs, *, strict: bool) -> Outcome:
     """`strict` adds DetEval's rules about how many shapes touch."""
     blocks, outlines = batch.blocks, batch.outlines
     (outline_boxes, outline_areas), (block_boxes, block_areas) = _pixels(outlines), _pixels(blocks)

@@ -5,13 +5,13 @@ import numpy as np
 from annotator.geometry import areas, ious, overlaps
 from scoring.layouts import ICDAR, WHOLE
 from scoring.protocols import matching
-from scoring.protocols.base import Batch, Outcome, Protocol, matching_outcome
+from scoring.protocols.base import Inputs, Outcome, Protocol, matching_outcome
 
 MATCH_IOU = 0.5
 IGNORE_SHARE = 0.5
 
 
-def _evaluate(batch: Batch) -> Outcome:
+def _evaluate(batch: Inputs) -> Outcome:
     blocks, outlines = batch.blocks, batch.outlines
     pairs = overlaps(blocks, outlines)
     block, outline, area = pairs

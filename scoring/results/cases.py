@@ -15,7 +15,7 @@ from annotator.judging.consensus import settled_verdicts
 from annotator.models import Dataset, Detections, Image, Submission
 from annotator.shapes import Ints, Shape, Shapes
 from annotator.verdicts import Verdict, encode
-from scoring.protocols import Batch, Outcome, Protocol
+from scoring.protocols import Inputs, Outcome, Protocol
 
 IMAGES_AT_ONCE = 500
 _CHARACTERS_AT_ONCE = 1_000_000  # About 15,000 quadrilaterals.
@@ -77,16 +77,16 @@ class Cases:
         return cls(protocol, images, cases)
 
     @cached_property
-    def batch(self) -> Batch:
+    def batch(self) -> Inputs:
         """To a protocol, each case is an image of its own."""
         blocks = Shapes.from_lists([case.blocks for case in self.cases])
         outlines = Shapes.from_lists([counted_outlines(image) for image in self.images])
         outlines = _repeated(outlines, len(self.cases) // max(len(self.images), 1))
         if self.protocol.needs_outlines:
-            return Batch(blocks, outlines)
+            return Inputs(blocks, outlines)
         verdicts = encode(verdict for case in self.cases for verdict in case.verdicts)
         atb = np.array([-1 if case.image.atb is None else case.image.atb for case in self.cases], np.int64)
-        return Batch(blocks, outlines, verdicts, atb)
+        return Inputs(blocks, outlines, verdicts, atb)
 
     @cached_property
     def outcome(self) -> Outcome:

@@ -19,16 +19,16 @@ import numpy as np
 from django.db import OperationalError
 from numpy.typing import NDArray
 
+from annotator import __version__
 from annotator.batches import chunks
 from annotator.errors import Conflict, Refusal
 from annotator.models import Image, Submission
 from annotator.shapes import Bools, Ints
 from annotator.transactions import writing
-from blockmark import __version__
 from scoring.layouts import FINISHED, Counts
 from scoring.models import StoredCounts
 from scoring.ranking import digest_of
-from scoring.results import exhibits
+from scoring.results import evidence
 from scoring.results.cases import Cases, Scope, counted_outlines, in_batches
 
 _CASES_AT_ONCE = 500_000
@@ -46,7 +46,7 @@ class Counted:
     submission: Submission
     scope: Scope
     counts: Counts
-    exhibits: Counts  # A column for each of `exhibits.KINDS`.
+    exhibits: Counts  # A column for each of `evidence.KINDS`.
     digests: NDArray[np.uint32]  # Of the picture, truth and verdicts behind the counts.
 
     @property
@@ -54,7 +54,7 @@ class Counted:
         return digest_of(self.digests.astype("<u4").tobytes())
 
     def amounts(self) -> dict[str, Counts]:
-        return exhibits.amounts(self.counts, self.exhibits, self.scope.protocol.layout)
+        return evidence.amounts(self.counts, self.exhibits, self.scope.protocol.layout)
 
     def totals(self, images: Bools | slice = slice(None)) -> dict[str, int]:
         """How many blocks or texts of each kind there are, on some images or all."""
@@ -102,7 +102,7 @@ def _blank(scope: Scope, submission: Submission) -> Counted:
         submission,
         scope,
         counts=np.zeros((images, len(scope.protocol.layout.columns)), np.int32, order="F"),
-        exhibits=np.zeros((images, len(exhibits.KINDS)), np.int32, order="F"),
+        exhibits=np.zeros((images, len(evidence.KINDS)), np.int32, order="F"),
         digests=np.zeros(images, np.uint32),
     )
 
@@ -115,7 +115,7 @@ def _recount(scope: Scope, group: list[Counted], places: Ints) -> None:
             continue
         here = [place_of[image.pk] for image in cases.images]
         try:
-            arrays = (cases.outcome.counts, exhibits.count_exhibits(cases), _digests(cases))
+            arrays = (cases.outcome.counts, evidence.count_exhibits(cases), _digests(cases))
         except Refusal:
             # Blocks that are piled too thickly to score leave their image unfinished, for their method alone.
             if len(cases.cases) > 1:

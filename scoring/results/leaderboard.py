@@ -13,7 +13,7 @@ from annotator.models import Dataset, Submission
 from scoring.layouts import FINISHED
 from scoring.options import Options
 from scoring.protocols import PROTOCOLS
-from scoring.ranking import Entry, Result, Row, rank
+from scoring.ranking import MethodCounts, Result, Row, rank
 from scoring.results.cases import Cases, Scope
 from scoring.results.counts import current_counts
 from scoring.results.memory import until_changed
@@ -53,11 +53,11 @@ def standings(dataset: Dataset, options: Options, sort: str) -> Standings:
     submissions = {submission.method.name: submission for submission in current_submissions(dataset)}
     entries, totals = [], {}
     for counted in current_counts(Scope.of(dataset, PROTOCOLS[options.protocol]), [*submissions.values()]):
-        entries.append(Entry(counted.submission.method.name, counted.counts, counted.digest))
+        entries.append(MethodCounts(counted.submission.method.name, counted.counts, counted.digest))
         totals[counted.submission.pk] = counted.totals()
     if options.protocol == DEFAULT_PROTOCOL:
         entries += [
-            Entry(each.method, np.array(each.counts), reported=True) for each in dataset.reports.all()
+            MethodCounts(each.method, np.array(each.counts), reported=True) for each in dataset.reports.all()
         ]
     result = rank(entries, options, sort)
     rows = [_standing(row, None if row.reported else submissions[row.method]) for row in result.results]

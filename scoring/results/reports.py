@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from annotator.access import Visit
 from annotator.errors import Forbidden, Refusal
-from annotator.reading import Entry, Options
+from annotator.reading import Entry, ReadingOptions
 from annotator.transactions import writing
 from annotator.uploads.submissions import method_name
 from scoring.models import Report
@@ -13,7 +13,7 @@ from scoring.tally import read_tally
 MOST_METHODS = 200
 
 
-def add_reports(visit: Visit, entries: Sequence[Entry], options: Options) -> list[Report]:
+def add_reports(visit: Visit, entries: Sequence[Entry], options: ReadingOptions) -> list[Report]:
     """Each method in the sheet replaces what was reported for it before."""
     tallies = read_tally(entries, options)
     if len(tallies) > MOST_METHODS:

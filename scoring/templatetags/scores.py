@@ -8,7 +8,7 @@ from django import template
 
 from annotator.templatetags.drawing import Polygon, crop, overlay
 from scoring import columns
-from scoring.results.scenes import Scene
+from scoring.results.overlays import Scene
 
 register = template.Library()
 register.filter(columns.decimal)

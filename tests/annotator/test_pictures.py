@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from annotator import limits, pictures
+from annotator import limits
 from annotator.errors import Refusal
+from annotator.images import pictures
 from tests.sending import saved
 
 FORMATS = ["JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF"]

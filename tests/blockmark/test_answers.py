@@ -11,10 +11,11 @@ from django.db import OperationalError
 from django.templatetags.static import static
 from django.test import Client
 
-from blockmark import environment, logs
+from annotator.web.api_defaults import UploadThrottle
+from blockmark import environment
 from blockmark.accounts import links
 from blockmark.accounts.api import Me
-from blockmark.rest import UploadThrottle
+from blockmark.server import logs
 
 pytestmark = pytest.mark.django_db
 

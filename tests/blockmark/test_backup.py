@@ -12,8 +12,8 @@ from django.core.files.storage import default_storage
 from django.core.management import call_command
 
 from annotator.errors import Refusal
+from annotator.images.picture_files import original_name
 from annotator.models import Change, Dataset, Image
-from annotator.uploads.picture_files import original_name
 from benchmarks.crowd import Crowd
 from benchmarks.server import Server
 from blockmark.accounts.tokens import create_token

@@ -10,9 +10,9 @@ from contextlib import closing
 import pytest
 import requests
 
+from annotator import __version__
 from benchmarks.server import Server
 from benchmarks.services import free_ports
-from blockmark import __version__
 from blockmark.environment import journal_mode
 
 HTTPS = {"BLOCKMARK_URL": "https://blockmark.example.org"}

@@ -7,7 +7,7 @@ import pytest
 from PIL import ExifTags, Image
 
 from annotator.errors import Refusal
-from scoring.command import main
+from scoring.offline.command import main
 
 FILES = {
     "truth/gt_a.txt": "20,20,100,20,100,50,20,50,word\n120,20,180,20,180,50,120,50,###\n",

@@ -6,7 +6,7 @@ import pytest
 from scoring.curves import curve
 from scoring.metrics import scores
 from scoring.options import Options
-from scoring.protocols import PROTOCOLS, Batch
+from scoring.protocols import PROTOCOLS, Inputs
 from tests.polygons import box, image, scattered
 
 TRUTH = image(box(0, 0, 9, 9), box(20, 0, 29, 9), box(40, 0, 49, 9))
@@ -14,7 +14,7 @@ BLOCKS = box(20, 0, 29, 9, score=0.5), box(60, 0, 69, 9, score=0.7), box(0, 0, 9
 
 
 def evaluated(blocks, outlines, options):
-    return PROTOCOLS[options.protocol].evaluate(Batch(blocks, outlines))
+    return PROTOCOLS[options.protocol].evaluate(Inputs(blocks, outlines))
 
 
 def curve_of(blocks, outlines, options):

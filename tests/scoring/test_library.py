@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from annotator.errors import Refusal
-from scoring import library, score
+from scoring import score
+from scoring.offline import library
 
 WORD = [(0, 0), (100, 0), (100, 20), (0, 20)]
 OTHER = [(0, 50), (100, 50), (100, 70), (0, 70)]

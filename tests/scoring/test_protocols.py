@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import maximum_bipartite_matching
 
 from annotator.shapes import Shape, Shapes
 from annotator.verdicts import Verdict, decode, encode
-from scoring.protocols import PROTOCOLS, Batch, matching
+from scoring.protocols import PROTOCOLS, Inputs, matching
 from tests.polygons import box, image, scattered
 
 WORD = box(0, 0, 100, 20)
@@ -17,7 +17,7 @@ ELSEWHERE = box(0, 200, 100, 220)
 
 def evaluate(name, blocks, outlines, verdicts=(), atb=-1):
     codes = encode(verdict and Verdict(verdict) for verdict in verdicts)
-    outcome = PROTOCOLS[name].evaluate(Batch(image(*blocks), image(*outlines), codes, np.array([atb])))
+    outcome = PROTOCOLS[name].evaluate(Inputs(image(*blocks), image(*outlines), codes, np.array([atb])))
     return PROTOCOLS[name].layout.counts(outcome.counts[0]), outcome
 
 
@@ -108,7 +108,7 @@ def test_a_merge_earns_a_recall_credit_for_each_text(name):
 def test_an_image_counts_the_same_alone_as_in_a_batch(name):
     blocks, outlines = scattered(1, [4, 6], each=40), scattered(2, [4, 6], each=40)
     outlines = replace(outlines, ignore=np.arange(len(outlines)) % 9 == 0)
-    together = PROTOCOLS[name].evaluate(Batch(blocks, outlines)).counts
+    together = PROTOCOLS[name].evaluate(Inputs(blocks, outlines)).counts
     alone = [
         evaluate(name, *shapes)[1].counts[0].tolist()
         for shapes in zip(blocks.to_lists(), outlines.to_lists(), strict=True)
@@ -120,7 +120,7 @@ def test_an_image_counts_the_same_alone_as_in_a_batch(name):
 @pytest.mark.parametrize("protocol", PROTOCOLS.values(), ids=list(PROTOCOLS))
 def test_no_images_give_no_rows(protocol):
     nothing = Shapes.from_lists([])
-    outcome = protocol.evaluate(Batch(nothing, nothing, encode([]), np.zeros(0, np.int64)))
+    outcome = protocol.evaluate(Inputs(nothing, nothing, encode([]), np.zeros(0, np.int64)))
     assert outcome.counts.shape == (0, len(protocol.layout.columns))
 
 

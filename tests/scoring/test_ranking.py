@@ -1,20 +1,20 @@
 import numpy as np
 import pytest
 
+from annotator import __version__
 from annotator.errors import Refusal
-from blockmark import __version__
+from scoring.offline.table import render
 from scoring.options import Options
-from scoring.ranking import Entry, rank
-from scoring.table import render
+from scoring.ranking import MethodCounts, rank
 from tests.scoring.counts import counted, simulated
 
 BLOCKS = Options("blocks")
 ENTRIES = [
-    Entry("paper", counted((8, 8, 0, 0)), reported=True),
-    Entry("half done", counted((4, 4, 0, 0), None)),
-    Entry("weak", counted((4, 1, 0, 0), (4, 1, 0, 0))),
-    Entry("b", counted((4, 3, 1, 3), (4, 3, 1, 0))),
-    Entry("a", counted((4, 4, 2, 1), (4, 2, 0, 0))),
+    MethodCounts("paper", counted((8, 8, 0, 0)), reported=True),
+    MethodCounts("half done", counted((4, 4, 0, 0), None)),
+    MethodCounts("weak", counted((4, 1, 0, 0), (4, 1, 0, 0))),
+    MethodCounts("b", counted((4, 3, 1, 3), (4, 3, 1, 0))),
+    MethodCounts("a", counted((4, 4, 2, 1), (4, 2, 0, 0))),
 ]
 
 
@@ -30,7 +30,7 @@ def test_equal_scores_share_a_rank_and_unranked_rows_come_last():
 
 
 def test_a_lower_mdr_ranks_higher_and_an_undefined_one_last():
-    silent = Entry("silent", counted((4, 0, 0, 0), (4, 0, 0, 0)))
+    silent = MethodCounts("silent", counted((4, 0, 0, 0), (4, 0, 0, 0)))
     result = rank([silent, *ENTRIES[2:]], BLOCKS, sort="mdr")
     assert places(result) == [("weak", 1), ("a", 2), ("b", 3), ("silent", 4)]
 
@@ -44,7 +44,9 @@ def test_only_methods_that_the_data_cannot_tell_from_the_leader_are_marked():
     best, far = (simulated(np.random.default_rng(1), np.full(100, 5), recall) for recall in (0.8, 0.4))
     close = best[::-1].copy()
     close[0, 3] += 1
-    rows = rank([Entry("far", far), Entry("close", close), Entry("best", best)], BLOCKS).results
+    rows = rank(
+        [MethodCounts("far", far), MethodCounts("close", close), MethodCounts("best", best)], BLOCKS
+    ).results
     assert [(row.method, row.tied_with_leader) for row in rows] == [
         ("best", False),
         ("close", True),
@@ -59,7 +61,7 @@ def test_an_interval_does_not_depend_on_the_other_methods():
 
 def test_the_signature_names_what_the_score_rests_on():
     (row,) = rank(
-        [Entry("a", counted((1, 1, 0, 0)), "c0ffee")], Options("blocks", "literal", "mean", 0.5)
+        [MethodCounts("a", counted((1, 1, 0, 0)), "c0ffee")], Options("blocks", "literal", "mean", 0.5)
     ).results
     assert (
         row.signature
@@ -68,7 +70,7 @@ def test_the_signature_names_what_the_score_rests_on():
 
 
 def test_the_table_shows_progress_and_keeps_names_from_steering_the_terminal():
-    text = render(rank([*ENTRIES, Entry("\x1b[2Jx", counted(None, None))], BLOCKS))
+    text = render(rank([*ENTRIES, MethodCounts("\x1b[2Jx", counted(None, None))], BLOCKS))
     assert text.splitlines()[3].split()[:5] == ["1", "a", "0.7500", "0.7500", "0.7500"]
     assert "provisional: 1 of 2 images" in text
     assert "\x1b" not in text

@@ -8,7 +8,7 @@ import pytest
 from annotator import reading
 from annotator.verdicts import IGNORE, TDB
 from scoring import score
-from scoring.protocols import PROTOCOLS, Batch
+from scoring.protocols import PROTOCOLS, Inputs
 from tests.polygons import box, image
 
 SETS = {
@@ -23,7 +23,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 def answers_of(protocol, blocks, outlines):
     """For each image: its counts, its ignored and matched blocks, and its found outlines."""
-    outcome = PROTOCOLS[protocol].evaluate(Batch(blocks, outlines))
+    outcome = PROTOCOLS[protocol].evaluate(Inputs(blocks, outlines))
     verdicts = np.split(outcome.verdicts, blocks.image_offsets[1:-1])
     found = np.split(~outcome.missed & ~outlines.ignore, outlines.image_offsets[1:-1])
     return [
@@ -49,8 +49,8 @@ def as_answer(theirs):
 def test_every_image_has_the_counts_and_matches_of_the_competitions_scorer(data, name, protocol):
     expected = json.loads((data / f"reference/{name}.{protocol}.json").read_text())
     truth_zip, blocks_zip = (data / f"reference/{stem}.zip" for stem in SETS[name])
-    truth = reading.read_shapes(reading.entries_at(truth_zip), None, reading.Options(), truth=True)
-    blocks = reading.read_shapes(reading.entries_at(blocks_zip), truth.images, reading.Options())
+    truth = reading.read_shapes(reading.entries_at(truth_zip), None, reading.ReadingOptions(), truth=True)
+    blocks = reading.read_shapes(reading.entries_at(blocks_zip), truth.images, reading.ReadingOptions())
     numbers = [info.name.removeprefix("img_") for info in truth.images]
 
     ours = dict(zip(numbers, answers_of(protocol, blocks.shapes, truth.shapes), strict=True))

@@ -12,7 +12,7 @@ HEADER = "method,image,ATB,TDB,FDB,MDB"
 
 def read(*lines):
     return read_tally(
-        reading.entries_in([("t.csv", io.BytesIO("\n".join(lines).encode()))]), reading.Options()
+        reading.entries_in([("t.csv", io.BytesIO("\n".join(lines).encode()))]), reading.ReadingOptions()
     )
 
 

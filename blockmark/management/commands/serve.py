@@ -11,10 +11,11 @@ from django.core.management import CommandParser, call_command
 from django.db import OperationalError, connection
 from django.urls import reverse
 
-from blockmark import database, server
+from blockmark import database
 from blockmark.accounts import links
 from blockmark.commands import DatabaseCommand
 from blockmark.idle import IdleWorker
+from blockmark.server import application
 from blockmark.upkeep import Upkeep
 
 
@@ -28,8 +29,8 @@ class Command(DatabaseCommand):
         parser.add_argument("--log-requests", action="store_true", help="not only failed and slow ones")
 
     def handle(self, demo: bool, host: str, port: int, log_requests: bool, **_: Any) -> None:
-        server.share_memory_between_threads()
-        with server.listen(host, port) as listener:
+        application.share_memory_between_threads()
+        with application.listen(host, port) as listener:
             if demo:
                 from blockmark.demo import create_demo
 
@@ -39,11 +40,11 @@ class Command(DatabaseCommand):
                 call_command("clearsessions")
             if log_requests:
                 logging.getLogger("blockmark.requests").setLevel(logging.DEBUG)
-            site = server.build(listener)
+            site = application.build(listener)
             _warm_up()
             for stop in signal.SIGINT, signal.SIGTERM:
                 signal.signal(stop, lambda *_: sys.exit())
-            self._announce(server.address_of(listener))
+            self._announce(application.address_of(listener))
             connection.close()
             with IdleWorker(Upkeep()):
                 site.run()

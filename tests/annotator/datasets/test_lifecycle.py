@@ -2,8 +2,8 @@ import pytest
 from django.core.files.storage import default_storage
 from rest_framework.test import APIClient
 
+from annotator.images.picture_files import original_name
 from annotator.models import Dataset, Judgement
-from annotator.uploads.picture_files import original_name
 from tests.factories import add_image, add_submission, box
 from tests.judging import API, judge, row_of
 from tests.people import client_for, make_user

@@ -5,7 +5,7 @@ import pytest
 
 from annotator import limits
 from annotator.errors import Refusal
-from annotator.reading import ImageInfo, Options, read_json
+from annotator.reading import ImageInfo, ReadingOptions, read_json
 from annotator.shapes import Shape
 from tests.annotator.formats.samples import FLAT, coco, labelme
 from tests.files import CORNERS, A, B, read, refusal, shapes
@@ -119,7 +119,7 @@ def test_bad_json_is_refused_with_its_place(text, cause):
 
 def test_a_request_body_gives_its_method_and_shapes():
     body = json.dumps({"method": "east", "images": {"B.PNG": [{"points": CORNERS, "text": "a\0b"}]}}).encode()
-    reading = read_json(body, [A, B], Options())
+    reading = read_json(body, [A, B], ReadingOptions())
     assert reading.missing == ["a.png"]
     assert reading.shapes.to_lists() == [[], [Shape(CORNERS, text="ab")]]
 
@@ -127,7 +127,7 @@ def test_a_request_body_gives_its_method_and_shapes():
 def test_a_bad_request_body_names_each_image_at_fault():
     body = json.dumps({"images": {"a.png": [{"points": 3}], "b.png": [{}]}}).encode()
     with pytest.raises(Refusal) as caught:
-        read_json(body, [A, B], Options())
+        read_json(body, [A, B], ReadingOptions())
     assert ["image a.png" in caught.value.problems[0], "image b.png" in caught.value.problems[1]] == [
         True
     ] * 2

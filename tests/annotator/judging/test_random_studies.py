@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 import pytest
 from django.utils import timezone
 
-from annotator.judging import survey
+from annotator.judging import summaries
 from annotator.judging.cases import COUNT, load_cases
 from tests.factories import add_image, add_submission, add_truth, box
 from tests.judging import API, id_of, next_task, order, task_of, team
@@ -131,7 +131,7 @@ class Study:
             assert case.image.atb == self._settled(case.image.pk, COUNT)
             if case.image.surveyed:
                 stored = _summary(case)
-                survey.summarise(case)
+                summaries.summarise(case)
                 assert stored == _summary(case)
 
     def check_leaderboard(self):
@@ -233,8 +233,8 @@ class Study:
 
 
 def _summary(case):
-    personal = [getattr(each, name) for each in case.judgements for name in survey.PERSONAL_SUMMARY]
-    return [getattr(case.image, name) for name in survey.SUMMARY], personal
+    personal = [getattr(each, name) for each in case.judgements for name in summaries.PERSONAL_SUMMARY]
+    return [getattr(case.image, name) for name in summaries.SUMMARY], personal
 
 
 @pytest.mark.parametrize("seed", range(6))

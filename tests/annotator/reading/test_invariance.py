@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotator.reading import Options as ReadingOptions
+from annotator.reading import ReadingOptions
+from scoring.offline.files import score_method
 from scoring.options import Options
-from scoring.standalone import score_method
 from tests.files import entries, read, zipped
 
 nudges = st.lists(st.integers(-4, 4), min_size=8, max_size=8)

@@ -1,7 +1,7 @@
 import pytest
 
 from annotator.errors import Refusal
-from annotator.reading import ImageIndex, ImageInfo, Options
+from annotator.reading import ImageIndex, ImageInfo, ReadingOptions
 from tests.files import QUAD, A, B, read, refusal, shapes, zipped
 
 NAMES = [
@@ -109,11 +109,13 @@ def test_other_encodings_are_refused_until_they_are_named(encoding):
 )
 def test_an_unknown_option_value_is_refused_by_name(given):
     with pytest.raises(Refusal, match=f"{next(iter(given))} cannot be"):
-        Options.of(given)
+        ReadingOptions.of(given)
 
 
 def test_empty_fields_leave_options_unset():
-    assert Options.of({"format": "", "frame": None, "order": "yx", "method": "east"}) == Options(order="yx")
+    assert ReadingOptions.of(
+        {"format": "", "frame": None, "order": "yx", "method": "east"}
+    ) == ReadingOptions(order="yx")
 
 
 @pytest.mark.parametrize(

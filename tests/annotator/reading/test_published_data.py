@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from annotator.reading import ImageInfo, Options, entries_at, read_shapes
+from annotator.reading import ImageInfo, ReadingOptions, entries_at, read_shapes
 
 
 def images_in(folder):
@@ -20,9 +20,9 @@ def study(request, data):
     """A function that reads a folder of the dataset against its images and truth."""
     root = data / request.param
     images = list(images_in(root / "images"))
-    truth = read_shapes(entries_at(root / "truth"), images, Options(), truth=True)
+    truth = read_shapes(entries_at(root / "truth"), images, ReadingOptions(), truth=True)
     return lambda folder, **options: read_shapes(
-        entries_at(root / folder), images, Options(**options), outlines=truth.shapes
+        entries_at(root / folder), images, ReadingOptions(**options), outlines=truth.shapes
     )
 
 
@@ -56,5 +56,5 @@ def test_native_output_reads_as_its_icdar_twin(study, native, level, twin, frame
     ],
 )
 def test_published_samples_are_recognised(data, path, format, polygons, ignored):
-    reading = read_shapes(entries_at(data / "formats" / path), None, Options(), truth=True)
+    reading = read_shapes(entries_at(data / "formats" / path), None, ReadingOptions(), truth=True)
     assert (reading.format, len(reading.shapes), reading.shapes.ignore.sum()) == (format, polygons, ignored)

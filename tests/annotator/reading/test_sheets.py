@@ -1,18 +1,20 @@
 import pytest
 
 from annotator.errors import Refusal
-from annotator.reading import ImageInfo, Options, match_counts, read_counts, read_sheet
+from annotator.reading import ImageInfo, ReadingOptions, match_counts, read_counts, read_sheet
 from tests.files import entries, workbook
 
 IMAGES = [ImageInfo("Café 1.JPG"), ImageInfo("0012.png")]
 
 
 def counts(content, name="atb.csv"):
-    return read_counts(entries({name: content}), IMAGES, Options())
+    return read_counts(entries({name: content}), IMAGES, ReadingOptions())
 
 
 def tally(text):
-    return read_sheet(entries({"t.csv": text}), {"tdb": ["true blocks"], "note": []}, ["tdb"], Options())
+    return read_sheet(
+        entries({"t.csv": text}), {"tdb": ["true blocks"], "note": []}, ["tdb"], ReadingOptions()
+    )
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,12 @@ from django.core.files.storage import default_storage
 from PIL import Image
 from rest_framework.test import APIClient
 
-from annotator.datasets.lifecycle import delete_image
+from annotator.datasets.deleting import delete_image
+from annotator.images import picture_files
+from annotator.images.adding import store_images, taking_in
+from annotator.images.picture_files import is_kept
 from annotator.models import Dataset, Role
 from annotator.reading import entries_in
-from annotator.uploads import picture_files
-from annotator.uploads.images import store_images, taking_in
-from annotator.uploads.picture_files import is_kept
 from blockmark.accounts.tokens import create_token
 from tests.factories import add_image, picture_bytes
 from tests.files import zipped

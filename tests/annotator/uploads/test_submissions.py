@@ -6,7 +6,7 @@ from django.db import OperationalError
 
 from annotator.errors import Conflict
 from annotator.models import Detections, Method, Role, Submission
-from annotator.reading import Options, entries_in, read_shapes
+from annotator.reading import ReadingOptions, entries_in, read_shapes
 from annotator.uploads.catalogue import Catalogue
 from annotator.uploads.submissions import submit
 from tests.factories import add_image, add_submission, add_truth, box
@@ -188,7 +188,7 @@ def test_a_failure_while_storing_leaves_the_earlier_upload_standing(researcher, 
 def test_an_image_deleted_during_an_upload_refuses_it(dataset, images):
     catalogue = Catalogue.of(dataset)
     entries = entries_in([("a.zip", io.BytesIO(zipped({"a.txt": QUAD})))])
-    reading = read_shapes(entries, catalogue.images, Options())
+    reading = read_shapes(entries, catalogue.images, ReadingOptions())
     images[0].delete()
 
     with pytest.raises(Conflict, match=r"a\.png"):

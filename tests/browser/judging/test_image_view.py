@@ -4,10 +4,10 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from annotator.images.adding import add_images
 from annotator.models import Change, Flag, Judgement, Reservation
 from annotator.reading import entries_in
 from annotator.shapes import Shape
-from annotator.uploads.images import add_images
 from tests.browser.judging.desk import BLOCKS, Desk, add_study, stored
 from tests.chromium import accessibility_violations
 from tests.factories import add_image, add_submission, add_truth, box

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from django.db import OperationalError
 
-from annotator.datasets.lifecycle import delete_image
+from annotator.datasets.deleting import delete_image
 from annotator.geometry import neighbours
 from annotator.models import Dataset
 from scoring.models import StoredCounts

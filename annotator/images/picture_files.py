@@ -1,0 +1,75 @@
+"""Images in storage, named by the hash of their content. Versions for browsers can always be made again."""
+
+import io
+import warnings
+from collections.abc import Callable, Iterable
+from typing import IO
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from annotator.images import pictures
+from annotator.models import Image
+
+_ORIGINALS, _CONVERTED, _THUMBNAILS = "images", "cache/converted", "cache/thumbnails"
+
+# Pillow remarks on large pictures and odd metadata without naming the file. What matters becomes a refusal.
+for _category in UserWarning, RuntimeWarning:
+    warnings.filterwarnings("ignore", category=_category, module=r"PIL\.")
+
+
+def original_name(sha256: str) -> str:
+    return _name(_ORIGINALS, sha256)
+
+
+def is_kept(sha256: str) -> bool:
+    return default_storage.exists(original_name(sha256))
+
+
+def keep(name: str, sha256: str, content: bytes) -> None:
+    """Store an image and its thumbnail, or refuse it as damaged."""
+    if not is_kept(sha256):
+        thumbnail = pictures.thumbnail(name, io.BytesIO(content))
+        default_storage.save(_name(_THUMBNAILS, sha256), ContentFile(thumbnail))
+        default_storage.save(original_name(sha256), ContentFile(content))
+
+
+def discard_unused(digests: Iterable[str]) -> None:
+    """Remove the files of those images that no dataset has. Call it after the rows have gone."""
+    for sha256 in set(digests):
+        if not Image.objects.filter(sha256=sha256).exists():
+            for folder in _ORIGINALS, _CONVERTED, _THUMBNAILS:
+                default_storage.delete(_name(folder, sha256))
+
+
+def open_thumbnail(sha256: str) -> tuple[IO[bytes], str]:
+    """The file and its content type."""
+    return _derived(_THUMBNAILS, sha256, pictures.thumbnail), "image/jpeg"
+
+
+def open_picture(sha256: str) -> tuple[IO[bytes], str]:
+    """The upright picture and its content type: the original itself where browsers show that rightly."""
+    if not default_storage.exists(_name(_CONVERTED, sha256)):
+        original = default_storage.open(original_name(sha256))
+        if content_type := pictures.read_header("The image", original).content_type:
+            original.seek(0)
+            return original, content_type
+        original.close()
+    converted = _derived(_CONVERTED, sha256, pictures.for_browsers)
+    is_png = converted.read(4) == b"\x89PNG"
+    converted.seek(0)
+    return converted, "image/png" if is_png else "image/jpeg"
+
+
+def _derived(folder: str, sha256: str, make: Callable[[str, IO[bytes]], bytes]) -> IO[bytes]:
+    name = _name(folder, sha256)
+    if default_storage.exists(name):
+        return default_storage.open(name)
+    with default_storage.open(original_name(sha256)) as original:
+        content = make("The image", original)
+    default_storage.save(name, ContentFile(content))
+    return io.BytesIO(content)
+
+
+def _name(folder: str, sha256: str) -> str:
+    return f"{folder}/{sha256[:2]}/{sha256}"

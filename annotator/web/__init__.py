@@ -1,0 +1,1 @@
+"""What pages and REST calls share: guards, refusals, and the form of answers."""

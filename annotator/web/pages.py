@@ -1,0 +1,72 @@
+"""What every page inside a dataset shares."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Concatenate, TypeAlias
+
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from annotator.access import Access, SignInNeeded, Visit, admit
+from annotator.errors import Refusal
+from annotator.web import error_pages
+
+Page: TypeAlias = Callable[Concatenate[HttpRequest, Visit, ...], HttpResponseBase]
+View: TypeAlias = Callable[..., HttpResponseBase]
+_NOT_DONE = "That was not done"
+
+
+def shows_refusals(page: View, title: str | None = _NOT_DONE) -> View:
+    """For what a form cannot foresee, such as being sent twice at once. No title means the status."""
+
+    @wraps(page)
+    def view(request: HttpRequest, *arguments: Any, **named: Any) -> HttpResponseBase:
+        try:
+            return page(request, *arguments, **named)
+        except Refusal as refusal:
+            heading = title or refusal.status.phrase.capitalize()
+            return error_pages.answer(request, refusal.status, heading, str(refusal))
+
+    return view
+
+
+def dataset_page(access: Access, refusal_title: str | None = _NOT_DONE) -> Callable[[Page], View]:
+    """Guard a view, and hand it a `Visit` in place of the route's `slug`."""
+
+    def guard(page: Page) -> View:
+        @wraps(page)
+        def view(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
+            try:
+                visit = admit(request.user, slug, access)
+            except SignInNeeded:
+                return redirect_to_login(request.get_full_path())
+            vars(request)["visit"] = visit
+            return page(request, visit, **arguments)
+
+        return shows_refusals(view, refusal_title)
+
+    return guard
+
+
+def accepts_token(page: View) -> View:
+    """For a route outside the API whose address the API gives out, as it does a picture's."""
+
+    @wraps(page)
+    def view(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        try:
+            request.user = Request(request, authenticators=APIView().get_authenticators()).user
+        except AuthenticationFailed as error:
+            body, challenge = error_pages.refusal_body([str(error)]), {"WWW-Authenticate": "Token"}
+            return JsonResponse(body, status=error.status_code, headers=challenge)
+        return page(request, **arguments)
+
+    return view
+
+
+def visit_context(request: HttpRequest) -> dict[str, Any]:
+    """Gives templates `visit` and `dataset`."""
+    visit = vars(request).get("visit")
+    return {"visit": visit, "dataset": visit.dataset} if visit else {}

@@ -1,0 +1,55 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.files import File
+from django.core.management import CommandParser
+from tqdm import tqdm
+
+from annotator.errors import Refusal
+from annotator.formats.problems import counted
+from annotator.models import Dataset
+from annotator.reading import Entry, ReadingOptions, add_arguments, entries_at, read_shapes
+from annotator.uploads import originals
+from annotator.uploads.catalogue import Catalogue
+from annotator.uploads.submissions import method_name, submit
+from blockmark.commands import DatabaseCommand
+
+_STEPS = "{l_bar}{bar}| {elapsed}"
+
+
+class Command(DatabaseCommand):
+    help = "Add a method's detections to a dataset. They replace its earlier ones, which stay in its history."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug", help="the dataset")
+        parser.add_argument("method", help="the method's name on the leaderboard")
+        parser.add_argument("paths", type=Path, nargs="+", metavar="path", help="a file, a folder or a zip")
+        parser.add_argument("--dry-run", action="store_true", help="report what is read, and store nothing")
+        add_arguments(parser)
+
+    def handle(self, *args: Any, slug: str, method: str, paths: list[Path], **arguments: Any) -> None:
+        dataset = Dataset.objects.filter(slug=slug).first()
+        if not dataset:
+            raise Refusal(f"There is no dataset {slug}. Create it with: blockmark load {slug} --images PATH")
+        method, options, catalogue = method_name(method), ReadingOptions.of(arguments), Catalogue.of(dataset)
+        outcome = "Nothing was stored."
+        with tqdm(total=2, desc="Reading", bar_format=_STEPS, disable=None, leave=False) as bar:
+            entries = entries_at(*paths, encoding=options.encoding)
+            reading = read_shapes(entries, catalogue.images, options, outlines=catalogue.some_outlines())
+            if not arguments["dry_run"]:
+                bar.update()
+                bar.set_description("Storing")
+                with _original(paths, entries) as original:
+                    submission, is_new = submit(catalogue, method, reading, original=original)
+                outcome = f"{'Stored as' if is_new else 'Unchanged from'} submission {submission.pk}."
+        for warning in reading.warnings:
+            self.stderr.write(f"Warning: {warning}", style_func=self.style.WARNING)
+        blocks = counted(len(reading.shapes), "block", "blocks")
+        images = counted(int(reading.present.sum()), "image", "images")
+        self.stdout.write(f"{method}: {blocks} on {images}, read as {reading.format_title}. {outcome}")
+
+
+def _original(paths: list[Path], entries: list[Entry]) -> "File[bytes]":
+    if len(paths) == 1 and paths[0].is_file():
+        return File(paths[0].open("rb"), paths[0].name)
+    return originals.packed(entries)

@@ -1,0 +1,1 @@
+"""Scoring files with no server or database: `blockmark score` and `scoring.score`."""

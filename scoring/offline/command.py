@@ -1,0 +1,122 @@
+"""`blockmark score`."""
+
+import gc
+import sys
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NoReturn
+
+import msgspec
+from tqdm import tqdm
+
+from annotator import reading
+from annotator.errors import Refusal
+from scoring.offline.files import read_images, score_method
+from scoring.offline.table import render
+from scoring.options import Options, add_arguments
+from scoring.ranking import Result, rank
+from scoring.tally import rank_tally, read_tally
+
+_TRUTH_OPTIONS = ("format", "frame", "order")
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise Refusal(f"{message}. See {self.prog} --help.")
+
+
+def main(argv: list[str]) -> None:
+    parser = _parser()
+    arguments = parser.parse_intermixed_args(argv)
+    if arguments.tally and (arguments.truth or arguments.images):
+        parser.error("--tally takes the place of TRUTH, DETECTIONS and --images")
+    if not arguments.tally and not arguments.detections:
+        parser.error("Give the ground truth and then one or more sets of detections, or --tally SHEET")
+    gc.disable()  # Reading makes objects for every file and no cycles, so collecting would be wasted time.
+    try:
+        result = _score_tally(arguments) if arguments.tally else _score_files(arguments)
+    finally:
+        gc.enable()
+    for warning in result.warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+    print(msgspec.json.format(msgspec.json.encode(result)).decode() if arguments.json else render(result))
+
+
+def _parser() -> ArgumentParser:
+    parser = _Parser(
+        prog="blockmark score",
+        usage="%(prog)s TRUTH DETECTIONS... [options]\n       %(prog)s --tally SHEET [options]",
+        description="Score and rank detections, with no server or database. The protocol is iou by default. "
+        "Each path is a file, a folder or a zip.",
+    )
+    parser.add_argument("truth", nargs="?", metavar="TRUTH", help="the ground truth")
+    parser.add_argument("detections", nargs="*", metavar="DETECTIONS", help="one path for each method")
+    parser.add_argument("--images", metavar="PATH", help="the pictures, for their sizes and orientations")
+    parser.add_argument("--tally", metavar="SHEET", help="counts by hand: method, image, ATB, TDB, FDB, MDB")
+    parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
+    parser.add_argument("--traceback", action="store_true", help="show where a failure happened")
+    add_arguments(parser)
+    reading.add_arguments(parser)
+    group = parser.add_argument_group("reading the ground truth")
+    for option in _TRUTH_OPTIONS:
+        group.add_argument(
+            f"--truth-{option}", metavar=option.upper(), help=f"as --{option}, which is for the detections"
+        )
+    return parser
+
+
+def _score_tally(arguments: Namespace) -> Result:
+    options = Options.parse(vars(arguments), default_protocol="blocks")
+    how = reading.ReadingOptions.of(vars(arguments))
+    return rank_tally(read_tally(reading.entries_at(arguments.tally, encoding=how.encoding), how), options)
+
+
+def _score_files(arguments: Namespace) -> Result:
+    given = vars(arguments)
+    options, how = Options.parse(given), reading.ReadingOptions.of(given)
+    methods = _methods(arguments.detections)
+
+    def at(path: str) -> list[reading.Entry]:
+        return reading.entries_at(path, encoding=how.encoding)
+
+    with tqdm(total=1 + len(methods), desc="Scoring", unit=" sets", disable=None, leave=False) as bar:
+        images = read_images(at(arguments.images)) if arguments.images else None
+        with _about("Ground truth", "For the ground truth, the option is --truth-frame."):
+            truth_how = reading.ReadingOptions.of(
+                given | {name: given[f"truth_{name}"] for name in _TRUTH_OPTIONS}
+            )
+            truth = reading.read_shapes(at(arguments.truth), images, truth_how, truth=True)
+        bar.update()
+        entries, warnings = [], [f"Ground truth: {warning}" for warning in truth.warnings]
+        for method, path in methods.items():
+            with _about(method):
+                scored = score_method(method, at(path), truth, how, options)
+            entries.append(scored.entry)
+            warnings += [f"{method}: {warning}" for warning in scored.warnings]
+            bar.update()
+    result = rank(entries, options)
+    result.warnings = warnings
+    return result
+
+
+def _methods(paths: list[str]) -> dict[str, str]:
+    """Each path under its last part, or in full where two would have the same name."""
+    names = {path: Path(path).stem if Path(path).is_file() else Path(path).absolute().name for path in paths}
+    uses = Counter(names.values())
+    return {
+        (name if uses[name] == 1 else path).encode(errors="replace").decode(): path
+        for path, name in names.items()
+    }
+
+
+@contextmanager
+def _about(subject: str, *frame_hint: str) -> Iterator[None]:
+    """Say which of the paths a refusal is about."""
+    try:
+        yield
+    except Refusal as refusal:
+        hint = frame_hint if isinstance(refusal, reading.FrameNeeded) else ()
+        raise Refusal(f"{subject}: {refusal}", *hint) from None
