@@ -1,0 +1,43 @@
+from tests.routes.decisions import ACCOUNTS, ANYONE, API, MANAGERS, MEMBERS, PAGE, PUBLIC, Decision
+
+ROUTES = {
+    "": {"GET": Decision(ANYONE, {200, 302})},  # A stranger who would see no dataset is sent to sign in.
+    "new/": {
+        "GET": Decision(ACCOUNTS),
+        "POST": Decision(ACCOUNTS, 302, form={"name": "Shops", "annotators_per_image": 1}),
+    },
+    PAGE: {"GET": Decision(MEMBERS | PUBLIC, 302)},
+    PAGE + "settings/": {
+        "GET": Decision(MANAGERS),
+        "POST": Decision(MANAGERS, 302, form={"name": "Shops", "annotators_per_image": 1}),
+    },
+    PAGE + "settings/delete/": {"GET POST": Decision(MANAGERS)},
+    PAGE + "members/": {"GET": Decision(MANAGERS), "POST": Decision(MANAGERS, form={"role": "annotator"})},
+    PAGE + "members/change/": {"POST": Decision(MANAGERS, 302, form={"username": "anna", "role": "manager"})},
+    PAGE + "members/invitations/<invitation_id>/withdraw/": {"POST": Decision(MANAGERS, 302)},
+    PAGE + "images/": {"GET": Decision(MEMBERS)},
+    PAGE + "images/<image_id>/exclude/": {"POST": Decision(MANAGERS, 302, form={"excluded": "yes"})},
+    PAGE + "images/<image_id>/delete/": {"GET": Decision(MANAGERS), "POST": Decision(MANAGERS, 302)},
+    PAGE + "pictures/<sha256>": {"GET": Decision(MEMBERS)},
+    PAGE + "thumbnails/<sha256>": {"GET": Decision(MEMBERS)},
+    "api/v1/datasets/": {"GET": Decision(ACCOUNTS), "POST": Decision(ACCOUNTS, 201, {"slug": "shops"})},
+    API: {
+        "GET": Decision(MEMBERS),
+        "PATCH": Decision(MANAGERS, json={"name": "Shops"}),
+        "DELETE": Decision(MANAGERS, 204, query="confirm=<slug>"),
+    },
+    API + "members/": {"GET": Decision(MANAGERS)},
+    API + "members/<username>/": {
+        "PUT": Decision(MANAGERS, json={"role": "manager"}),
+        "DELETE": Decision(MANAGERS, 204),
+    },
+    API + "invitations/": {"POST": Decision(MANAGERS, 201, {"role": "annotator"})},
+    API + "images/<image_id>/": {
+        "PATCH": Decision(MANAGERS, json={"excluded": True}),
+        "DELETE": Decision(MANAGERS, 204, query="confirm=<image_id>"),
+    },
+}
+
+
+def arguments(dataset, image):
+    return {"invitation_id": 1, "username": "anna", "sha256": image.sha256}

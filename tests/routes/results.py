@@ -1,0 +1,48 @@
+from scoring.models import Report
+from tests.routes.decisions import API, MANAGERS, PAGE, PUBLIC, RESEARCHERS, Decision
+
+BOARD = PAGE + "leaderboard/"
+READ, PUBLISHED = {"GET": Decision(RESEARCHERS)}, {"GET": Decision(RESEARCHERS | PUBLIC)}
+UNDER_IOU = {"GET": Decision(RESEARCHERS, query="protocol=iou")}
+TALLY = {"file": ("tally.csv", b"method,ATB,TDB,FDB,MDB\nswt,9,7,1,0")}
+ROUTES = {
+    BOARD: PUBLISHED,
+    BOARD + "compare/": READ,
+    BOARD + "agreement/": READ,
+    BOARD + "reported/": READ | {"POST": Decision(RESEARCHERS, 302, form=TALLY)},
+    BOARD + "reported/<report_id>/delete/": {"POST": Decision(RESEARCHERS, 302)},
+    BOARD + "<submission_id>/": READ,
+    BOARD + "<submission_id>/evidence/<kind>/": READ,
+    BOARD + "<submission_id>/images/<image_id>/": READ,
+    BOARD + "<submission_id>/curve/": READ,
+    BOARD + "<submission_id>/uploads/": READ
+    | {"POST": Decision(RESEARCHERS, 302, form={"description": "Ours"})},
+    BOARD + "<submission_id>/delete/": READ | {"POST": Decision(RESEARCHERS, 302)},
+    API + "leaderboard/": PUBLISHED,
+    API + "comparison/": {"GET": Decision(RESEARCHERS, query="a=<submission_id>&b=<rival_id>")},
+    API + "agreement/": READ,
+    API + "tallies/": READ | {"POST": Decision(RESEARCHERS, 201, form=TALLY)},
+    API + "tallies/<report_id>/": {"DELETE": Decision(RESEARCHERS, 204)},
+    API + "submissions/<submission_id>/images/": READ,
+    API + "submissions/<submission_id>/curve/": UNDER_IOU,
+    API + "submissions/<submission_id>/curve.svg": UNDER_IOU,
+    API + "exports/leaderboard.csv": PUBLISHED,
+    API + "exports/leaderboard.json": PUBLISHED,
+    API + "exports/leaderboard.md": PUBLISHED,
+    API + "exports/leaderboard.tex": PUBLISHED,
+    API + "exports/bars.svg": PUBLISHED,
+    API + "exports/precision-recall.svg": PUBLISHED,
+    API + "exports/images.csv": READ,
+    API + "exports/verdicts.csv": {"GET": Decision(MANAGERS)},
+    API + "exports/outlines.zip": {"GET": Decision(MANAGERS)},
+    API + "exports/outlines.json": {"GET": Decision(MANAGERS)},
+}
+
+
+def arguments(dataset, image):
+    owner = dataset.memberships.get(role="researcher").user
+    return {
+        "kind": "false",
+        "report_id": Report.objects.create(dataset=dataset, method="paper", counts=[[1] * 7], owner=owner).pk,
+        "rival_id": dataset.methods.get(name="mser").submissions.get().pk,
+    }
