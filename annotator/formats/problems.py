@@ -13,6 +13,15 @@ _PROBLEMS_SHOWN = 10
 _EXAMPLES_SHOWN = 8
 
 
+class ChoiceNeeded(Refusal):
+    """The files can be read in several ways. Reading them again with `option` set gives one of them."""
+
+    def __init__(self, *problems: str, option: str, choices: dict[str, str]) -> None:
+        super().__init__(*problems)
+        self.option = option
+        self.choices = choices  # Each value of the option, with a short title for it.
+
+
 class Problems:
     def __init__(self) -> None:
         self._sentences: dict[str, None] = {}

@@ -1,7 +1,7 @@
 """Reading what people bring: files in, checked shapes and counts on a dataset's images out."""
 
 from annotator.formats.cells import Row
-from annotator.formats.problems import Problems
+from annotator.formats.problems import ChoiceNeeded, Problems
 from annotator.formats.tables import Sheet
 from annotator.reading.frames import FrameNeeded
 from annotator.reading.images import ImageIndex, ImageInfo
@@ -13,6 +13,7 @@ from annotator.reading.sources import Entry, entries_at, entries_in
 __all__ = [
     "CHOICES",
     "HELP",
+    "ChoiceNeeded",
     "Entry",
     "FrameNeeded",
     "GivenCounts",

@@ -7,9 +7,9 @@ import numpy as np
 
 from annotator.errors import Refusal
 from annotator.formats.base import Format
-from annotator.formats.problems import counted, some
+from annotator.formats.problems import ChoiceNeeded, counted, some
 from annotator.reading.images import ImageInfo, names
-from annotator.reading.options import ReadingOptions
+from annotator.reading.options import CHOICES, ReadingOptions
 from annotator.shapes import Floats, Shapes
 
 # For each EXIF orientation: whether to swap the stored x and y, and then whether to mirror each.
@@ -19,7 +19,7 @@ _STEPS = np.array(
 )
 
 
-class FrameNeeded(Refusal):
+class FrameNeeded(ChoiceNeeded):
     """There are polygons on photos that have two pixel frames, and nothing says which they use."""
 
     def __init__(self, images: list[str]) -> None:
@@ -27,7 +27,9 @@ class FrameNeeded(Refusal):
             f"{counted(len(images), 'image is', 'images are')} stored turned, with an EXIF orientation, "
             f"and the files do not say which way their coordinates run: {some(images)}. Set frame to "
             "upright if the tool saw the picture as a browser or OpenCV shows it, or to stored if it "
-            "ignored the orientation, as Pillow and Tesseract do."
+            "ignored the orientation, as Pillow and Tesseract do.",
+            option="frame",
+            choices=CHOICES["frame"],
         )
         self.images = images
 

@@ -24,6 +24,7 @@ def test_blocks_on_a_turned_photo_need_a_frame():
     with pytest.raises(FrameNeeded, match=r"a\.jpg.*frame") as caught:
         read({"a.txt": QUAD, "b.txt": QUAD}, [TURNED, B])
     assert caught.value.images == ["a.jpg"]
+    assert (caught.value.option, list(caught.value.choices)) == ("frame", ["stored", "upright"])
 
 
 def test_a_turned_photo_without_blocks_needs_no_frame():
