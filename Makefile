@@ -11,11 +11,13 @@ test: .venv/test.stamp
 
 # These read the settings, which should not touch your own data folder.
 check: export BLOCKMARK_HOME = .venv/check
-check: .venv/check.stamp
+check: .venv/check.stamp node_modules/.stamp
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
+	node_modules/.bin/biome check --error-on-warnings
+	node_modules/.bin/tsc
 	$(BIN)/python manage.py makemigrations --check --dry-run
 
 bench: .venv/test.stamp
@@ -26,6 +28,12 @@ bench: .venv/test.stamp
 .venv/check.stamp: EXTRAS = [test,lint,postgres,s3]
 .venv/%.stamp: pyproject.toml requirements.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.$(EXTRAS)'
+	@touch $@
+
+# Only `make check` needs Node, to check the pages' scripts. Browsers run them as they are written.
+node_modules/.stamp: package.json package-lock.json
+	@command -v npm >/dev/null || { echo "Checking the scripts needs Node.js 18 or later, with npm."; exit 1; }
+	npm ci --no-audit --no-fund --loglevel error
 	@touch $@
 
 $(BIN)/pip:
