@@ -1,6 +1,11 @@
 // Calls to the REST API, with the browser's login.
 
+/** An answer whose status is not a success. */
 export class ApiError extends Error {
+  /**
+   * @param {number} status
+   * @param {any} body The answer's JSON, or null.
+   */
   constructor(status, body) {
     super(body?.detail ?? `The server answered ${status}.`);
     this.status = status;
@@ -13,7 +18,14 @@ export function csrfToken() {
   return document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
 }
 
-/** Resolves to the answer's JSON, or null. Rejects with an ApiError, or a TypeError if the server is out of reach. */
+/**
+ * Rejects with an ApiError, or with a TypeError if the server is out of reach.
+ * @param {string} method
+ * @param {string} url
+ * @param {unknown} [body] Sent as JSON.
+ * @param {RequestInit} [options]
+ * @returns {Promise<any>} The answer's JSON, or null.
+ */
 export async function call(method, url, body, { headers, ...options } = {}) {
   const response = await fetch(url, {
     method,
