@@ -16,14 +16,19 @@ _sqlite_writer = threading.RLock()
 
 @contextmanager
 def writing(dataset: Dataset, *, changes_scores: bool = True) -> Iterator[None]:
-    """A transaction that has the dataset to itself, on any database and across servers."""
+    """A transaction that has the dataset to itself, on any database and across servers.
+
+    Within it `dataset` is current, and its `revision` is the one that this change will have.
+    """
     with _sqlite_writer if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
-        row, revision = Dataset.objects.filter(pk=dataset.pk), F("revision") + int(changes_scores)
-        # Updating the row is what locks it. What is settled depends on the panel, so that must be current.
-        if not row.filter(annotators_per_image=dataset.annotators_per_image).update(revision=revision):
-            if not row.update(revision=revision):
-                raise Conflict(f"The dataset {dataset.slug} has been deleted.")
-            dataset.refresh_from_db(fields=["annotators_per_image"])
+        row, step = Dataset.objects.filter(pk=dataset.pk), int(changes_scores)
+        # Updating the row is what locks it. It need be read again only if somebody has written since.
+        if row.filter(revision=dataset.revision).update(revision=dataset.revision + step):
+            dataset.revision += step
+        elif row.update(revision=F("revision") + step):
+            dataset.refresh_from_db()
+        else:
+            raise Conflict(f"The dataset {dataset.slug} has been deleted.")
         yield
 
 
