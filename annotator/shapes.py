@@ -43,7 +43,7 @@ class Shapes:
     @cached_property
     def offsets(self) -> Ints:
         """Polygon `i` is `points[offsets[i]:offsets[i + 1]]`."""
-        return _running_total(self.sizes)
+        return running_total(self.sizes)
 
     @cached_property
     def per_image(self) -> Ints:
@@ -53,7 +53,7 @@ class Shapes:
     @cached_property
     def image_offsets(self) -> Ints:
         """Image `i` has the polygons from `image_offsets[i]` up to `image_offsets[i + 1]`."""
-        return _running_total(self.per_image)
+        return running_total(self.per_image)
 
     @classmethod
     def from_lists(cls, images: Sequence[Sequence[Shape]]) -> Self:
@@ -83,11 +83,11 @@ class Shapes:
         """The polygons at these indices, which must keep the images in order."""
         sizes = self.sizes[chosen]
         return type(self)(
-            points=self.points[ranges(self.offsets[chosen], sizes)],
+            points=self.points.take(ranges(self.offsets[chosen], sizes), axis=0),
             sizes=sizes,
             image=self.image[chosen],
             scores=self.scores[chosen],
-            texts=[self.texts[index] for index in chosen.tolist()],
+            texts=[self.texts[index] for index in chosen.tolist()] if any(self.texts) else [""] * len(chosen),
             ignore=self.ignore[chosen],
             images=self.images,
         )
@@ -98,7 +98,7 @@ class Shapes:
             return self
         shapes = self.take(np.flatnonzero(kept[self.image]))
         return replace(
-            shapes, image=_running_total(kept.astype(np.int64))[shapes.image], images=int(kept.sum())
+            shapes, image=running_total(kept.astype(np.int64))[shapes.image], images=int(kept.sum())
         )
 
     def mask(self, chosen: Ints) -> Bools:
@@ -114,9 +114,19 @@ class Shapes:
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """`range(start, start + length)` for each pair, joined end to end."""
-    before = _running_total(lengths)
+    before = running_total(lengths)
     return np.repeat(starts - before[:-1], lengths) + np.arange(before[-1])
 
 
-def _running_total(counts: Ints) -> Ints:
+def places_in(known: Ints, wanted: Ints) -> Ints:
+    """Where each of the wanted numbers stands among the known ones, or -1."""
+    if not known.size:
+        return np.full(len(wanted), -1)
+    order = np.argsort(known)
+    places = order[np.searchsorted(known[order], wanted).clip(max=len(known) - 1)]
+    return np.where(known[places] == wanted, places, -1)
+
+
+def running_total(counts: Ints) -> Ints:
+    """From 0 up to the sum of all, and so one longer than the counts."""
     return np.concatenate([[0], np.cumsum(counts)])

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotator.geometry import Overlaps, areas, ious, overlap_lengths, overlaps, rectangles
+from annotator.geometry import Overlaps, areas, ious, neighbours, overlap_lengths, overlaps, rectangles
 from annotator.shapes import Bools, Floats, Ints, Shapes
-from annotator.verdicts import FDB, IGNORE, MDB, TDB, UNJUDGED, Codes
+from annotator.verdicts import FDB, IGNORE, MDB, TDB, UNJUDGED, Codes, hold_text
 
 LINK_SHARE = 1 / 4  # Of the smaller of a block and an outline.
 IGNORE_SHARE = 1 / 2  # Of a block, inside one ignore outline.
@@ -29,13 +29,27 @@ class Links(NamedTuple):
     ignored: Bools  # For each block: it is IGNORE without anyone being asked.
 
 
-def link(blocks: Shapes, outlines: Shapes) -> Links:
-    block, outline, area = overlaps(blocks, outlines)
-    own_area, on_ignore = areas(blocks)[block], outlines.ignore[outline]
+def link(blocks: Shapes, outlines: Shapes, *, only: Bools | None = None, nearest: int | None = None) -> Links:
+    """With `only`, the other blocks count as lying on nothing. For `nearest`, see `box_overlaps`."""
+    chosen = np.arange(len(blocks)) if only is None else np.flatnonzero(only)
+    compared = blocks if len(chosen) == len(blocks) else blocks.take(chosen)
+    block, outline, area = overlaps(compared, outlines, nearest)
+    block, own_area, on_ignore = chosen[block], areas(compared)[block], outlines.ignore[outline]
     is_link = ~on_ignore & (area > LINK_SHARE * np.minimum(own_area, areas(outlines)[outline]))
     linked = blocks.mask(block[is_link])
     ignored = blocks.mask(block[on_ignore & (area > IGNORE_SHARE * own_area)]) & ~linked
     return Links(block[is_link], outline[is_link], area[is_link], linked, ignored)
+
+
+def worth_linking(blocks: Shapes, outlines: Shapes, said: Codes) -> Bools:
+    """The blocks whose links can change a count: those that hold text, or may lie in an ignore outline."""
+    worth: Bools = hold_text(said) | (outlines.count(outlines.ignore) > 0)[blocks.image]
+    return worth
+
+
+def with_ignored(said: Codes, ignored: Bools) -> Codes:
+    """The verdicts that count. Inside an ignore outline that is IGNORE, whatever people or rulings say."""
+    return np.where(ignored, IGNORE, said).astype(np.int8)
 
 
 def auto_verdicts(blocks: Shapes, outlines: Shapes, links: Links | None = None) -> Codes:
@@ -51,7 +65,8 @@ def suggest(blocks: Shapes, outlines: Shapes | None, known: Codes) -> tuple[Code
     """
     if outlines is None:
         return _from_neighbours(blocks, known)
-    return _from_outlines(blocks, outlines, link(blocks, outlines))
+    nearest = neighbours.MOST_PAIRS // max(len(blocks) + len(outlines), 1)  # A hint is never refused.
+    return _from_outlines(blocks, outlines, link(blocks, outlines, nearest=nearest))
 
 
 def twins(blocks: Shapes) -> list[list[int]]:

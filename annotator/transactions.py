@@ -1,11 +1,11 @@
 """How to write to a dataset."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
 from django.db import connection, transaction
-from django.db.models import F, Model
+from django.db.models import F
 
 from annotator.errors import Conflict
 from annotator.models import Dataset
@@ -30,17 +30,3 @@ def writing(dataset: Dataset, *, changes_scores: bool = True) -> Iterator[None]:
         else:
             raise Conflict(f"The dataset {dataset.slug} has been deleted.")
         yield
-
-
-def update_all(rows: Sequence[Model], names: Sequence[str]) -> None:
-    """Store these fields of many rows. `bulk_update` is slow, with an expression for each value."""
-    if not rows:
-        return
-    meta, quote = rows[0]._meta, connection.ops.quote_name
-    fields = [field for field in meta.concrete_fields if field.name in names]
-    columns = ", ".join(f"{quote(str(field.column))} = %s" for field in fields)
-    values = [
-        [*(field.get_prep_value(field.value_from_object(row)) for field in fields), row.pk] for row in rows
-    ]
-    with connection.cursor() as cursor:
-        cursor.executemany(f"UPDATE {quote(meta.db_table)} SET {columns} WHERE id = %s", values)

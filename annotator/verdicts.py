@@ -32,5 +32,11 @@ def decode(codes: Codes) -> list[Verdict | None]:
     return [_VERDICTS[code] for code in codes.tolist()]
 
 
+def by_block(ids: Iterable[str], codes: Codes) -> dict[str, Verdict]:
+    """Without the blocks that have no verdict."""
+    return {block: verdict for block, verdict in zip(ids, decode(codes), strict=True) if verdict}
+
+
 def hold_text(codes: Codes) -> NDArray[np.bool_]:
-    return np.isin(codes, encode(HOLD_TEXT))
+    holds: NDArray[np.bool_] = (codes == TDB) | (codes == MDB)
+    return holds

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from annotator.images.changes import store_changes
+from annotator.judging import summaries
 from annotator.models import Change, Dataset, Judgement
 from annotator.transactions import writing
-from annotator.truth.storing import apply_panel
 from annotator.verdicts import Verdict
 from benchmarks import workload
 from benchmarks.study import intended_verdicts
@@ -26,4 +27,5 @@ def judge(slug: str, methods: Sequence[str], leave: int) -> None:
             Change.objects.create(
                 author="simulated", kind="answer", answers=len(verdicts) + 1, seconds=10, **answer
             )
-        apply_panel(dataset)
+        store_changes(dataset, list(dataset.images.only("pk")), [])
+        summaries.outdate(dataset)

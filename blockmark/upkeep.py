@@ -10,9 +10,9 @@ from annotator.errors import Conflict
 from annotator.judging import summaries
 from annotator.models import Dataset
 from scoring.protocols import PROTOCOLS
-from scoring.results.cases import Scope
 from scoring.results.counts import current_counts
 from scoring.results.leaderboard import current_submissions
+from scoring.results.scope import Scope
 
 # A command that waits for SQLite's lock tries again every 0.1 s, and must find it free.
 _SECONDS_LOCKED, _SECONDS_FREE = 0.5, 0.12

@@ -40,7 +40,7 @@ def curve(parts: Iterable[tuple[Shapes, Outcome]], options: Options) -> Curve | 
         credited = (outcome.verdicts != FDB) & ~(outcome.surplus & (options.counting == "once"))
         confidences.append(blocks.scores[counted])
         credits.append(credited[counted])
-        truth += int(options.layout.terms(outcome.counts).truth.sum()) / options.layout.whole
+        truth += int(options.layout.terms(outcome.counts).truth.sum()) / options.layout.scale
     if not truth or not any(map(len, credits)):
         return None
 

@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 
 from annotator.shapes import Floats
-from scoring.layouts import BLOCK, FINISHED, Counts, Layout, Terms
+from scoring.layouts import FINISHED, Counts, Layout, Terms
 from scoring.options import Options
 
 RATIOS = ("recall", "precision", "f", "mdr", "detection_rate", "false_positive_rate")
@@ -94,13 +94,6 @@ def _scores(values: list[float | None], row: Counts, options: Options) -> Scores
     counts = options.layout.counts(row, options.counting)
     raised = {"surplus": counts.get("surplus", 0) > 0, "recall_above_one": (named["recall"] or 0) > 1}
     return Scores(**named, counts=counts, flags=[flag for flag in FLAGS if raised[flag]])
-
-
-def block_table(counts: Counts) -> Contingency:
-    """Texts against blocks, counted once, under a block protocol."""
-    total = BLOCK.terms(counts.sum(axis=0))
-    found, truth, detected = (int(term) for term in (total.recalled, total.truth, total.detected))
-    return Contingency(tp=found, fp=detected - found, fn=truth - found, tn=None)
 
 
 def image_table(counts: Counts, layout: Layout) -> Contingency:

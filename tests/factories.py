@@ -10,6 +10,7 @@ from annotator.images.adding import add_images
 from annotator.models import Role
 from annotator.reading import ReadingOptions, entries_in, read_json
 from annotator.shapes import Shape
+from annotator.transactions import writing
 from annotator.truth.loading import load_truth
 from annotator.uploads.catalogue import Catalogue
 from annotator.uploads.submissions import submit
@@ -38,6 +39,12 @@ def add_submission(dataset, method, blocks, owner=None):
     visit = Visit(dataset, owner, Role.MANAGER) if owner else None
     submission, _ = submit(catalogue, method, _read(catalogue, blocks, truth=False), visit=visit)
     return submission
+
+
+def add_empty_submission(dataset, method):
+    """One without blocks, as the first release took them."""
+    with writing(dataset):
+        return dataset.methods.create(name=method).submissions.create(blocks=0)
 
 
 def add_truth(dataset, outlines):

@@ -5,12 +5,12 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
-from django.db.models import F
 
 from annotator.errors import Conflict
+from annotator.images.changes import store_changes
+from annotator.judging import summaries
 from annotator.models import Dataset, Image, Membership, Role
 from annotator.transactions import writing
-from annotator.truth import storing
 
 SETTINGS = ["name", "description", "guidelines", "public", "annotators_per_image"]
 
@@ -32,11 +32,13 @@ def change_settings(dataset: Dataset, settings: Mapping[str, Any]) -> None:
             setattr(dataset, name, value)
         dataset.save(update_fields=settings)
         if dataset.annotators_per_image != panel:
-            storing.apply_panel(dataset)
+            summaries.outdate(dataset)
+    if dataset.annotators_per_image != panel:
+        summaries.catch_up(dataset, dataset.images.all())
 
 
 def exclude_image(image: Image, *, excluded: bool) -> None:
     """An excluded image keeps its verdicts, but is neither handed out nor scored."""
-    with writing(image.dataset):
-        Image.objects.filter(pk=image.pk).update(excluded=excluded, revision=F("revision") + 1)
     image.excluded = excluded
+    with writing(image.dataset):
+        store_changes(image.dataset, [image], ["excluded"])

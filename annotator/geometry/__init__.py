@@ -5,21 +5,24 @@ quadrilateral stands for its convex hull, and any other invalid polygon for its 
 imported only where a polygon needs it, because most runs have plain quadrilaterals and start sooner without.
 """
 
-from annotator.geometry.canonical import digests, normalise
-from annotator.geometry.measures import areas, bounds, rectangles, self_crossing
+from annotator.geometry.canonical import digests, normalise, packed_digests
+from annotator.geometry.measures import areas, bounds, copies, rectangles, self_crossing
 from annotator.geometry.neighbours import Overlaps, box_overlaps
-from annotator.geometry.overlap import ious, overlap_lengths, overlaps
+from annotator.geometry.overlap import are_piled, ious, overlap_lengths, overlaps
 
 __all__ = [
     "Overlaps",
+    "are_piled",
     "areas",
     "bounds",
     "box_overlaps",
+    "copies",
     "digests",
     "ious",
     "normalise",
     "overlap_lengths",
     "overlaps",
+    "packed_digests",
     "rectangles",
     "self_crossing",
 ]

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from annotator import packing
 from annotator.geometry.measures import bowties, corners, signed_areas, turns, without_repeats
 from annotator.shapes import Floats, Ints, Shapes
 
@@ -24,10 +25,14 @@ def digests(shapes: Shapes) -> list[str]:
 
     Verdicts are stored under these, so what they come to must never change.
     """
-    shapes = normalise(shapes)
+    return packing.unpack_ids(packed_digests(normalise(shapes)))
+
+
+def packed_digests(shapes: Shapes) -> bytes:
+    """Eight bytes for each of these polygons, which must be normalised."""
     data = _hundredths(shapes.points).astype("<i8", copy=False).tobytes()
     spans = pairwise((shapes.offsets * 16).tolist())
-    return [blake2b(data[start:end], digest_size=8).hexdigest() for start, end in spans]
+    return b"".join([blake2b(data[start:end], digest_size=8).digest() for start, end in spans])
 
 
 def _hundredths(points: Floats) -> Ints:

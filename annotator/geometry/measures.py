@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -20,6 +20,17 @@ _AT_ONCE = 4096
 _SHORT_RING = 32
 _SCRIBBLE = 16  # How many other edges the box of an average edge meets. In a traced contour it is a handful.
 
+# For a batch of copies: the batch that they were taken from, and their places in it.
+_originals: WeakKeyDictionary[Shapes, tuple[Shapes, Ints]] = WeakKeyDictionary()
+
+
+def copies(shapes: Shapes, chosen: Ints, image: Ints, images: int) -> Shapes:
+    """The chosen polygons, put on other images. However often one is copied, it is measured once."""
+    copied = replace(shapes.take(chosen), image=image, images=images)
+    if len(chosen) > len(shapes):
+        _originals[copied] = shapes, chosen
+    return copied
+
 
 def _remembered(measure: Callable[[Shapes], Array]) -> Callable[[Shapes], Array]:
     """Measure a batch once, however many methods and protocols ask. The answer goes when the batch does."""
@@ -28,7 +39,10 @@ def _remembered(measure: Callable[[Shapes], Array]) -> Callable[[Shapes], Array]
     @wraps(measure)
     def remembering(shapes: Shapes) -> Array:
         if (answer := answers.get(shapes)) is None:
-            answer = answers[shapes] = measure(shapes)
+            original, places = _originals.get(shapes, (None, None))
+            answer = answers[shapes] = (
+                measure(shapes) if original is None else cast(Array, remembering(original).T[..., places].T)
+            )
             answer.flags.writeable = False
         return answer
 

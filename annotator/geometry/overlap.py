@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from annotator.errors import Refusal
 from annotator.geometry.measures import areas, bounds, corners, self_crossing, signed_areas, valid_polygons
 from annotator.geometry.neighbours import Overlaps, box_overlaps
 from annotator.shapes import Bools, Floats, Ints, Shapes
@@ -36,6 +37,15 @@ def overlaps(a: Shapes, b: Shapes, nearest: int | None = None) -> Overlaps:
     unit = np.ldexp(1.0, np.frexp(smaller)[1] - 34)
     area = np.rint(area / unit) * unit
     return Overlaps(first[area > 0], second[area > 0], area[area > 0])
+
+
+def are_piled(a: Shapes, b: Shapes) -> bool:
+    """Whether `overlaps` would refuse them, as too many lie on one another."""
+    try:
+        box_overlaps(bounds(a), a.image, bounds(b), b.image)
+    except Refusal:
+        return True
+    return False
 
 
 def ious(a: Shapes, b: Shapes, pairs: Overlaps) -> Floats:

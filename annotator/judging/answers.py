@@ -10,10 +10,12 @@ from msgspec import UNSET, Meta, UnsetType
 from annotator import limits
 from annotator.access import Access, Visit
 from annotator.errors import Forbidden, Refusal
-from annotator.judging import queue, summaries
+from annotator.images.changes import store_changes
+from annotator.judging import agreement, queue, summaries
 from annotator.judging.cases import COUNT, Case, answers_in, load_case, replaced_blocks
-from annotator.models import Change, Flag, Image, Judgement, Reservation
-from annotator.transactions import update_all, writing
+from annotator.models import Change, Dataset, Flag, Image, Judgement, Reservation
+from annotator.rows import update_all
+from annotator.transactions import writing
 from annotator.verdicts import Verdict
 from annotator.web.structs import NO_NUL, Coordinates
 
@@ -71,9 +73,7 @@ def save_answer(visit: Visit, image_id: int, answer: Answer) -> Receipt:
         was_skipped, own.skipped = own.skipped, answer.skipped
         if answer.marks is not UNSET:
             own.marks = answer.marks
-        if changes[Change.Kind.RULING] or changes[Change.Kind.ANSWER]:
-            image.revision += 1
-        case = _store(case, own)
+        case = _store(visit.dataset, case, own)
         _record(visit, image, answer, changes)
         withdrawn = [question for question, value in changes[Change.Kind.ANSWER].items() if value is None]
         if (withdrawn or was_skipped) and not (own.skipped or answer.override):
@@ -83,7 +83,7 @@ def save_answer(visit: Visit, image_id: int, answer: Answer) -> Receipt:
 
 
 def _check_blocks(case: Case, own: Judgement, answer: Answer) -> None:
-    unknown = answer.verdicts.keys() - case.pool.blocks.keys() - own.verdicts.keys()
+    unknown = answer.verdicts.keys() - set(case.pool.ids) - own.verdicts.keys()
     # A save with a key may have waited offline while its submission was deleted. That work is kept as well.
     if unknown and not answer.key and (unknown := unknown - replaced_blocks(case.image).keys()):
         raise Refusal(f"verdicts: {case.image.name} has no block {min(unknown)}. Use the ids in its task.")
@@ -124,17 +124,18 @@ def _merged(
     return (count if isinstance(count, int) else None), given
 
 
-def _store(case: Case, own: Judgement) -> Case:
+def _store(dataset: Dataset, case: Case, own: Judgement) -> Case:
     others = [judgement for judgement in case.judgements if judgement is not own]
     case = replace(case, judgements=[*others, own])
-    summaries.summarise(case)
-    update_all([case.image], [*summaries.SUMMARY, "revision", "ruled_atb", "rulings"])
+    summaries.summarise(dataset, case)
+    case.image.coincidences = agreement.verdict_coincidences([each.verdicts for each in case.judgements])
+    store_changes(dataset, [case.image], [*summaries.SUMMARY, "coincidences", "ruled_atb", "rulings"])
     own.save()
-    update_all(others, summaries.PERSONAL_SUMMARY)
-    seat = Reservation.objects.filter(image=case.image, annotator=own.annotator_id)
-    if own.done or own.skipped:
+    update_all(others, ["open_answers"])
+    seat, left = Reservation.objects.filter(image=case.image, annotator=own.annotator_id), case.left_for(own)
+    if not left or own.skipped:
         seat.delete()
-    elif own.blocks_done:
+    elif left == {COUNT}:
         seat.filter(blocks_only=True).delete()
     return case
 

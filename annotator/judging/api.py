@@ -99,7 +99,7 @@ class TasksView(JudgingView):
                 # A save that lands meanwhile must not put this out of step with `reserved`.
                 left=left.exclude(pk__in=reserved).count() + len(reserved),
                 held=left.filter(pk__in=queue.held_by_others(visit).values("image")).count(),
-                skipped=queue.skipped(visit).filter(done=False, image__seats__gt=0).count(),
+                skipped=queue.open_images(visit, skipped=True).count(),
             )
         )
 

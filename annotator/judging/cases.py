@@ -1,33 +1,62 @@
 """Everything that bears on judging one image: its blocks, pooled over the methods, and the answers so far."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress, pairwise, starmap
+from itertools import compress
 
+import numpy as np
 from django.db.models import QuerySet
 from django.http import Http404
 
-from annotator.errors import Refusal
-from annotator.judging import consensus
+from annotator import packing, verdicts
+from annotator.detected import Detected
+from annotator.judging import stored
+from annotator.judging.consensus import NONE, Records
+from annotator.judging.work import Placement, Work, place
 from annotator.models import Change, Dataset, Detections, Image, Judgement
-from annotator.shapes import Shape, Shapes
-from annotator.suggestions import link
-from annotator.verdicts import HOLD_TEXT, Verdict
+from annotator.shapes import Shape
+from annotator.verdicts import UNJUDGED, Verdict
 
 # People are asked questions: one for each block, named by the block's id, and one for the count.
 COUNT = "atb"
 
 
-@dataclass
+@dataclass(frozen=True)
 class Pool:
-    """The blocks of an image's current submissions. Identical shapes are one block."""
+    """The blocks of an image's submissions. Identical shapes are one block."""
 
-    blocks: dict[str, Shape] = field(default_factory=dict)
-    by_method: list[list[str]] = field(default_factory=list)
-    is_linked: bool = False  # The outlines are complete, and the blocks could be compared with them:
-    ignored: set[str] = field(default_factory=set)  # Inside an ignore outline, so nobody is asked.
-    unlinked: set[str] = field(default_factory=set)  # On no outline.
+    detected: Detected
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return packing.id_strings(self.detected.distinct.ids)
+
+    @cached_property
+    def blocks(self) -> dict[str, Shape]:
+        """By id."""
+        shapes = [shape for row in self.detected.blocks.to_lists() for shape in row]
+        return dict(zip(packing.id_strings(self.detected.ids), shapes, strict=True))
+
+    @cached_property
+    def placement(self) -> Placement:
+        return place(self.detected)
+
+    @property
+    def is_linked(self) -> bool:
+        """The outlines are complete, and the blocks could be compared with them."""
+        return bool(self.detected.records.outlined[0] and not self.detected.piled.any())
+
+    @cached_property
+    def ignored(self) -> set[str]:
+        """Inside an ignore outline, so nobody is asked."""
+        return set(compress(self.ids, self.placement.ignored.tolist()))
+
+    @cached_property
+    def unlinked(self) -> set[str]:
+        """On no outline."""
+        return set(compress(self.ids, self.placement.unlinked.tolist()))
 
 
 @dataclass(frozen=True)
@@ -40,27 +69,45 @@ class Case:
     panel: int
 
     @cached_property
-    def votes(self) -> dict[str, Sequence[Verdict] | Sequence[int]]:
+    def records(self) -> Records:
+        return stored.records_of(self.image, self.judgements, self.panel)
+
+    @cached_property
+    def work(self) -> Work:
+        return Work(self.pool.detected, self.pool.placement, self.records)
+
+    @cached_property
+    def votes(self) -> dict[str, Sequence[Verdict | int]]:
         """By question."""
-        return {**consensus.verdict_votes(self.judgements), COUNT: consensus.count_votes(self.judgements)}
+        votes = defaultdict(list)
+        for judgement in self.judgements:
+            for question, answer in answers_in(judgement).items():
+                votes[question].append(answer)
+        return {COUNT: [], **votes}
 
     @cached_property
     def verdicts(self) -> dict[str, Verdict]:
-        """The settled ones."""
-        settled = consensus.settle_verdicts(self.image, self.judgements, self.panel)
-        return settled | dict.fromkeys(self.pool.ignored, Verdict.IGNORE)
+        """The settled ones, on blocks that have left the pool too."""
+        settled = verdicts.by_block(self.pool.ids, self.work.verdicts)
+        if self.votes.keys() - {COUNT} | self.image.rulings.keys() <= set(self.pool.ids):
+            return settled
+        answered = self.records.answered
+        return (
+            verdicts.by_block(packing.id_strings(answered.ids), self.records.verdicts(answered).codes)
+            | settled
+        )
 
-    @cached_property
+    @property
     def atb(self) -> int | None:
-        return consensus.settle_count(self.image, self.judgements, self.panel)
+        atb = int(self.records.counts.atb[0])
+        return None if atb == NONE else atb
 
     @cached_property
     def wanted(self) -> dict[str, int]:
         """For each unsettled question, how many more people to ask. With none left it is disputed."""
-        unsettled = [block for block in self.pool.blocks if block not in self.verdicts]
-        if self.atb is None:
-            unsettled.append(COUNT)
-        return {question: self.vacancies(question) for question in unsettled}
+        blocks = zip(self.pool.ids, self.work.wanted.tolist(), strict=True)
+        wanted = dict(compress(blocks, (self.work.verdicts == UNJUDGED).tolist()))
+        return wanted if self.atb is not None else wanted | {COUNT: int(self.records.counts.wanted[0])}
 
     @property
     def disputed(self) -> list[str]:
@@ -69,16 +116,12 @@ class Case:
     @property
     def strays(self) -> list[str]:
         """Blocks in which people saw text, though the truth has none there."""
-        return sorted(self._tdbs & self.pool.unlinked)
+        return sorted(compress(self.pool.ids, self.work.strays.tolist()))
 
     @property
     def most_tdbs(self) -> int:
         """Of any one method."""
-        return max((sum(map(self._tdbs.__contains__, blocks)) for blocks in self.pool.by_method), default=0)
-
-    @cached_property
-    def _tdbs(self) -> set[str]:
-        return {block for block, verdict in self.verdicts.items() if verdict in HOLD_TEXT}
+        return int(np.max(self.work.tdbs, initial=0))
 
     def vacancies(self, question: str) -> int:
         return max(self.panel - len(self.votes.get(question, ())), 0)
@@ -104,48 +147,20 @@ def answers_in(record: Judgement | Change) -> dict[str, Verdict | int]:
 
 
 def load_case(dataset: Dataset, image_id: int) -> Case:
-    for case in load_cases(dataset, dataset.images.filter(pk=image_id)):
-        return case
+    for image in dataset.images.filter(pk=image_id):
+        return case_of(dataset, image)
     raise Http404("The dataset has no such image.")
 
 
-def load_cases(dataset: Dataset, batch: Iterable[Image]) -> list[Case]:
-    images = list(batch)
-    pools = _pools(images, Detections.objects.filter(submission__current=True))
-    if outlined := [image for image in images if image.outlines_complete]:
-        _note_links([pools[image.pk] for image in outlined], [image.outlines for image in outlined])
-    judgements = consensus.judgements_of(images)
-    return [
-        Case(image, pools[image.pk], judgements[image.pk], dataset.annotators_per_image) for image in images
-    ]
+def case_of(dataset: Dataset, image: Image) -> Case:
+    pool = _pool(image, Detections.objects.filter(submission__current=True))
+    return Case(image, pool, list(image.judgements.all()), dataset.annotators_per_image)
 
 
 def replaced_blocks(image: Image) -> dict[str, Shape]:
     """The blocks of uploads that have left the leaderboard."""
-    return _pools([image], Detections.objects.filter(submission__current=False))[image.pk].blocks
+    return _pool(image, Detections.objects.filter(submission__current=False)).blocks
 
 
-def _pools(images: Sequence[Image], detections: QuerySet[Detections]) -> dict[int, Pool]:
-    pools = {image.pk: Pool() for image in images}
-    for image_id, ids, blocks in detections.filter(image__in=pools).values_list(
-        "image", "block_ids", "blocks"
-    ):
-        pools[image_id].blocks.update(zip(ids, blocks, strict=True))
-        pools[image_id].by_method.append(ids)
-    return pools
-
-
-def _note_links(pools: Sequence[Pool], outlines: Sequence[Sequence[Shape]]) -> None:
-    blocks = Shapes.from_lists([list(pool.blocks.values()) for pool in pools])
-    try:
-        links = link(blocks, Shapes.from_lists(outlines))
-    except Refusal:
-        # Blocks that are piled too thickly to compare are judged without the help of the outlines.
-        if len(pools) > 1:
-            for pool, own in zip(pools, outlines, strict=True):
-                _note_links([pool], [own])
-        return
-    for pool, part in zip(pools, starmap(slice, pairwise(blocks.image_offsets.tolist())), strict=True):
-        pool.is_linked = True
-        pool.ignored.update(compress(pool.blocks, links.ignored[part].tolist()))
-        pool.unlinked.update(compress(pool.blocks, (~links.linked[part]).tolist()))
+def _pool(image: Image, detections: QuerySet[Detections]) -> Pool:
+    return Pool(stored.load_detected(stored.records_of(image, [], panel=1), detections))

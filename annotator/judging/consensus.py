@@ -1,62 +1,143 @@
-"""When a verdict or a count is settled."""
+"""When a verdict or a count is settled. It works on many images at once, and needs no Django."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
-from annotator.models import Dataset, Image, Judgement
-from annotator.verdicts import Verdict
+import numpy as np
 
-T = TypeVar("T")
+from annotator import packing
+from annotator.blocks import DistinctBlocks
+from annotator.shapes import Bools, Ints, Shapes
+from annotator.verdicts import UNJUDGED, Codes, Verdict
+
+NONE = -1  # No count, or no majority.
 
 
-def majority(votes: Sequence[T], panel: int) -> T | None:
-    """The answer of more than half of a panel of this size, if there is one."""
-    if len(votes) == 1:
-        return votes[0] if panel == 1 else None
-    (leader, most), (_, next_most), *_ = [*Counter(votes).most_common(2), (None, 0), (None, 0)]
+class ImageRecord(NamedTuple):
+    """The columns of an `Image` that bear on its scores, with the outlines still packed."""
+
+    pk: int
+    sha256: str
+    outlines: bytes
+    outlines_complete: bool
+    given_atb: int | None
+    ruled_atb: int | None
+    rulings: dict[str, Verdict]
+
+
+class JudgementRecord(NamedTuple):
+    """The same for a `Judgement`."""
+
+    pk: int
+    image_id: int
+    atb: int | None
+    verdicts: bytes
+    open_answers: int = 0
+
+
+class SettledCounts(NamedTuple):
+    """Each has an entry for every image."""
+
+    atb: Ints  # The settled count, or NONE.
+    typed: Ints  # What it would be without outlines.
+    wanted: Ints  # How many more people to ask.
+    disputed: Bools  # All have answered, and there is no majority.
+
+
+class SettledVerdicts(NamedTuple):
+    codes: Codes  # For each block; UNJUDGED where nothing is settled.
+    vacancies: Ints  # For each block, how many of the panel have not judged it.
+    voter: Ints  # For each vote on these blocks, the place of its judgement,
+    voted_on: Ints  # and that of its block.
+
+
+@dataclass(frozen=True)
+class Records:
+    """Some images' truth, and what people have said about them. Arrays name an image by its place here."""
+
+    images: Sequence[ImageRecord]
+    judgements: Sequence[JudgementRecord]
+    panel: int  # How many people are asked each question.
+
+    @cached_property
+    def places(self) -> dict[int, int]:
+        """By image id."""
+        return {image.pk: place for place, image in enumerate(self.images)}
+
+    @cached_property
+    def judged_image(self) -> Ints:
+        """The image of each judgement."""
+        return np.array([self.places[each.image_id] for each in self.judgements], np.int64)
+
+    @cached_property
+    def outlined(self) -> Bools:
+        return np.array([image.outlines_complete for image in self.images], np.bool_)
+
+    @cached_property
+    def outlines(self) -> Shapes:
+        """Only complete outlines count."""
+        packed = [image.outlines if image.outlines_complete else b"" for image in self.images]
+        return packing.unpack_shapes(packed, texts=False)
+
+    @cached_property
+    def counts(self) -> SettledCounts:
+        """A manager's ruling comes first, then complete outlines, an uploaded count, and the majority."""
+        answers = _numbers([each.atb for each in self.judgements])
+        image, answers = self.judged_image[answers != NONE], answers[answers != NONE]
+        voted, vacancies = _vote(image, answers, len(self.images), self.panel)
+        ruled = _numbers([image.ruled_atb for image in self.images])
+        given = _first(_numbers([image.given_atb for image in self.images]), voted)
+        outlined = np.where(self.outlined, self.outlines.count(~self.outlines.ignore), NONE)
+        atb = _first(ruled, _first(outlined, given))
+        wanted = np.where(atb == NONE, vacancies, 0)
+        return SettledCounts(atb, _first(ruled, given), wanted, (atb == NONE) & (wanted == 0))
+
+    def verdicts(self, blocks: DistinctBlocks) -> SettledVerdicts:
+        """A manager's ruling comes before the majority."""
+        source, block, code = self.votes
+        votes, voted_on = blocks.find(self.judged_image[source], block)
+        codes, vacancies = _vote(voted_on, code[votes], len(blocks), self.panel)
+        ruled, ruled_on = blocks.find(self.rulings.source, self.rulings.block)
+        codes[ruled_on] = self.rulings.code[ruled]
+        codes[codes == NONE] = UNJUDGED
+        return SettledVerdicts(codes.astype(np.int8), vacancies, source[votes], voted_on)
+
+    @cached_property
+    def answered(self) -> DistinctBlocks:
+        """The blocks that have a vote or a ruling, whether or not any method still has them."""
+        image = np.concatenate([self.judged_image[self.votes.source], self.rulings.source])
+        return DistinctBlocks(image, np.concatenate([self.votes.block, self.rulings.block]))
+
+    @cached_property
+    def votes(self) -> packing.VerdictList:
+        return packing.verdict_list([each.verdicts for each in self.judgements])
+
+    @cached_property
+    def rulings(self) -> packing.VerdictList:
+        return packing.verdict_list([packing.pack_verdicts(image.rulings) for image in self.images])
+
+
+def _vote(question: Ints, answer: Ints | Codes, questions: int, panel: int) -> tuple[Ints, Ints]:
+    """Each question's answer from more than half of the panel, or NONE; and how many have yet to answer."""
+    choices = int(answer.max(initial=0)) + 1
+    ballots, votes = np.unique(question * choices + answer, return_counts=True)
+    ballots, votes = ballots[2 * votes > panel], votes[2 * votes > panel]
+    asked, answered = np.divmod(ballots, choices)
     # Two answers can both pass half only where the panel was made smaller after they were given.
-    return leader if 2 * most > panel and most > next_most else None
+    most = np.zeros(questions, np.int64)
+    np.maximum.at(most, asked, votes)
+    leads = votes == most[asked]
+    majority = np.full(questions, NONE)
+    majority[asked[leads]] = answered[leads]
+    majority[np.bincount(asked[leads], minlength=questions) > 1] = NONE
+    return majority, np.maximum(panel - np.bincount(question, minlength=questions), 0)
 
 
-def verdict_votes(judgements: Iterable[Judgement]) -> dict[str, list[Verdict]]:
-    votes = defaultdict(list)
-    for judgement in judgements:
-        for block, verdict in judgement.verdicts.items():
-            votes[block].append(verdict)
-    return dict(votes)
+def _numbers(values: list[int | None]) -> Ints:
+    return np.array([NONE if value is None else value for value in values], np.int64)
 
 
-def count_votes(judgements: Iterable[Judgement]) -> list[int]:
-    return [judgement.atb for judgement in judgements if judgement.atb is not None]
-
-
-def settle_verdicts(image: Image, judgements: Sequence[Judgement], panel: int) -> dict[str, Verdict]:
-    if panel == len(judgements) == 1:
-        return judgements[0].verdicts | image.rulings
-    votes = verdict_votes(judgements)
-    return {block: verdict for block in votes if (verdict := majority(votes[block], panel))} | image.rulings
-
-
-def settle_count(image: Image, judgements: Iterable[Judgement], panel: int) -> int | None:
-    by_precedence = (image.ruled_atb, image.outlined_atb, typed_count(image, judgements, panel))
-    return next((count for count in by_precedence if count is not None), None)
-
-
-def typed_count(image: Image, judgements: Iterable[Judgement], panel: int) -> int | None:
-    """The count from a sheet, or else the one that annotators agree on."""
-    return image.given_atb if image.given_atb is not None else majority(count_votes(judgements), panel)
-
-
-def judgements_of(images: Sequence[Image]) -> dict[int, list[Judgement]]:
-    """For a batch of images, by image id."""
-    found: dict[int, list[Judgement]] = {image.pk: [] for image in images}
-    for judgement in Judgement.objects.filter(image__in=found):
-        found[judgement.image_id].append(judgement)
-    return found
-
-
-def settled_verdicts(dataset: Dataset, images: Sequence[Image]) -> dict[int, dict[str, Verdict]]:
-    """What people have settled on a batch of images, by image id and block id."""
-    judgements, panel = judgements_of(images), dataset.annotators_per_image
-    return {image.pk: settle_verdicts(image, judgements[image.pk], panel) for image in images}
+def _first(preferred: Ints, other: Ints) -> Ints:
+    return np.where(preferred == NONE, other, preferred)

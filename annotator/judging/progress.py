@@ -38,7 +38,7 @@ class Progress(msgspec.Struct):
 
 
 def progress_of(dataset: Dataset) -> Progress:
-    images = dataset.images.filter(excluded=False)
+    images = dataset.images.active()
     summaries.catch_up(dataset, images)
     totals = images.aggregate(
         images=Count("pk"),
@@ -52,7 +52,7 @@ def progress_of(dataset: Dataset) -> Progress:
     left = totals["verdicts_left"] + totals["counts_left"]
 
     counts = defaultdict(list)
-    typed = Judgement.objects.filter(image__dataset=dataset, image__excluded=False).exclude(atb=None)
+    typed = Judgement.objects.filter(image__in=images).exclude(atb=None)
     for image, count in typed.values_list("image", "atb"):
         counts[image].append(count or 0)
     return Progress(

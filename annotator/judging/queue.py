@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from annotator.access import Visit
 from annotator.judging import summaries
-from annotator.judging.cases import COUNT, Case, load_case, load_cases
+from annotator.judging.cases import COUNT, Case, case_of, load_case
 from annotator.models import Image, Judgement, Reservation
 from annotator.transactions import writing
 
@@ -83,28 +83,26 @@ def reserve(
     """Up to `count` images besides those in `have`, beginning with any that the caller holds already."""
     dataset = visit.dataset
     found: list[Assignment] = []
-    seen, batch, most = set(have), count, 0
+    seen = set(have)
     candidates = open_images(visit, blocks_only=blocks_only).order_by("position")
     while len(found) < count:
         with writing(dataset, changes_scores=False):
-            seating = Seating(visit, blocks_only=blocks_only)
+            seating, wanted = Seating(visit, blocks_only=blocks_only), count - len(found)
             held = seating.own.keys() - seen
-            images = list(candidates.filter(pk__in=held)[:batch]) if held else []
-            images = images or list(candidates.exclude(pk__in=[*seen, *seating.full_images()])[:batch])
-            if not images:
-                break
-            cases = load_cases(dataset, images)
-            stale = [case for case in cases if not case.image.surveyed]
-            summaries.refresh(stale)
-            for case in cases:
-                if len(found) < count and (questions := seating.take(case)):
+            images = list(candidates.filter(pk__in=held)[:wanted]) if held else []
+            images = images or list(candidates.exclude(pk__in=[*seen, *seating.full_images()])[:wanted])
+            for image in images:
+                seen.add(image.pk)
+                case = case_of(dataset, image)
+                if questions := seating.take(case):
                     found.append(Assignment(case, questions))
-            # Those that the survey took out of the caller's queue need not lengthen the query.
-            gone = {case.image.pk for case in stale if not _covered(case, visit.user.pk, blocks_only)}
-            seen |= {image.pk for image in images} - gone
-        if len(found) < count:
-            # After an upload with few new shapes, most stale images turn out to need nobody.
-            batch = min(batch * 4, most := most or summaries.batch_size(dataset))
+                elif not _covered(case, visit.user.pk, blocks_only):
+                    summaries.refresh(dataset, case)  # Its summary promised work that is not there.
+        if not images:
+            # Only now is it worth the wait to learn whether an outdated summary hides more work.
+            if not summaries.outdated(dataset, dataset.images.all()).exists():
+                break
+            summaries.catch_up(dataset, dataset.images.all(), seconds=0.05)
     return found
 
 
@@ -112,7 +110,6 @@ def revisit(visit: Visit, image_id: int) -> Assignment:
     """One image of the caller's choice."""
     with writing(visit.dataset, changes_scores=False):
         case = load_case(visit.dataset, image_id)
-        summaries.refresh([] if case.image.surveyed else [case])
         return Assignment(case, Seating(visit).take(case))
 
 
@@ -134,8 +131,8 @@ def renew(visit: Visit, image_ids: Collection[int], *, blocks_only: bool = False
         lapsed = open_images(visit, blocks_only=blocks_only).filter(
             pk__in=set(image_ids) - seating.own.keys()
         )
-        for case in load_cases(visit.dataset, lapsed):
-            seating.take(case)
+        for image in lapsed:
+            seating.take(case_of(visit.dataset, image))
     return [image for image in image_ids if image in seating.own]
 
 
@@ -144,21 +141,20 @@ def release(visit: Visit, *, keep: Iterable[int] = ()) -> None:
         visit.dataset.reservations.filter(annotator=visit.user).exclude(image__in=keep).delete()
 
 
-def skipped(visit: Visit) -> QuerySet[Judgement]:
-    return Judgement.objects.filter(image__dataset=visit.dataset, annotator=visit.user, skipped=True)
-
-
 def restore_skipped(visit: Visit) -> None:
     with writing(visit.dataset, changes_scores=False):
-        skipped(visit).update(skipped=False)
+        own = Judgement.objects.filter(image__dataset=visit.dataset, annotator=visit.user)
+        own.filter(skipped=True).update(skipped=False)
 
 
-def open_images(visit: Visit, *, blocks_only: bool = False) -> QuerySet[Image]:
-    """Those that may have something left for the caller, reserved or not."""
-    finished = Q(blocks_done=True) if blocks_only else Q(done=True)
-    passed = Judgement.objects.filter(finished | Q(skipped=True), image=OuterRef("pk"), annotator=visit.user)
-    images = visit.dataset.images.filter(~Exists(passed), seats__gt=0, excluded=False)
-    return images.filter(Q(waiting__gt=0) | Q(surveyed=False)) if blocks_only else images
+def open_images(visit: Visit, *, blocks_only: bool = False, skipped: bool = False) -> QuerySet[Image]:
+    """Those that have something left for the caller, reserved or not, as far as their summaries say."""
+    own = Judgement.objects.filter(image=OuterRef("pk"), annotator=visit.user)
+    blocks_left = Q(open_blocks__gt=0) & ~Exists(own.filter(open_answers__gte=OuterRef("open_blocks")))
+    count_left = Q(counts_waiting__gt=0) & ~Exists(own.exclude(atb=None))
+    is_skipped = Exists(own.filter(skipped=True))
+    images = visit.dataset.images.active().filter(is_skipped if skipped else ~is_skipped, seats__gt=0)
+    return images.filter(blocks_left if blocks_only else blocks_left | count_left)
 
 
 def held_by_others(visit: Visit) -> QuerySet[Reservation]:

@@ -34,7 +34,7 @@ CONCERNS = {
     "overcounted": Concern(
         "More TDBs than ATB",
         "A method has more true blocks than the image has texts: it split a line, or the count is wrong.",
-        Q(overcounted=True),
+        Q(overcounts__gt=0),
     ),
     "strays": Concern(
         "Text the truth may lack",
@@ -61,13 +61,13 @@ CONCERNS = {
 
 
 def images_with(dataset: Dataset, concern: Concern) -> QuerySet[Image]:
-    return dataset.images.filter(concern.condition, excluded=False).order_by("name")
+    return dataset.images.active().filter(concern.condition).order_by("name")
 
 
 def count_concerns(dataset: Dataset) -> dict[str, int]:
     # The underscore keeps the totals apart from the columns of the same name.
     totals = {f"{name}_": Count("pk", filter=concern.condition) for name, concern in CONCERNS.items()}
-    counts = dataset.images.filter(excluded=False).aggregate(**totals)
+    counts = dataset.images.active().aggregate(**totals)
     return {name: counts[f"{name}_"] for name in CONCERNS}
 
 

@@ -10,7 +10,7 @@ from annotator.judging import summaries
 from annotator.judging.progress import progress_of
 from annotator.web.pages import dataset_page
 
-PATIENCE = 1.5  # Seconds that a page may spend on the survey.
+PATIENCE = 1.5  # Seconds that a page may spend on the summaries.
 
 
 @dataset_page(Access.JUDGE)
@@ -36,7 +36,7 @@ def progress(request: HttpRequest, visit: Visit) -> HttpResponse:
 
 
 def catching_up(request: HttpRequest, visit: Visit) -> HttpResponse | None:
-    """Survey what uploads have changed. If that takes long, answer with a page that shows it and reloads."""
+    """Summarise what has changed. If that takes long, answer with a page that shows it and reloads."""
     if not (left := summaries.catch_up(visit.dataset, visit.dataset.images.all(), PATIENCE)):
         return None
     response = render(request, "review/catching_up.html", {"left": left})

@@ -5,6 +5,12 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 MAX_ANNOTATORS_PER_IMAGE = 20
+DELETED_PREFIX = "~"  # Of the slug of a dataset whose rows are being deleted, a few at a time.
+
+
+class PresentDatasets(models.Manager["Dataset"]):
+    def get_queryset(self) -> models.QuerySet["Dataset"]:
+        return super().get_queryset().exclude(slug__startswith=DELETED_PREFIX)
 
 
 class Dataset(models.Model):
@@ -24,7 +30,12 @@ class Dataset(models.Model):
     )
     # Rises with every write that can change a score, so whatever is cached under it is current.
     revision = models.PositiveBigIntegerField(default=0, editable=False)
+    # Rises when the current submissions or the panel change, which outdates every image's summary.
+    summary_version = models.PositiveBigIntegerField(default=1, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = PresentDatasets()
+    unfiltered = models.Manager["Dataset"]()
 
     class Meta:
         ordering = ["name", "slug"]
@@ -34,6 +45,11 @@ class Dataset(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def cache_key(self) -> str:
+        """A database that is emptied and filled again reuses ids, but not times of creation."""
+        return f"{self.pk}:{self.created_at.timestamp()}"
 
 
 class Role(models.TextChoices):

@@ -1,10 +1,12 @@
-"""Columns of typed JSON. msgspec reads and writes them several times as fast as Django's JSONField."""
+"""Columns of typed JSON, and of the bytes that `annotator.packing` describes."""
 
+from base64 import b64decode, b64encode
 from typing import Any, ClassVar, TypeVar
 
 import msgspec
 from django.db import models
 
+from annotator import packing
 from annotator.shapes import Point, Shape
 from annotator.verdicts import Verdict
 
@@ -12,6 +14,8 @@ T = TypeVar("T")
 
 
 class TypedJSONField(models.Field[T, T]):
+    """msgspec reads and writes it several times as fast as Django's JSONField."""
+
     decoder: ClassVar[msgspec.json.Decoder[Any]]
 
     def get_internal_type(self) -> str:
@@ -31,6 +35,8 @@ class TypedJSONField(models.Field[T, T]):
 
 
 class ShapesField(TypedJSONField[list[Shape]]):
+    """How the first migration stores polygons."""
+
     decoder = msgspec.json.Decoder(list[Shape])
 
 
@@ -50,3 +56,59 @@ class VerdictsField(TypedJSONField[dict[str, Verdict]]):
     """Block id to verdict."""
 
     decoder = msgspec.json.Decoder(dict[str, Verdict])
+
+
+class PackedField(models.Field[T | bytes, T]):
+    """It takes bytes that are packed already. To read many rows at once, select `packed(name)`."""
+
+    def pack(self, value: T) -> bytes:
+        raise NotImplementedError
+
+    def unpack(self, value: bytes) -> T:
+        raise NotImplementedError
+
+    def get_internal_type(self) -> str:
+        return "BinaryField"
+
+    def from_db_value(self, value: bytes | None, *_: object) -> T | None:
+        return None if value is None else self.unpack(value)
+
+    def to_python(self, value: Any) -> Any:
+        return b64decode(value) if isinstance(value, str) else value
+
+    def get_prep_value(self, value: Any) -> bytes | None:
+        return value if value is None or isinstance(value, bytes) else self.pack(value)
+
+    def value_to_string(self, obj: models.Model) -> str:
+        return b64encode(self.get_prep_value(self.value_from_object(obj)) or b"").decode()
+
+
+class PackedShapesField(PackedField[list[Shape]]):
+    def pack(self, value: list[Shape]) -> bytes:
+        return packing.pack_list(value)
+
+    def unpack(self, value: bytes) -> list[Shape]:
+        return packing.unpack_shapes([value]).to_lists()[0] if value else []
+
+
+class PackedIdsField(PackedField[list[str]]):
+    def pack(self, value: list[str]) -> bytes:
+        return packing.pack_ids(value)
+
+    def unpack(self, value: bytes) -> list[str]:
+        return packing.unpack_ids(value)
+
+
+class PackedVerdictsField(PackedField[dict[str, Verdict]]):
+    """Block id to verdict."""
+
+    def pack(self, value: dict[str, Verdict]) -> bytes:
+        return packing.pack_verdicts(value)
+
+    def unpack(self, value: bytes) -> dict[str, Verdict]:
+        return packing.unpack_verdicts(value)
+
+
+def packed(name: str) -> models.Expression:
+    """A packed column as its bytes."""
+    return models.ExpressionWrapper(models.F(name), models.BinaryField())

@@ -1,13 +1,22 @@
 """Images, with their outlines and what has been settled about them."""
 
 import hashlib
+from typing import Self
 
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
 from annotator.models.datasets import Dataset
-from annotator.models.fields import NumbersField, ShapesField, VerdictsField
+from annotator.models.fields import NumbersField, PackedShapesField, VerdictsField
+
+ACTIVE = models.Q(excluded=False)
+
+
+class ImageQuerySet(models.QuerySet["Image"]):
+    def active(self) -> Self:
+        """Those that are handed out and scored."""
+        return self.filter(ACTIVE)
 
 
 class Image(models.Model):
@@ -22,7 +31,7 @@ class Image(models.Model):
     position = models.BigIntegerField()  # In the queue: see `shuffled_position`.
     excluded = models.BooleanField(default=False)
 
-    outlines = ShapesField(default=list, blank=True)
+    outlines = PackedShapesField(default=list, blank=True)
     outlines_complete = models.BooleanField(default=False)
     outlines_version = models.PositiveIntegerField(default=0)
     outlined_by = models.ForeignKey(
@@ -34,19 +43,22 @@ class Image(models.Model):
     ruled_atb = models.PositiveIntegerField(null=True, blank=True)
     rulings = VerdictsField(default=dict, blank=True)
 
-    # The settled count. `revision` rises whenever it, a settled verdict or the outlines change.
-    atb = models.PositiveIntegerField(null=True, blank=True)
-    revision = models.PositiveIntegerField(default=0)
-
-    # A summary of the work left, kept by `annotator.judging.summaries`. Until `surveyed`, it is out of date.
-    surveyed = models.BooleanField(default=False)
-    seats = models.PositiveSmallIntegerField(default=1)  # How many more people are needed.
-    waiting = models.PositiveIntegerField(default=0)  # Verdicts still to be given.
-    counts_waiting = models.PositiveSmallIntegerField(default=0)
-    disputes = models.PositiveIntegerField(default=0)  # Blocks, and the count, with no majority.
-    overcounted = models.BooleanField(default=False)  # Some method has more TDBs than the ATB.
-    strays = models.PositiveIntegerField(default=0)  # TDBs that lie on no outline.
+    # The dataset's revision when anything above, or an answer, last changed: see `annotator.images.changes`.
+    revision = models.PositiveBigIntegerField(default=0)
     coincidences = NumbersField(default=list, blank=True)  # Of people's verdicts, for Krippendorff's alpha.
+
+    # A summary of the work left, kept by `annotator.judging.summaries`. No score rests on it.
+    summary_version = models.PositiveBigIntegerField(default=0)  # It is current if this is the dataset's.
+    atb = models.PositiveIntegerField(null=True, blank=True)  # The settled count.
+    seats = models.PositiveSmallIntegerField(default=1)  # At most so many more people are needed; 0 if none.
+    open_blocks = models.PositiveIntegerField(default=0)  # Those that somebody has yet to judge.
+    waiting = models.PositiveIntegerField(default=0)  # Verdicts still to be given.
+    counts_waiting = models.PositiveSmallIntegerField(default=1)
+    disputes = models.PositiveIntegerField(default=0)  # Blocks, and the count, with no majority.
+    overcounts = models.PositiveIntegerField(default=0)  # Methods that have more TDBs than the ATB.
+    strays = models.PositiveIntegerField(default=0)  # TDBs that lie on no outline.
+
+    objects = ImageQuerySet.as_manager()
 
     class Meta:
         constraints = [
@@ -55,6 +67,8 @@ class Image(models.Model):
         ]
         indexes = [
             models.Index(name="queue", fields=["dataset", "position"], condition=models.Q(seats__gt=0)),
+            models.Index(name="changed_images", fields=["dataset", "revision"]),
+            models.Index(name="outdated_summaries", fields=["dataset", "summary_version", "position"]),
         ]
 
     def __str__(self) -> str:

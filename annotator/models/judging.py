@@ -4,7 +4,13 @@ from django.conf import settings
 from django.db import models
 
 from annotator.models.datasets import Dataset
-from annotator.models.fields import PointsField, ShapesField, StringsField, VerdictsField
+from annotator.models.fields import (
+    PackedShapesField,
+    PackedVerdictsField,
+    PointsField,
+    StringsField,
+    VerdictsField,
+)
 from annotator.models.images import Image
 
 
@@ -15,11 +21,10 @@ class Judgement(models.Model):
     annotator = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     atb = models.PositiveIntegerField(null=True, blank=True)
     marks = PointsField(default=list, blank=True)  # Where they clicked to count.
-    verdicts = VerdictsField(default=dict, blank=True)
+    verdicts = PackedVerdictsField(default=dict, blank=True)
     skipped = models.BooleanField(default=False)
-    # At the image's last survey no block was left for them, or nothing at all.
-    blocks_done = models.BooleanField(default=False)
-    done = models.BooleanField(default=False)
+    # Part of the image's summary: how many of its `open_blocks` this person has judged.
+    open_answers = models.PositiveIntegerField(default=0)
     updated_at = models.DateTimeField(auto_now=True)
 
     class Meta:
@@ -62,7 +67,7 @@ class EarlierOutlines(models.Model):
     """Outlines that an image had until they were replaced. A manager can bring them back."""
 
     image = models.ForeignKey(Image, models.CASCADE, related_name="earlier_outlines")
-    outlines = ShapesField(blank=True)
+    outlines = PackedShapesField(default=list, blank=True)
     complete = models.BooleanField()
     outlined_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from annotator.models.datasets import Dataset
-from annotator.models.fields import ShapesField, StringsField
+from annotator.models.fields import PackedIdsField, PackedShapesField, StringsField
 from annotator.models.images import Image
 
 
@@ -24,11 +24,18 @@ class Method(models.Model):
         return self.name
 
 
+class WholeSubmissions(models.Manager["Submission"]):
+    def get_queryset(self) -> models.QuerySet["Submission"]:
+        return super().get_queryset().filter(whole=True)
+
+
 class Submission(models.Model):
     """One upload of a method's detections. The current one stands on the leaderboard."""
 
     method = models.ForeignKey(Method, models.CASCADE, related_name="submissions")
     current = models.BooleanField(default=True)
+    # Its blocks are stored and deleted a few at a time, so that nobody waits. Meanwhile it is hidden.
+    whole = models.BooleanField(default=True)
     digest = models.CharField(max_length=64)  # Of what was read, to recognise the same upload.
     blocks = models.PositiveIntegerField()
     has_scores = models.BooleanField(default=False)  # Every block has a confidence.
@@ -39,6 +46,9 @@ class Submission(models.Model):
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
     )
     created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = WholeSubmissions()
+    unfiltered = models.Manager["Submission"]()
 
     class Meta:
         ordering = ["-pk"]
@@ -57,8 +67,9 @@ class Detections(models.Model):
 
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="detections", db_index=False)
     image = models.ForeignKey(Image, models.CASCADE, related_name="detections")
-    block_ids = StringsField()  # The digest of each polygon: identical shapes share it, and so a verdict.
-    blocks = ShapesField()
+    # The digest of each polygon: identical shapes share it, and so a verdict.
+    block_ids = PackedIdsField(default=list, blank=True)
+    blocks = PackedShapesField(default=list, blank=True)
 
     class Meta:
         verbose_name_plural = "detections"

@@ -10,12 +10,15 @@ from django.shortcuts import get_object_or_404
 from annotator import limits
 from annotator.access import Access, Visit
 from annotator.errors import Conflict
+from annotator.images.changes import store_changes
 from annotator.judging import summaries
-from annotator.judging.cases import Case, load_case, load_cases
-from annotator.models import EarlierOutlines, Image
+from annotator.judging.cases import Case, case_of, load_case
+from annotator.models import Dataset, EarlierOutlines, Image
 from annotator.shapes import Shape
 from annotator.transactions import writing
 from annotator.web.structs import NO_NUL, Coordinates
+
+OUTLINE_FIELDS = ["outlines", "outlines_complete", "outlines_version", "outlined_by"]
 
 
 class Outline(msgspec.Struct, omit_defaults=True):
@@ -58,7 +61,7 @@ def save_outlines(visit: Visit, image_id: int, edit: Outlines) -> None:
         if image.outlined_by_id != visit.user.pk:
             keep_outlines([image], visit.user.username)
         put_outlines(image, shapes, complete=edit.complete, drawn_by=visit.user)
-        _store(image)
+        _store(visit.dataset, image)
 
 
 def restore_outlines(visit: Visit, image_id: int, earlier_id: int) -> None:
@@ -68,7 +71,7 @@ def restore_outlines(visit: Visit, image_id: int, earlier_id: int) -> None:
         if not has_outlines(image, earlier.outlines, complete=earlier.complete):
             keep_outlines([image], visit.user.username)
             put_outlines(image, earlier.outlines, complete=earlier.complete, drawn_by=earlier.outlined_by)
-            _store(image)
+            _store(visit.dataset, image)
 
 
 def has_outlines(image: Image, shapes: list[Shape], *, complete: bool) -> bool:
@@ -90,12 +93,11 @@ def keep_outlines(images: Iterable[Image], replaced_by: str) -> None:
     )
 
 
-def put_outlines(image: Image, shapes: list[Shape], *, complete: bool, drawn_by: User | None) -> None:
+def put_outlines(image: Image, shapes: list[Shape] | bytes, *, complete: bool, drawn_by: User | None) -> None:
     image.outlines, image.outlines_complete, image.outlined_by = shapes, complete, drawn_by
     image.outlines_version += 1
-    image.revision += 1
 
 
-def _store(image: Image) -> None:
-    image.save()
-    summaries.refresh(load_cases(image.dataset, [image]))
+def _store(dataset: Dataset, image: Image) -> None:
+    store_changes(dataset, [image], OUTLINE_FIELDS)
+    summaries.refresh(dataset, case_of(dataset, image))

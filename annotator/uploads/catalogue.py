@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
+from annotator import packing
 from annotator.errors import Conflict, Refusal
 from annotator.models import Dataset, Image
+from annotator.models.fields import packed
 from annotator.reading import ImageInfo
-from annotator.shapes import Shape, Shapes
+from annotator.shapes import Shapes
 
 # Whether an upload fits the truth shows well enough on this many images.
 _OUTLINED_SAMPLE = 500
@@ -38,11 +40,13 @@ class Catalogue:
     def some_outlines(self) -> Shapes | None:
         """The outlines of a random sample of the images that have them."""
         outlined = self.dataset.images.filter(outlines_complete=True).order_by("position")
-        sample: dict[str, list[Shape]] = dict(outlined.values_list("name", "outlines")[:_OUTLINED_SAMPLE])
-        return Shapes.from_lists([sample.get(image.name, []) for image in self.images]) if sample else None
+        sample = dict(outlined.values_list("name", packed("outlines"))[:_OUTLINED_SAMPLE])
+        return (
+            packing.unpack_shapes([sample.get(image.name, b"") for image in self.images]) if sample else None
+        )
 
     def ids(self) -> list[int]:
-        """The id of each image. Call it under the lock, since images can be deleted while files are read."""
+        """The id of each image, unless one was deleted while the files were read."""
         ids = dict(self.dataset.images.values_list("name", "pk"))
         try:
             return [ids[image.name] for image in self.images]

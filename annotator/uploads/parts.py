@@ -6,7 +6,7 @@ import numpy as np
 
 from annotator.shapes import Shapes
 
-# As Python objects a polygon takes ten times the room that it does in arrays.
+# Few enough to be stored in one short transaction.
 _POINTS_AT_ONCE = 80_000
 
 

@@ -1,44 +1,24 @@
 """Storing, describing and deleting methods and their submissions."""
 
-import hashlib
 import unicodedata
-from collections.abc import Iterator
-from functools import partial
-from itertools import pairwise
-from typing import Any, NamedTuple
 
-import msgspec
 import numpy as np
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.core.files import File
-from django.core.files.storage import default_storage
-from django.db import transaction
 
-from annotator import geometry
 from annotator.access import Visit
-from annotator.batches import chunks
-from annotator.errors import Forbidden, Refusal
+from annotator.errors import Conflict, Forbidden, Refusal
 from annotator.judging import summaries
-from annotator.models import Detections, Image, Method, Submission
-from annotator.names import is_storable
+from annotator.models import Dataset, Method, Submission
+from annotator.names import is_storable, spelling_among
 from annotator.reading import Reading
 from annotator.shapes import Shapes
 from annotator.transactions import writing
-from annotator.uploads import originals
+from annotator.uploads import detections, originals
 from annotator.uploads.catalogue import Catalogue
-from annotator.uploads.parts import in_parts
 
 LONGEST_METHOD_NAME = 100
-_ROWS_AT_ONCE = 200
-
-
-class _Row(NamedTuple):
-    """The blocks on one image, encoded before the lock is taken."""
-
-    image: int
-    block_ids: Any
-    blocks: Any
 
 
 def method_name(name: str | None) -> str:
@@ -54,10 +34,25 @@ def has_scores(blocks: Shapes) -> bool:
     return len(blocks) > 0 and not np.isnan(blocks.scores).any()
 
 
+def check_has_blocks(dataset: Dataset, reading: Reading) -> None:
+    """Unless the images are known to have no text, none means a detector that failed or the wrong folder."""
+    if not len(reading.shapes) and dataset.images.active().exclude(atb=0).exists():
+        raise Refusal(
+            "The upload holds no blocks at all, so it was not stored. "
+            "Check that the detector ran, and that these are its result files."
+        )
+
+
 def check_may_submit(visit: Visit, name: str) -> None:
-    method = visit.dataset.methods.filter(name=name).first()
+    method = method_named(visit.dataset, name)
     if method and not visit.may_change(method.owner_id):
-        raise Forbidden(f"The method {name} is somebody else's. Give yours another name.")
+        raise Forbidden(f"The method {method.name} is somebody else's. Give yours another name.")
+
+
+def method_named(dataset: Dataset, name: str) -> Method | None:
+    """In any letter case."""
+    methods = {method.name: method for method in dataset.methods.defer("description")}
+    return methods.get(spelling_among(name, methods))
 
 
 def submit(
@@ -69,9 +64,13 @@ def submit(
     original: "File[bytes] | None" = None,
 ) -> tuple[Submission, bool]:
     """Make this the method's current submission, and say whether it is new. Commands have no visit."""
-    name = method_name(name)
-    rows = list(_rows(reading.shapes))
+    dataset, name = catalogue.dataset, method_name(name)
+    check_has_blocks(dataset, reading)
+    parts = detections.pack(reading.shapes, catalogue.ids())
     submission = Submission(
+        current=False,
+        whole=False,
+        digest=detections.digest(row for part in parts for row in part),
         blocks=len(reading.shapes),
         has_scores=has_scores(reading.shapes),
         format=reading.format,
@@ -79,17 +78,20 @@ def submit(
         original=originals.keep(original) if original else "",
         created_by=visit.user if visit else None,
     )
-    stored = None
+    detections.discard_abandoned(dataset)
     try:
-        with writing(catalogue.dataset):
-            if visit:
-                check_may_submit(visit, name)
-            current = _store(catalogue, name, submission, rows, submission.created_by)
-        stored = current
+        current = _begin(dataset, name, submission, visit)
+        if not _is_repeated(submission, current):
+            detections.store(dataset, submission, parts)
+            current = _make_current(dataset, submission)
     finally:
-        if stored is not submission and submission.original:
-            default_storage.delete(submission.original.name or "")
-    return stored, stored is submission
+        if not submission.whole:
+            detections.discard(dataset, submission)
+    if current and not submission.whole:
+        return current, False
+    summaries.carry_over(dataset, submission, current)
+    summaries.catch_up(dataset, dataset.images.all())
+    return submission, True
 
 
 def describe_method(visit: Visit, method: Method, *, description: str, url: str) -> None:
@@ -109,14 +111,12 @@ def delete_submission(visit: Visit, submission: Submission) -> Submission | None
     method = submission.method
     _check_owner(visit, method)
     with writing(visit.dataset):
-        _delete(list(method.submissions.filter(pk=submission.pk)))
-        latest = method.submissions.first()
-        if latest is None:
-            Method.objects.filter(pk=method.pk).delete()
-        elif not latest.current:
+        method.submissions.filter(pk=submission.pk).update(whole=False, current=False)
+        if (latest := method.submissions.first()) and not latest.current:
             latest.current = True
             latest.save(update_fields=["current"])
-            _mark_stale(latest)
+        summaries.outdate(visit.dataset)
+    detections.discard(visit.dataset, submission)
     return latest
 
 
@@ -124,67 +124,40 @@ def delete_method(visit: Visit, method: Method) -> None:
     """With all its submissions. Verdicts stay."""
     _check_owner(visit, method)
     with writing(visit.dataset):
-        _delete(list(method.submissions.all()))
-        Method.objects.filter(pk=method.pk).delete()
-
-
-def _store(
-    catalogue: Catalogue, name: str, submission: Submission, rows: list[_Row], owner: User | None
-) -> Submission:
-    dataset, ids = catalogue.dataset, catalogue.ids()
-    submission.digest = _digest(ids, rows)
-    method, _ = Method.objects.get_or_create(dataset=dataset, name=name, defaults={"owner": owner})
-    if previous := method.submissions.filter(current=True).first():
-        if previous.digest == submission.digest:
-            return previous
-        previous.current = False
-        previous.save(update_fields=["current"])
-        _mark_stale(previous)
-    submission.method = method
-    submission.save()
-    for some in chunks(rows, _ROWS_AT_ONCE):
-        Detections.objects.bulk_create(
-            Detections(submission_id=submission.pk, image_id=ids[image], block_ids=block_ids, blocks=blocks)
-            for image, block_ids, blocks in some
-        )
-    _mark_stale(submission)
-    return submission
-
-
-def _rows(shapes: Shapes) -> Iterator[_Row]:
-    for first, as_written in in_parts(shapes):
-        part = geometry.normalise(as_written)
-        ids = geometry.digests(part)
-        spans = pairwise(part.image_offsets.tolist())
-        for image, (blocks, (start, end)) in enumerate(zip(part.to_lists(), spans, strict=True), first):
-            if blocks:
-                yield _Row(image, _raw(ids[start:end]), _raw(blocks))
-
-
-def _raw(value: object) -> msgspec.Raw:
-    return msgspec.Raw(msgspec.json.encode(value))
-
-
-def _digest(ids: list[int], rows: list[_Row]) -> str:
-    """By id and not by name: an image that is deleted and added again has lost its blocks."""
-    digest = hashlib.sha256()
-    for row in rows:
-        digest.update(ids[row.image].to_bytes(8))
-        digest.update(row.blocks)
-    return digest.hexdigest()
-
-
-def _delete(submissions: list[Submission]) -> None:
+        submissions = list(method.submissions.all())
+        method.submissions.update(whole=False, current=False)
+        summaries.outdate(visit.dataset)
     for submission in submissions:
-        if submission.current:
-            _mark_stale(submission)
-        if submission.original.name:
-            transaction.on_commit(partial(default_storage.delete, submission.original.name))
-        submission.delete()
+        detections.discard(visit.dataset, submission)
 
 
-def _mark_stale(submission: Submission) -> None:
-    summaries.mark_stale(Image.objects.filter(pk__in=submission.detections.values("image")))
+def _begin(dataset: Dataset, name: str, submission: Submission, visit: Visit | None) -> Submission | None:
+    """Store the submission, hidden and without its blocks. Returns the method's current one."""
+    with writing(dataset, changes_scores=False):
+        if visit:
+            check_may_submit(visit, name)
+        owner: User | None = submission.created_by
+        submission.method = method_named(dataset, name) or dataset.methods.create(name=name, owner=owner)
+        submission.save()
+        return submission.method.submissions.filter(current=True).first()
+
+
+def _make_current(dataset: Dataset, submission: Submission) -> Submission | None:
+    """Unless the same upload has come in meanwhile. Returns the one that was current."""
+    with writing(dataset):
+        current = submission.method.submissions.filter(current=True).first()
+        if _is_repeated(submission, current):
+            return current
+        submission.method.submissions.filter(current=True).update(current=False)
+        if not Submission.unfiltered.filter(pk=submission.pk).update(whole=True, current=True):
+            raise Conflict("The method was deleted during this upload. Send it again.")
+        summaries.outdate(dataset)
+    submission.whole = submission.current = True
+    return current
+
+
+def _is_repeated(submission: Submission, current: Submission | None) -> bool:
+    return current is not None and current.digest == submission.digest
 
 
 def _check_owner(visit: Visit, method: Method) -> None:

@@ -29,12 +29,7 @@ def dump(model: type[models.Model], database: str) -> Iterator[bytes]:
     fields = model._meta.concrete_fields
     encoder = msgspec.json.Encoder()
     yield encoder.encode_lines([[field.attname for field in fields]])
-    columns = [
-        models.ExpressionWrapper(models.F(field.attname), models.TextField())
-        if _is_text(field)
-        else field.attname
-        for field in fields
-    ]
+    columns = list(map(_as_stored, fields))
     rows = model._base_manager.using(database).order_by("pk").values_list(*columns).iterator(_BATCH)
     while batch := list(islice(rows, _BATCH)):
         yield encoder.encode_lines(batch)
@@ -59,6 +54,11 @@ def load(model: type[models.Model], lines: Iterable[bytes]) -> None:
             cursor.executemany(insert, batch)
 
 
+def _as_stored(field: "models.Field[Any, Any]") -> "models.Expression | str":
+    """Text and bytes pass through, which spares decoding every shape only to encode it again."""
+    plain = {"TextField": models.TextField, "BinaryField": models.BinaryField}.get(field.get_internal_type())
+    return models.ExpressionWrapper(models.F(field.attname), plain()) if plain else field.attname
+
+
 def _is_text(field: "models.Field[Any, Any]") -> bool:
-    """Text passes through as stored, which spares decoding every shape only to encode it again."""
     return field.get_internal_type() == "TextField"

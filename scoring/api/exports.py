@@ -14,7 +14,7 @@ from rest_framework.request import Request
 from annotator.access import Access
 from scoring import charts
 from scoring.api.base import OPTIONS, SORT, ResultsView
-from scoring.exports import outlines, sheets, tables
+from scoring.exports import outlines, sheets, tables, verdicts
 from scoring.options import Options
 from scoring.results.leaderboard import Leaderboard, current_submissions
 from scoring.results.thresholds import thresholds_of
@@ -79,7 +79,7 @@ def _leaderboard_view(name: str, write: Callable[[Leaderboard, Options], str]) -
 
 
 class CurveFileView(FileView):
-    @_gives("curve.svg", *OPTIONS)
+    @_gives("curve.svg", *OPTIONS, SORT)
     def get(self, request: Request, slug: str, submission_id: int) -> HttpResponseBase:
         """A submission's precision-recall curve, as a chart."""
         return self.download(
@@ -88,7 +88,7 @@ class CurveFileView(FileView):
 
 
 class ImageScoresFileView(FileView):
-    @_gives("images.csv", *OPTIONS, OpenApiParameter("submission", int, description="Only this one."))
+    @_gives("images.csv", *OPTIONS, SORT, OpenApiParameter("submission", int, description="Only this one."))
     def get(self, request: Request, slug: str) -> HttpResponseBase:
         """The scores of every method on every image."""
         if "submission" in request.query_params:
@@ -104,7 +104,7 @@ class VerdictsFileView(FileView):
     @_gives("verdicts.csv")
     def get(self, request: Request, slug: str) -> HttpResponseBase:
         """Every person's verdict on every block, and every ruling."""
-        return self.download(sheets.verdicts_csv(self.visit.dataset))
+        return self.download(verdicts.verdicts_csv(self.visit.dataset))
 
 
 class IcdarFileView(FileView):

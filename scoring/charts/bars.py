@@ -7,6 +7,7 @@ from django.template.loader import render_to_string
 
 from scoring import columns
 from scoring.charts.scales import Scale, caveat, ceiling, label, text_width
+from scoring.layouts import Column
 from scoring.options import Options
 from scoring.ranking import Row
 
@@ -61,7 +62,7 @@ def bar_chart(rows: Sequence[Row], options: Options) -> str:
     return render_to_string("results/charts/bars.svg", context)
 
 
-def _bar(row: Row, measure: columns.Column, scale: Scale) -> dict[str, Any]:
+def _bar(row: Row, measure: Column, scale: Scale) -> dict[str, Any]:
     value = getattr(row, measure.key)
     whisker = [scale(end) for end in row.intervals[measure.key] or ()]
     return {

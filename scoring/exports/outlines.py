@@ -9,14 +9,16 @@ from pathlib import PurePosixPath
 
 import msgspec
 
-from annotator import geometry
+from annotator import geometry, packing
 from annotator.batches import chunks
 from annotator.errors import Refusal
 from annotator.formats import icdar
 from annotator.models import Dataset
+from annotator.models.fields import packed
 from annotator.reading import ImageIndex
 from annotator.shapes import Shape, Shapes
-from scoring.results.cases import IMAGES_AT_ONCE
+
+_IMAGES_AT_ONCE = 500
 
 
 class _Pipe(io.RawIOBase):
@@ -62,9 +64,11 @@ def coco_json(dataset: Dataset) -> Iterator[bytes]:
 
 
 def _outlines(dataset: Dataset, ids: Sequence[int]) -> Iterator[dict[int, list[Shape]]]:
-    for some in chunks(ids, IMAGES_AT_ONCE):
-        found = dict(dataset.images.filter(pk__in=some, outlines_complete=True).values_list("pk", "outlines"))
-        yield {pk: found[pk] for pk in some if pk in found}
+    for some in chunks(ids, _IMAGES_AT_ONCE):
+        outlined = dataset.images.filter(pk__in=some, outlines_complete=True)
+        found = dict(outlined.values_list("pk", packed("outlines")))
+        ordered = {pk: found[pk] for pk in some if pk in found}
+        yield dict(zip(ordered, packing.unpack_shapes([*ordered.values()]).to_lists(), strict=True))
 
 
 def _file_name(image: str, place: int, index: ImageIndex) -> str:

@@ -12,7 +12,6 @@ from annotator.access import Access, Visit
 from annotator.models import Submission
 from annotator.web.pages import Page, View, dataset_page
 from scoring import columns
-from scoring.layouts import BLOCK
 from scoring.options import AVERAGES, COUNTINGS, Options
 from scoring.protocols import PROTOCOLS
 from scoring.results.leaderboard import STAND_IN_PROTOCOL, protocol_for, submissions_of
@@ -57,19 +56,22 @@ def render_results(
     parameters = request.GET.copy()
     parameters["protocol"] = options.protocol
     parameters.pop("page", None)
-    by_blocks = options.layout is BLOCK
-    switches = [name for name in _SWITCHES if name not in without and (by_blocks or name != "counting")]
+    switches = [
+        name
+        for name in _SWITCHES
+        if name not in without and (options.layout.has_counting or name != "counting")
+    ]
     shared = {
         "options": options,
         "protocol": PROTOCOLS[options.protocol],
-        "by_blocks": by_blocks,
+        "layout": options.layout,
         "stands_in": options.protocol == STAND_IN_PROTOCOL and not request.GET.get("protocol"),
         "query": query_of(options),
         "parameters": parameters,
         "switches": [{"name": name, "links": list(_links(name, options, parameters))} for name in switches],
         "has_beta": "beta" not in without,
         "measures": columns.measures(options),
-        "amounts": columns.amounts(options),
+        "amounts": options.layout.amounts,
     }
     return render(request, f"results/{template}.html", shared | context)
 

@@ -15,7 +15,7 @@ from scoring.options import Options
 from scoring.pages.base import find_submission, render_results, results_page
 from scoring.results.counts import Counted
 from scoring.results.leaderboard import current_submissions, protocol_to_show, standings
-from scoring.results.overlays import scenes
+from scoring.results.overlays import overlays
 from scoring.results.submissions import Comparison, compare, counts_of
 from scoring.statistics import Difference
 
@@ -86,7 +86,7 @@ def _whisker(difference: Difference) -> dict[str, float] | None:
 def _galleries(
     visit: Visit, options: Options, pair: list[Submission], found: Comparison
 ) -> list[dict[str, Any]]:
-    shown = scenes(visit.dataset, options, pair, [gap.image_id for gap in found.a_leads + found.b_leads])
+    shown = overlays(visit.dataset, options, pair, [gap.image_id for gap in found.a_leads + found.b_leads])
     half = len(shown) // 2
     by_image = {own[0].image.pk: own for own in zip(shown[:half], shown[half:], strict=True)}
     galleries = [
@@ -95,7 +95,7 @@ def _galleries(
             "images": [
                 {
                     "gap": gap,
-                    "scenes": by_image[gap.image_id],
+                    "overlays": by_image[gap.image_id],
                     "sides": zip(pair, by_image[gap.image_id], strict=True),
                 }
                 for gap in gaps

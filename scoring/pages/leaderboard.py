@@ -42,7 +42,7 @@ def leaderboard(request: HttpRequest, visit: Visit) -> HttpResponse:
         lead=_lead(rows),
         has_surplus=any("surplus" in row.flags for row in rows),
         has_outlines=has_outlines(dataset),
-        only_disputes_left=lambda: not dataset.images.filter(seats__gt=0, excluded=False).exists(),
+        only_disputes_left=lambda: not dataset.images.active().filter(seats__gt=0).exists(),
         has_images=bool(result.images) or dataset.images.exists(),
         hidden_reports=options.protocol != DEFAULT_PROTOCOL and dataset.reports.exists(),
         bars=scored and charts.bar_chart(scored[:_BAR_GROUPS], options),
@@ -91,7 +91,9 @@ def delete_report(request: HttpRequest, visit: Visit, report_id: int) -> HttpRes
 def _lines(
     slug: str, rows: list[Standing], totals: dict[int, dict[str, int]], options: Options
 ) -> Iterator[dict[str, Any]]:
-    keys, kinds = ([column.key for column in each(options)] for each in (columns.measures, columns.amounts))
+    keys, kinds = (
+        [column.key for column in each] for each in (columns.measures(options), options.layout.amounts)
+    )
     best = columns.best_values(rows, keys)
     for row in rows:
         shown = {key: columns.decimal(getattr(row, key)) for key in keys}

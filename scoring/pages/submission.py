@@ -13,14 +13,14 @@ from annotator.errors import Conflict
 from annotator.shapes import Bools
 from scoring import charts
 from scoring.layouts import BLOCK, FINISHED
-from scoring.metrics import Contingency, block_table, image_table
+from scoring.metrics import Contingency, image_table
 from scoring.options import Options
 from scoring.pages.base import find_submission, options_for, render_results, results_page
 from scoring.ranking import MethodCounts, rank
 from scoring.results import evidence
 from scoring.results.counts import Counted
 from scoring.results.leaderboard import current_submissions
-from scoring.results.overlays import Gallery, scenes
+from scoring.results.overlays import Gallery, overlays
 from scoring.results.submissions import counts_of, image_order
 from scoring.results.thresholds import thresholds_of
 
@@ -65,7 +65,7 @@ def overview(request: HttpRequest, visit: Visit, submission_id: int) -> HttpResp
         cell=cell in _CELLS and _CELLS[cell][2],
         sort=sort,
         page=page,
-        scenes=scenes(visit.dataset, options, [submission], list(page)),
+        overlays=overlays(visit.dataset, options, [submission], list(page)),
     )
 
 
@@ -75,14 +75,15 @@ def gallery(request: HttpRequest, visit: Visit, submission_id: int, kind: str) -
     if kind not in evidence.KINDS:
         raise Http404
     counted, options = _open(request, visit, submission_id)
-    kinds = evidence.kinds_under(options.layout)
+    kinds = {gallery.key: gallery for layout in (BLOCK, options.layout) for gallery in layout.galleries}
     return render_results(
         request,
         "gallery",
         options,
         without=("counting", "average", "beta"),
         submission=counted.submission,
-        kind=kinds.get(kind, evidence.KINDS[kind]),
+        kind=kinds[kind],
+        shows_whole_pictures=kind in options.layout.texts(counted.counts),
         kinds=[(name, kinds[name], total) for name, total in counted.totals().items()],
         unfinished=np.count_nonzero(counted.counts[:, FINISHED] == 0),
         page=Paginator(Gallery(counted, options, kind), _CROPS).get_page(request.GET.get("page")),
@@ -117,8 +118,8 @@ def image(request: HttpRequest, visit: Visit, submission_id: int, image_id: int)
         get_object_or_404(visit.dataset.images, pk=image_id),
     )
     options = options_for(request, visit, submission)
-    images = visit.dataset.images.filter(excluded=False).only("dataset", "name")
-    found = scenes(visit.dataset, options, [submission], [shown.pk])
+    images = visit.dataset.images.active().only("dataset", "name")
+    found = overlays(visit.dataset, options, [submission], [shown.pk])
     if not found:
         raise Http404
     return render_results(
@@ -127,7 +128,7 @@ def image(request: HttpRequest, visit: Visit, submission_id: int, image_id: int)
         options,
         without=("average",),
         submission=submission,
-        scene=found[0],
+        overlay=found[0],
         page=Paginator(found[0].picks["missed"] + found[0].blocks, _CROPS).get_page(request.GET.get("page")),
         previous=images.filter(name__lt=shown.name).order_by("-name").first(),
         next=images.filter(name__gt=shown.name).order_by("name").first(),
@@ -144,12 +145,13 @@ def _in_cell(counted: Counted, cell: str) -> Bools:
 
 def _block_table(counted: Counted) -> Contingency | None:
     """There is none where blocks and texts are not matched one to one."""
-    if counted.scope.protocol.layout is BLOCK:
-        return block_table(counted.counts)
     totals = counted.totals()
-    if totals["true"] + totals["missed"] != totals["texts"]:
+    surplus = totals.get("surplus", 0)
+    if totals["true"] - surplus + totals["missed"] != totals["texts"]:
         return None
-    return Contingency(tp=totals["true"], fp=totals["false"], fn=totals["missed"], tn=None)
+    return Contingency(
+        tp=totals["true"] - surplus, fp=totals["false"] + surplus, fn=totals["missed"], tn=None
+    )
 
 
 def _with_margins(table: Contingency | None) -> dict[str, int | None] | None:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotator.shapes import Bools, Ints, Shapes
+from annotator.shapes import Bools, Floats, Ints, Shapes
 from annotator.verdicts import FDB, IGNORE, TDB, Codes
-from scoring.layouts import Layout
+from scoring.layouts import MATCHING, Layout
 
 
 class Inputs(NamedTuple):
@@ -36,22 +36,27 @@ class Protocol:
     explanation: str
     layout: Layout
     evaluate: Callable[[Inputs], Outcome]
-    needs_outlines: bool = True
+    version: int  # Raise it with any change to the counts, and those that are stored will be made again.
+    needs_outlines: bool = True  # Or else people's verdicts.
     # Whether dropping the least confident blocks leaves the credit of the others as it was.
     has_curve: bool = True
 
 
 def matching_outcome(
-    batch: Inputs, ignored: Bools, matched: Bools, found: Bools, recall_fifths: Ints, precision_fifths: Ints
+    inputs: Inputs,
+    ignored: Bools,
+    matched: Bools,
+    found: Bools,
+    recall_credit: Floats,
+    precision_credit: Floats,
 ) -> Outcome:
-    """The outcome of an ICDAR protocol, from its ignored and matched blocks, found outlines and credits."""
-    blocks, outlines = batch.blocks, batch.outlines
+    """The outcome of an ICDAR protocol, from its blocks' and outlines' fates and each image's credits."""
+    blocks, outlines = inputs.blocks, inputs.outlines
     columns = [
         np.ones(blocks.images, np.int64),
         outlines.count(~outlines.ignore),
         blocks.count(~ignored),
-        recall_fifths,
-        precision_fifths,
+        *(np.rint(credit * MATCHING.scale).astype(np.int64) for credit in (recall_credit, precision_credit)),
         blocks.count(ignored),
     ]
     verdicts = np.select([ignored, matched], [IGNORE, TDB], FDB).astype(np.int8)

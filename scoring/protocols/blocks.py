@@ -3,29 +3,29 @@
 import numpy as np
 
 from annotator.shapes import Bools, Ints, Shapes
-from annotator.suggestions import Links, auto_verdicts, link
+from annotator.suggestions import Links, auto_verdicts, link, with_ignored, worth_linking
 from annotator.verdicts import FDB, IGNORE, MDB, UNJUDGED, Codes, hold_text
 from scoring.layouts import BLOCK
 from scoring.protocols import matching
 from scoring.protocols.base import Inputs, Outcome, Protocol
 
 
-def _judged(batch: Inputs) -> Outcome:
-    if batch.verdicts is None or batch.atb is None:
+def _judged(inputs: Inputs) -> Outcome:
+    if inputs.verdicts is None or inputs.atb is None:
         raise ValueError("The blocks protocol needs verdicts and ATB counts.")
-    links = link(batch.blocks, batch.outlines)
-    verdicts = np.where(links.ignored, IGNORE, batch.verdicts).astype(np.int8)
-    return _count(batch, links, verdicts, batch.atb)
+    blocks, outlines = inputs.blocks, inputs.outlines
+    links = link(blocks, outlines, only=worth_linking(blocks, outlines, inputs.verdicts))
+    return _count(inputs, links, with_ignored(inputs.verdicts, links.ignored), inputs.atb)
 
 
-def _automatic(batch: Inputs) -> Outcome:
-    blocks, outlines = batch.blocks, batch.outlines
+def _automatic(inputs: Inputs) -> Outcome:
+    blocks, outlines = inputs.blocks, inputs.outlines
     links = link(blocks, outlines)
-    return _count(batch, links, auto_verdicts(blocks, outlines, links), outlines.count(~outlines.ignore))
+    return _count(inputs, links, auto_verdicts(blocks, outlines, links), outlines.count(~outlines.ignore))
 
 
-def _count(batch: Inputs, links: Links, verdicts: Codes, atb: Ints) -> Outcome:
-    blocks, outlines = batch.blocks, batch.outlines
+def _count(inputs: Inputs, links: Links, verdicts: Codes, atb: Ints) -> Outcome:
+    blocks, outlines = inputs.blocks, inputs.outlines
     finished = (atb >= 0) & (blocks.count(verdicts == UNJUDGED) == 0)
     holds_text = hold_text(verdicts)
     # Credit goes first to the confident blocks, and among equals to those that are not cut off.
@@ -60,6 +60,7 @@ BLOCKS = Protocol(
     title="Blocks, judged",
     explanation="People count the texts in each image and judge each block as true, cut off or false.",
     layout=BLOCK,
+    version=1,
     evaluate=_judged,
     needs_outlines=False,
 )
@@ -68,5 +69,6 @@ BLOCKS_AUTO = Protocol(
     title="Blocks, automatic",
     explanation="Each block is judged by how it lies on the outlines. It is lenient, and nobody has looked.",
     layout=BLOCK,
+    version=1,
     evaluate=_automatic,
 )

@@ -10,13 +10,13 @@ import numpy as np
 
 from annotator.geometry import bounds, box_overlaps
 from annotator.shapes import Bools, Floats, Ints, Shapes
-from scoring.layouts import ICDAR, WHOLE
+from scoring.layouts import MATCHING
 from scoring.protocols.base import Inputs, Outcome, Protocol, matching_outcome
 from scoring.protocols.matching import unrivalled
 
 OF_OUTLINE = 0.8  # How much of an outline a match must cover.
 OF_BLOCK = 0.4  # How much of a block.
-SPLIT_CREDIT = 4  # In fifths.
+SPLIT_CREDIT = 0.8
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,9 @@ class _Side:
     free: Bools  # For each shape: it counts, and is in no match yet.
 
 
-def _evaluate(batch: Inputs, *, strict: bool) -> Outcome:
+def _evaluate(inputs: Inputs, *, strict: bool) -> Outcome:
     """`strict` adds DetEval's rules about how many shapes touch."""
-    blocks, outlines = batch.blocks, batch.outlines
+    blocks, outlines = inputs.blocks, inputs.outlines
     (outline_boxes, outline_areas), (block_boxes, block_areas) = _pixels(outlines), _pixels(blocks)
     outline, block, area = box_overlaps(outline_boxes, outlines.image, block_boxes, blocks.image)
     of_outline, of_block = area / outline_areas[outline], area / block_areas[block]
@@ -40,16 +40,16 @@ def _evaluate(batch: Inputs, *, strict: bool) -> Outcome:
     truth = _Side(outline, of_outline, _touches(outline, ~ignored[block]), OF_OUTLINE, ~outlines.ignore)
     detected = _Side(block, of_block, _touches(block, ~outlines.ignore[outline]), OF_BLOCK, ~ignored)
 
-    recall = WHOLE * outlines.count(outlines.mask(_one_to_one(truth, detected, strict)))
+    recall = outlines.count(outlines.mask(_one_to_one(truth, detected, strict))).astype(np.float64)
     precision = recall.copy()
     for split, pieces in _one_to_many(truth, detected, strict):
-        credit = WHOLE if strict and pieces == 1 else SPLIT_CREDIT
+        credit = 1 if strict and pieces == 1 else SPLIT_CREDIT
         recall[outlines.image[split]] += credit
         precision[outlines.image[split]] += credit * pieces
     for merger, texts in _one_to_many(detected, truth, strict):
-        recall[blocks.image[merger]] += WHOLE * texts
-        precision[blocks.image[merger]] += WHOLE
-    return matching_outcome(batch, ignored, ~detected.free, ~truth.free, recall, precision)
+        recall[blocks.image[merger]] += texts
+        precision[blocks.image[merger]] += 1
+    return matching_outcome(inputs, ignored, ~detected.free, ~truth.free, recall, precision)
 
 
 def _pixels(shapes: Shapes) -> tuple[Floats, Floats]:
@@ -98,7 +98,8 @@ DETEVAL = Protocol(
     name="deteval",
     title="DetEval",
     explanation="Upright boxes match by area, with full credit for merged texts and 0.8 for split ones.",
-    layout=ICDAR,
+    layout=MATCHING,
+    version=1,
     evaluate=partial(_evaluate, strict=True),
     has_curve=False,
 )
@@ -106,7 +107,8 @@ ICDAR2013 = Protocol(
     name="icdar2013",
     title="ICDAR 2013",
     explanation="As DetEval, but a one-to-one match is made even where its boxes touch others.",
-    layout=ICDAR,
+    layout=MATCHING,
+    version=1,
     evaluate=partial(_evaluate, strict=False),
     has_curve=False,
 )

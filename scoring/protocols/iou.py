@@ -3,7 +3,7 @@
 import numpy as np
 
 from annotator.geometry import areas, ious, overlaps
-from scoring.layouts import ICDAR, WHOLE
+from scoring.layouts import MATCHING
 from scoring.protocols import matching
 from scoring.protocols.base import Inputs, Outcome, Protocol, matching_outcome
 
@@ -11,8 +11,8 @@ MATCH_IOU = 0.5
 IGNORE_SHARE = 0.5
 
 
-def _evaluate(batch: Inputs) -> Outcome:
-    blocks, outlines = batch.blocks, batch.outlines
+def _evaluate(inputs: Inputs) -> Outcome:
+    blocks, outlines = inputs.blocks, inputs.outlines
     pairs = overlaps(blocks, outlines)
     block, outline, area = pairs
     on_ignore = outlines.ignore[outline]
@@ -27,14 +27,15 @@ def _evaluate(batch: Inputs) -> Outcome:
     block, outline = matching.first_come(block[order], outline[order])
 
     matched = blocks.mask(block)
-    credit = WHOLE * blocks.count(matched)
-    return matching_outcome(batch, ignored, matched, outlines.mask(outline), credit, credit)
+    credit = blocks.count(matched).astype(np.float64)
+    return matching_outcome(inputs, ignored, matched, outlines.mask(outline), credit, credit)
 
 
 IOU = Protocol(
     name="iou",
     title="IoU",
     explanation="A block and an outline match one to one when they share more than half of their union.",
-    layout=ICDAR,
+    layout=MATCHING,
+    version=1,
     evaluate=_evaluate,
 )

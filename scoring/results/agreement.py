@@ -1,19 +1,18 @@
 """How well `blocks-auto` agreed with people, where a dataset has both outlines and verdicts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import msgspec
 import numpy as np
 from django.db.models import Exists, OuterRef, Q
 
-from annotator.models import Dataset, Judgement
-from annotator.shapes import Ints, Shape, Shapes
+from annotator.detected import Detected
+from annotator.judging import stored
+from annotator.models import Dataset, Detections, Judgement
+from annotator.shapes import Ints
 from annotator.suggestions import auto_verdicts
-from annotator.verdicts import Verdict, encode
-from scoring.protocols import PROTOCOLS
-from scoring.results.cases import Cases, in_batches
-from scoring.results.leaderboard import current_submissions
-from scoring.results.memory import until_changed
+from annotator.verdicts import UNJUDGED, Verdict
+from scoring.results.caching import until_changed
 
 ENOUGH_BLOCKS = 12_000  # They give the share to within 0.01 or so, and a large study has millions.
 
@@ -32,19 +31,20 @@ class Agreement(msgspec.Struct):
 @until_changed
 def agreement_in(dataset: Dataset) -> Agreement:
     """Over the distinct blocks of the current submissions that people have settled."""
-    matrix, images = np.zeros((len(Verdict), len(Verdict)), np.int64), 0
+    matrix, images = np.zeros((len(Verdict), len(Verdict)), np.int64), set()
     sampled = False
-    for cases in _judged_cases(dataset):
+    for detected in _judged(dataset):
         if sampled := bool(matrix.sum() >= ENOUGH_BLOCKS):
             break
-        blocks, people = _distinct_blocks(cases)
-        if len(blocks):
-            outlines = Shapes.from_lists([image.outlines for image in cases.images])
-            np.add.at(matrix, (encode(people), auto_verdicts(blocks, outlines)), 1)
-            images += int(np.count_nonzero(blocks.per_image))
+        # A shape that several methods detected was judged once, and counts once.
+        blocks, people = detected.distinct, detected.settled.codes
+        automatic = auto_verdicts(detected.blocks, detected.outlines)[blocks.example]
+        counts = (people != UNJUDGED) & detected.has_outlines[detected.blocks.image[blocks.example]]
+        np.add.at(matrix, (people[counts], automatic[counts]), 1)
+        images |= {detected.records.images[place].pk for place in np.unique(blocks.image[counts])}
     total = int(matrix.sum())
     return Agreement(
-        images=images,
+        images=len(images),
         blocks=total,
         sampled=sampled,
         agreed=int(matrix.trace()) / total if total else None,
@@ -56,24 +56,13 @@ def agreement_in(dataset: Dataset) -> Agreement:
     )
 
 
-def _judged_cases(dataset: Dataset) -> Iterator[Cases]:
+def _judged(dataset: Dataset) -> Iterator[Detected]:
     """In the order of the queue, which is a shuffle."""
     is_judged = Exists(Judgement.objects.filter(image=OuterRef("pk"))) | ~Q(rulings={})
-    judged = dataset.images.filter(is_judged, outlines_complete=True, excluded=False)
-    if submissions := current_submissions(dataset):
-        ids = np.array(judged.order_by("position").values_list("pk", flat=True), np.int64)
-        yield from in_batches(dataset, PROTOCOLS["blocks"], submissions, ids)
-
-
-def _distinct_blocks(cases: Cases) -> tuple[Shapes, Sequence[Verdict]]:
-    """A shape that several methods detected was judged once, and counts once."""
-    judged: dict[int, dict[str, tuple[Shape, Verdict]]] = {image.pk: {} for image in cases.images}
-    for image, *columns in cases.cases:
-        judged[image.pk] |= {
-            key: (block, verdict) for key, block, verdict in zip(*columns, strict=True) if verdict
-        }
-    blocks = Shapes.from_lists([[block for block, _ in own.values()] for own in judged.values()])
-    return blocks, [verdict for own in judged.values() for _, verdict in own.values()]
+    judged = dataset.images.active().filter(is_judged, outlines_complete=True).order_by("position")
+    current = Detections.objects.filter(submission__current=True)
+    for ids in stored.in_batches(dataset, list(judged.values_list("pk", flat=True)), ENOUGH_BLOCKS // 4):
+        yield from stored.load_detected(stored.load_records(dataset, ids), current).parts()
 
 
 def _kappa(matrix: Ints) -> float | None:

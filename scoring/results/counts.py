@@ -5,33 +5,34 @@ races with counting therefore leaves a stamp that is too old, never one that is 
 recounts. For the same reason it does not matter which of several servers stores its counts last.
 """
 
-import hashlib
 import io
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
-from itertools import product
 
-import msgspec
 import numpy as np
 from django.db import OperationalError
 from numpy.typing import NDArray
 
 from annotator import __version__
 from annotator.batches import chunks
-from annotator.errors import Conflict, Refusal
-from annotator.models import Image, Submission
-from annotator.shapes import Bools, Ints
+from annotator.errors import Conflict
+from annotator.models import Submission
+from annotator.shapes import Bools, Ints, places_in
 from annotator.transactions import writing
-from scoring.layouts import FINISHED, Counts
+from scoring.layouts import Counts
 from scoring.models import StoredCounts
 from scoring.ranking import digest_of
 from scoring.results import evidence
-from scoring.results.cases import Cases, Scope, counted_outlines, in_batches
+from scoring.results.digests import digests_of
+from scoring.results.scope import Scope
+from scoring.results.scored import score_stored
 
-_CASES_AT_ONCE = 500_000
+_ROWS_AT_ONCE = 500_000
+_ROWS_STORED_AT_ONCE = 50_000
 # Recounting a few images takes less time than storing all of them again.
 _STALE_SHARE_WORTH_STORING = 1 / 500
 
@@ -41,20 +42,20 @@ _counting: defaultdict[tuple[int, str], threading.Lock] = defaultdict(threading.
 
 @dataclass(frozen=True)
 class Counted:
-    """A submission's arrays, each with a row for every image of the scope."""
+    """A submission's arrays, each with a row for every selected image of the scope."""
 
     submission: Submission
     scope: Scope
     counts: Counts
-    exhibits: Counts  # A column for each of `evidence.KINDS`.
-    digests: NDArray[np.uint32]  # Of the picture, truth and verdicts behind the counts.
+    gallery_sizes: Counts  # A column for each of `evidence.KINDS`.
+    digests: NDArray[np.int32]  # Of the picture, truth and verdicts behind the counts.
 
     @property
     def digest(self) -> str:
-        return digest_of(self.digests.astype("<u4").tobytes())
+        return digest_of(self.digests.astype("<i4").tobytes())
 
     def amounts(self) -> dict[str, Counts]:
-        return evidence.amounts(self.counts, self.exhibits, self.scope.protocol.layout)
+        return evidence.amounts(self.counts, self.gallery_sizes, self.scope.protocol.layout)
 
     def totals(self, images: Bools | slice = slice(None)) -> dict[str, int]:
         """How many blocks or texts of each kind there are, on some images or all."""
@@ -62,131 +63,122 @@ class Counted:
 
 
 def current_counts(scope: Scope, submissions: Sequence[Submission]) -> Iterator[Counted]:
-    for some in chunks(submissions, max(1, _CASES_AT_ONCE // max(len(scope.ids), 1))):
+    for some in chunks(submissions, max(1, _ROWS_AT_ONCE // max(len(scope.images.ids), 1))):
         with _counting[scope.dataset.pk, scope.protocol.name]:
-            counted = _refresh(scope, some)
-        yield from counted
+            tables = _refresh(scope, some)
+        yield from (
+            _selected(scope, submission, table) for submission, table in zip(some, tables, strict=True)
+        )
 
 
 def counts_from_scratch(scope: Scope, submission: Submission) -> Counted:
     """The same as `current_counts` must give, without reading or writing stored counts."""
-    counted = _blank(scope, submission)
-    _recount(scope, [counted], np.arange(len(scope.ids)))
-    return counted
+    tables = _blank(scope, 1)
+    _recount(scope, {submission: 0}, tables, np.flatnonzero(scope.selected))
+    return _selected(scope, submission, tables[0])
 
 
-def _refresh(scope: Scope, submissions: Sequence[Submission]) -> list[Counted]:
-    everyone = {submission.pk: _blank(scope, submission) for submission in submissions}
-    stale = dict.fromkeys(everyone, np.arange(len(scope.ids)))
-    stored = StoredCounts.objects.filter(submission__in=everyone, protocol=scope.protocol.name)
-    for pk, arrays in stored.filter(basis=_basis(scope)).values_list("submission", "arrays"):
-        stale[pk] = _unpack(bytes(arrays), everyone[pk])
+def _blank(scope: Scope, submissions: int) -> Counts:
+    """A table for each submission: lines of counts, gallery sizes and digests, with a column an image."""
+    lines = len(scope.protocol.layout.columns) + len(evidence.KINDS) + 1
+    return np.zeros((submissions, lines, len(scope.images.ids)), np.int32)
+
+
+def _selected(scope: Scope, submission: Submission, table: Counts) -> Counted:
+    table = table if scope.selected.all() else table.compress(scope.selected, axis=1)
+    counts, sizes, (digests,) = np.split(table, _parts(scope))
+    return Counted(submission, scope, counts.T, sizes.T, digests)
+
+
+def _refresh(scope: Scope, submissions: Sequence[Submission]) -> Counts:
+    tables = _blank(scope, len(submissions))
+    stored = StoredCounts.objects.filter(submission__in=submissions, protocol=scope.protocol.name)
+    kept = dict(stored.filter(basis=_basis(scope)).values_list("submission", "arrays"))
+    countable = scope.images.outlined | (not scope.protocol.needs_outlines)
+    stale = [
+        np.flatnonzero(countable & _unpack(scope, kept.get(submission.pk), table))
+        for submission, table in zip(submissions, tables, strict=True)
+    ]
 
     # Most submissions are stale on the same images, and those are counted together.
-    alike: dict[bytes, list[Counted]] = defaultdict(list)
-    for pk, places in stale.items():
+    alike: dict[bytes, dict[Submission, int]] = defaultdict(dict)
+    for number, places in enumerate(stale):
         if places.size:
-            alike[places.tobytes()].append(everyone[pk])
+            alike[places.tobytes()][submissions[number]] = number
     for group in alike.values():
-        _recount(scope, group, stale[group[0].submission.pk])
+        _recount(scope, group, tables, stale[min(group.values())])
 
-    if any(len(places) >= _STALE_SHARE_WORTH_STORING * len(scope.ids) > 0 for places in stale.values()):
-        _store(scope, [everyone[pk] for pk, places in stale.items() if places.size])
-    return list(everyone.values())
-
-
-def _blank(scope: Scope, submission: Submission) -> Counted:
-    images = len(scope.ids)
-    # A column at a time is how they are packed and added up.
-    return Counted(
-        submission,
-        scope,
-        counts=np.zeros((images, len(scope.protocol.layout.columns)), np.int32, order="F"),
-        exhibits=np.zeros((images, len(evidence.KINDS)), np.int32, order="F"),
-        digests=np.zeros(images, np.uint32),
-    )
+    worth = max(_STALE_SHARE_WORTH_STORING * len(scope.images.ids), 1)
+    changed = [number for number, places in enumerate(stale) if len(places) >= worth]
+    for some in chunks(changed, max(1, _ROWS_STORED_AT_ONCE // max(len(scope.images.ids), 1))):
+        _store(scope, {submissions[number].pk: _pack(scope, tables[number]) for number in some})
+    return tables
 
 
-def _recount(scope: Scope, group: list[Counted], places: Ints) -> None:
-    place_of = dict(zip(scope.ids[places].tolist(), places.tolist(), strict=True))
-    submissions = [counted.submission for counted in group]
-    for cases in in_batches(scope.dataset, scope.protocol, submissions, scope.ids[places]):
-        if not cases.images:
-            continue
-        here = [place_of[image.pk] for image in cases.images]
-        try:
-            arrays = (cases.outcome.counts, evidence.count_exhibits(cases), _digests(cases))
-        except Refusal:
-            # Blocks that are piled too thickly to score leave their image unfinished, for their method alone.
-            if len(cases.cases) > 1:
-                for counted, place in product(group, here):
-                    _recount(scope, [counted], np.array([place]))
-            continue
-        for counted, *own in zip(group, *(np.split(array, len(group)) for array in arrays), strict=True):
-            counted.counts[here], counted.exhibits[here], counted.digests[here] = own
-
-
-def _digests(cases: Cases) -> NDArray[np.uint32]:
-    digests = np.zeros(len(cases.cases), np.uint32)
-    truth = {image.pk: _truth_digest(image) for image in cases.images}
-    for index in np.flatnonzero(cases.outcome.counts[:, FINISHED]).tolist():
-        image, block_ids, _, verdicts = cases.cases[index]
-        digests[index] = truth[image.pk]
-        if not cases.protocol.needs_outlines:
-            digests[index] ^= _digest([image.atb, dict(zip(block_ids, verdicts, strict=True))])
-    return digests
-
-
-def _truth_digest(image: Image) -> int:
-    return _digest([image.sha256, [(outline.points, outline.ignore) for outline in counted_outlines(image)]])
-
-
-def _digest(value: object) -> int:
-    encoded = msgspec.json.encode(value, order="deterministic")
-    return int.from_bytes(hashlib.blake2b(encoded, digest_size=4).digest())
+def _recount(scope: Scope, group: dict[Submission, int], tables: Counts, places: Ints) -> None:
+    """`group` gives each submission's place among the tables."""
+    place_of = dict(zip(scope.images.ids[places].tolist(), places.tolist(), strict=True))
+    submission_ids, numbers = np.array([[submission.pk, number] for submission, number in group.items()]).T
+    for scored in score_stored(scope.dataset, scope.protocol, list(group), sorted(place_of)):
+        detected = scored.detected
+        images = np.array([place_of[image.pk] for image in detected.records.images])[detected.image]
+        found: list[Counts] = [
+            scored.outcome.counts,
+            evidence.gallery_sizes(scored),
+            digests_of(scored).view(np.int32),
+        ]
+        tables[numbers[places_in(submission_ids, detected.submission)], :, images] = np.column_stack(found)
 
 
 def _basis(scope: Scope) -> str:
-    """The size of the panel is read before the stamps are, so they cannot vouch for it."""
-    panel = 0 if scope.protocol.needs_outlines else scope.dataset.annotators_per_image
-    return f"{__version__}, panel of {panel}"
+    """What all the counts depend on. When it changes, no image's stamp does."""
+    protocol = scope.protocol
+    panel = 0 if protocol.needs_outlines else scope.dataset.annotators_per_image
+    return f"{__version__}, protocol {protocol.version}, panel of {panel}"
 
 
-def _pack(counted: Counted) -> bytes:
-    scope, file = counted.scope, io.BytesIO()
-    for array in (scope.ids, scope.stamps, counted.counts, counted.exhibits, counted.digests):
+def _stamps(scope: Scope) -> Ints:
+    return scope.images.outline_versions if scope.protocol.needs_outlines else scope.images.revisions
+
+
+def _pack(scope: Scope, table: Counts) -> bytes:
+    file = io.BytesIO()
+    arrays: list[Counts] = [scope.images.ids, _stamps(scope), *np.split(table.view(np.uint32), _parts(scope))]
+    for array in arrays:
         np.save(file, array.astype(np.min_scalar_type(array.max())))
     return file.getvalue()
 
 
-def _unpack(packed: bytes, into: Counted) -> Ints:
-    """Copy what was stored, and return the places of the images that are new or have changed since."""
-    scope, file = into.scope, io.BytesIO(packed)
-    ids, *arrays = (np.load(file) for _ in range(5))
-    is_new = np.zeros(len(scope.ids), np.bool_)
-    if not np.array_equal(ids, scope.ids):
-        order = np.argsort(ids)
-        rows = order[np.searchsorted(ids[order], scope.ids).clip(max=len(ids) - 1)]
-        is_new, arrays = ids[rows] != scope.ids, [array[rows] for array in arrays]
-    stamps, into.counts[:], into.exhibits[:], into.digests[:] = arrays
-    stale = np.flatnonzero(is_new | (stamps != scope.stamps))
-    into.counts[stale] = into.exhibits[stale] = into.digests[stale] = 0
+def _parts(scope: Scope) -> list[int]:
+    return [len(scope.protocol.layout.columns), -1]
+
+
+def _unpack(scope: Scope, packed: bytes | memoryview | None, table: Counts) -> Bools:
+    """Copy what was stored into the table, and say which images are new or have changed since."""
+    if packed is None:
+        return np.ones(len(scope.images.ids), np.bool_)
+    file = io.BytesIO(packed)
+    ids, stamps, *parts = (np.load(file) for _ in range(5))
+    is_new = np.zeros(len(scope.images.ids), np.bool_)
+    if not np.array_equal(ids, scope.images.ids):
+        places = places_in(ids, scope.images.ids)
+        is_new, stamps, parts = places < 0, stamps[places], [part[:, places] for part in parts]
+    np.concatenate(parts, out=table.view(np.uint32))
+    stale: Bools = is_new | (stamps != _stamps(scope))
+    table[:, np.flatnonzero(stale)] = 0
     return stale
 
 
-def _store(scope: Scope, changed: list[Counted]) -> None:
+def _store(scope: Scope, packed: dict[int, bytes]) -> None:
+    """By submission id. `writing` gets a copy of the dataset, or it would change the panel in mid-count."""
     protocol, basis = scope.protocol.name, _basis(scope)
-    rows = {
-        counted.submission.pk: StoredCounts(
-            submission=counted.submission, protocol=protocol, basis=basis, arrays=_pack(counted)
-        )
-        for counted in changed
-    }
     # The counts are right whether or not they can be kept, so a full disk need not stop anyone reading them.
-    with suppress(OperationalError, Conflict), writing(scope.dataset, changes_scores=False):
-        remaining = Submission.objects.filter(pk__in=rows).values_list("pk", flat=True)
+    with suppress(OperationalError, Conflict), writing(copy(scope.dataset), changes_scores=False):
         StoredCounts.objects.bulk_create(
-            [rows[pk] for pk in remaining],
+            [
+                StoredCounts(submission_id=pk, protocol=protocol, basis=basis, arrays=packed[pk])
+                for pk in Submission.objects.filter(pk__in=packed).values_list("pk", flat=True)
+            ],
             update_conflicts=True,
             unique_fields=["submission", "protocol"],
             update_fields=["basis", "arrays"],

@@ -1,22 +1,20 @@
 """A dataset's leaderboard."""
 
-from contextlib import suppress
-from itertools import compress
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 from django.db.models import QuerySet
 
-from annotator.errors import Refusal
 from annotator.models import Dataset, Submission
 from scoring.layouts import FINISHED
 from scoring.options import Options
 from scoring.protocols import PROTOCOLS
 from scoring.ranking import MethodCounts, Result, Row, rank
-from scoring.results.cases import Cases, Scope
+from scoring.results.caching import until_changed
 from scoring.results.counts import current_counts
-from scoring.results.memory import until_changed
+from scoring.results.scope import Scope
+from scoring.results.scored import score_stored
 
 DEFAULT_PROTOCOL = "blocks"
 STAND_IN_PROTOCOL = "iou"
@@ -76,19 +74,21 @@ def protocol_for(dataset: Dataset, submissions: list[Submission]) -> str:
     if not submissions or not has_outlines(dataset):
         return DEFAULT_PROTOCOL
     protocol = PROTOCOLS[DEFAULT_PROTOCOL]
+    submissions = [
+        each for each in submissions if each.blocks
+    ]  # The others are finished with nobody looking.
     # A few images that wait for people usually show that nothing is finished, without counting the rest.
-    waiting = dataset.images.filter(seats__gt=0, excluded=False).values_list("pk", flat=True)[:_PROBES]
-    if (probes := Cases.load(dataset, protocol, submissions, list(waiting))).cases:
-        with suppress(Refusal):
-            finished = np.split(probes.outcome.counts[:, FINISHED], len(submissions))
-            submissions = list(compress(submissions, map(all, finished)))
+    waiting = list(dataset.images.active().filter(seats__gt=0).values_list("pk", flat=True)[:_PROBES])
+    for probe in score_stored(dataset, protocol, submissions, waiting):
+        unfinished = probe.detected.submission[probe.outcome.counts[:, FINISHED] == 0]
+        submissions = [submission for submission in submissions if submission.pk not in unfinished]
     everyone = current_counts(Scope.of(dataset, protocol), submissions) if submissions else ()
     is_finished = any(counted.counts[:, FINISHED].all() for counted in everyone)
     return DEFAULT_PROTOCOL if is_finished else STAND_IN_PROTOCOL
 
 
 def has_outlines(dataset: Dataset) -> bool:
-    return dataset.images.filter(outlines_complete=True, excluded=False).exists()
+    return dataset.images.active().filter(outlines_complete=True).exists()
 
 
 def _standing(row: Row, submission: Submission | None) -> Standing:

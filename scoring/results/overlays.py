@@ -1,6 +1,6 @@
 """Submissions on images, ready to be drawn."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,27 +11,26 @@ from annotator.models import Dataset, Image, Submission
 from annotator.shapes import Shape
 from annotator.templatetags.drawing import Polygon
 from annotator.verdicts import Verdict, decode
-from scoring.layouts import BLOCK, FINISHED
+from scoring.layouts import FINISHED
 from scoring.metrics import Scores, image_scores
 from scoring.options import Options
 from scoring.protocols import PROTOCOLS
 from scoring.results import evidence
-from scoring.results.cases import Cases, counted_outlines
 from scoring.results.counts import Counted
-
-_BLOCK_LABELS = {Verdict.TDB: "True", Verdict.MDB: "Cut off", Verdict.FDB: "False", Verdict.IGNORE: "Ignored"}
-_MATCH_LABELS = {Verdict.TDB: "Matched", Verdict.FDB: "Unmatched", Verdict.IGNORE: "Ignored"}
+from scoring.results.scored import Scored, score_stored
 
 
 @dataclass(frozen=True)
-class Scene:
+class Overlay:
     image: Image
+    submission_id: int
     blocks: list[Polygon]
     outlines: list[Polygon]
     complete: bool
+    is_piled: bool
     scores: Scores
     totals: dict[str, int]
-    picks: dict[str, list[Polygon]]  # By kind of exhibit.
+    picks: dict[str, list[Polygon]]  # By gallery.
 
     @property
     def polygons(self) -> list[Polygon]:
@@ -40,74 +39,95 @@ class Scene:
     @property
     def waiting_for(self) -> str:
         """What an unfinished image lacks, as a sentence."""
+        if self.is_piled:
+            return (
+                "Its blocks lie on its outlines in pairs too many to compare. Upload it without duplicates."
+            )
         unjudged = sum(not block.verdict for block in self.blocks)
         lacks = ["its count of texts"] * (self.image.atb is None)
         lacks += [counted(unjudged, "verdict", "verdicts")] * bool(unjudged)
         return f"Waiting for {' and '.join(lacks)}."
 
 
-class Exhibit(NamedTuple):
-    """A block or a text, or with no polygon the whole scene."""
+class GalleryItem(NamedTuple):
+    """A block or a text, or with no polygon the whole overlay."""
 
-    scene: Scene
+    overlay: Overlay
     polygon: Polygon | None
 
 
-def scenes(
+def overlays(
     dataset: Dataset, options: Options, submissions: Sequence[Submission], image_ids: Sequence[int]
-) -> list[Scene]:
+) -> list[Overlay]:
     """All the images of the first submission, then those of the second, and so on."""
-    cases = Cases.load(dataset, PROTOCOLS[options.protocol], submissions, image_ids)
-    if not cases.cases:
-        return []
-    batch, outcome = cases.batch, cases.outcome
-    labels = _BLOCK_LABELS if options.layout is BLOCK else _MATCH_LABELS
-    verdicts = decode(outcome.verdicts)
-    amounts = evidence.amounts(outcome.counts, evidence.count_exhibits(cases), options.layout)
-    picked = {name: kind.picked(cases)[1] for name, kind in evidence.KINDS.items()}
-    found = []
-    for index, (case, scores) in enumerate(
-        zip(cases.cases, image_scores(outcome.counts, options), strict=True)
-    ):
-        own_blocks = slice(*batch.blocks.image_offsets[index : index + 2])
-        own_outlines = slice(*batch.outlines.image_offsets[index : index + 2])
-        fates = zip(case.blocks, verdicts[own_blocks], outcome.surplus[own_blocks], strict=True)
-        blocks = [_block(*fate, labels) for fate in fates]
-        outlines = list(map(_outline, counted_outlines(case.image), outcome.missed[own_outlines]))
+    images = dataset.images.in_bulk(image_ids)
+    parts = score_stored(
+        dataset, PROTOCOLS[options.protocol], submissions, [pk for pk in image_ids if pk in images]
+    )
+    found = [each for scored in parts for each in _overlays_of(scored, images, options)]
+    return [
+        overlay for submission in submissions for overlay in found if overlay.submission_id == submission.pk
+    ]
+
+
+def _overlays_of(scored: Scored, images: dict[int, Image], options: Options) -> Iterator[Overlay]:
+    detected, (blocks, outlines, *_), outcome = scored.detected, scored.inputs, scored.outcome
+    verdicts, own_blocks, own_outlines = decode(outcome.verdicts), blocks.to_lists(), outlines.to_lists()
+    amounts = evidence.amounts(outcome.counts, evidence.gallery_sizes(scored), options.layout)
+    picked = {name: kind.picked(scored)[1] for name, kind in evidence.KINDS.items()}
+    for row, scores in enumerate(image_scores(outcome.counts, options)):
+        image = images[detected.records.images[detected.image[row]].pk]
+        block_span, outline_span = (slice(*each.image_offsets[row : row + 2]) for each in (blocks, outlines))
+        fates = zip(own_blocks[row], verdicts[block_span], outcome.surplus[block_span], strict=True)
+        drawn_blocks = [_block(*fate, options.layout.labels) for fate in fates]
+        # The image's own outlines have their transcriptions, unless they have just been replaced.
+        texts = image.outlines if len(image.outlines) == len(own_outlines[row]) else own_outlines[row]
+        drawn_outlines = list(map(_outline, texts, outcome.missed[outline_span]))
         picks = {}
         for name, kind in evidence.KINDS.items():
-            polygons, own = (outlines, own_outlines) if kind.texts else (blocks, own_blocks)
-            picks[name] = [polygons[place] for place in np.flatnonzero(picked[name][own])]
-        totals = {name: int(each[index]) for name, each in amounts.items()}
-        complete = bool(outcome.counts[index, FINISHED])
-        found.append(Scene(case.image, blocks, outlines, complete, scores, totals, picks))
-    return found
+            polygons, span = (drawn_outlines, outline_span) if kind.of_texts else (drawn_blocks, block_span)
+            picks[name] = [polygons[place] for place in np.flatnonzero(picked[name][span])]
+        yield Overlay(
+            image=image,
+            submission_id=int(detected.submission[row]),
+            blocks=drawn_blocks,
+            outlines=drawn_outlines,
+            complete=bool(outcome.counts[row, FINISHED]),
+            is_piled=bool(detected.piled[row]) and scored.protocol.needs_outlines,
+            scores=scores,
+            totals={name: int(each[row]) for name, each in amounts.items()},
+            picks=picks,
+        )
 
 
 class Gallery:
-    """All of a submission's exhibits of one kind. A slice loads only the images that it reaches."""
+    """All of a submission's evidence of one kind. A slice loads only the images that it reaches."""
 
     def __init__(self, counted: Counted, options: Options, kind: str) -> None:
         self.counted, self.options, self.kind = counted, options, kind
-        self.per_image = counted.exhibits[:, list(evidence.KINDS).index(kind)]
+        self.per_image = counted.gallery_sizes[:, list(evidence.KINDS).index(kind)]
 
     def __len__(self) -> int:
         return int(self.per_image.sum())
 
-    def __getitem__(self, wanted: slice) -> list[Exhibit]:
+    def __getitem__(self, wanted: slice) -> list[GalleryItem]:
         ends = np.cumsum(self.per_image)
         starts = ends - self.per_image
         places = np.flatnonzero((self.per_image > 0) & (ends > wanted.start) & (starts < wanted.stop))
         scope, found = self.counted.scope, []
-        for scene in scenes(
+        for overlay in overlays(
             scope.dataset, self.options, [self.counted.submission], scope.ids[places].tolist()
         ):
-            found += [Exhibit(scene, each) for each in scene.picks[self.kind]] or [Exhibit(scene, None)]
+            found += [GalleryItem(overlay, each) for each in overlay.picks[self.kind]] or [
+                GalleryItem(overlay, None)
+            ]
         skipped = starts[places[0]] if places.size else 0
         return found[wanted.start - skipped : wanted.stop - skipped]
 
 
-def _block(block: Shape, verdict: Verdict | None, surplus: np.bool_, labels: dict[Verdict, str]) -> Polygon:
+def _block(
+    block: Shape, verdict: Verdict | None, surplus: np.bool_, labels: Mapping[Verdict, str]
+) -> Polygon:
     notes = [
         labels[verdict] if verdict else "Not judged yet",
         "surplus" if surplus else "",

@@ -13,8 +13,8 @@ from scoring.layouts import FINISHED, Counts
 from scoring.metrics import Scores, image_scores, ratios, scores
 from scoring.options import Options
 from scoring.protocols import PROTOCOLS
-from scoring.results.cases import Scope
 from scoring.results.counts import Counted, current_counts
+from scoring.results.scope import Scope
 
 
 class ImageRow(Scores, kw_only=True):
@@ -59,7 +59,7 @@ def counts_of(dataset: Dataset, options: Options, *submissions: Submission) -> l
 
 
 def image_order(counted: Counted, options: Options, sort: str) -> Ints:
-    """By name, a ratio or a kind of exhibit; falling if `sort` starts with a minus. Undefined is last."""
+    """By name, a ratio or a gallery's name; falling if `sort` starts with a minus. Undefined is last."""
     key, sign = sort.removeprefix("-"), -1 if sort.startswith("-") else 1
     columns = {
         "image": np.arange(len(counted.counts)),

@@ -10,8 +10,8 @@ from annotator.errors import Conflict
 from scoring import curves
 from scoring.layouts import FINISHED
 from scoring.options import Options
-from scoring.results.cases import in_batches
 from scoring.results.counts import Counted
+from scoring.results.scored import score_stored
 
 MOST_POINTS = 1000
 
@@ -55,8 +55,10 @@ def thresholds_of(counted: Counted, options: Options) -> Thresholds:
 
 def _compute(counted: Counted, options: Options) -> Thresholds | None:
     finished = counted.scope.ids[counted.counts[:, FINISHED] > 0]
-    batches = in_batches(counted.scope.dataset, counted.scope.protocol, [counted.submission], finished)
-    curve = curves.curve(((cases.batch.blocks, cases.outcome) for cases in batches if cases.cases), options)
+    parts = score_stored(
+        counted.scope.dataset, counted.scope.protocol, [counted.submission], sorted(finished.tolist())
+    )
+    curve = curves.curve(((scored.inputs.blocks, scored.outcome) for scored in parts), options)
     if curve is None:
         return None
     table = np.column_stack([curve.thresholds, curve.recall, curve.precision, curve.f])

@@ -1,4 +1,4 @@
-"""Scores and scenes in templates."""
+"""Scores and overlays in templates."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,14 +6,22 @@ from typing import Any
 import numpy as np
 from django import template
 
-from annotator.templatetags.drawing import Polygon, crop, overlay
+from annotator.templatetags import drawing
+from annotator.templatetags.drawing import Polygon
 from scoring import columns
-from scoring.results.overlays import Scene
+from scoring.results.overlays import Overlay
 
 register = template.Library()
 register.filter(columns.decimal)
 
 _MOST_ON_A_THUMBNAIL = 150
+_EVIDENCE = {
+    "recall": "missed",
+    "precision": "false",
+    "f": "true",
+    "mdr": "cut-off",
+    "false_positive_rate": "false",
+}
 _CLOSEST = 3  # The most that a close-up magnifies.
 
 
@@ -31,6 +39,12 @@ def signed(value: float | None, digits: int = 3) -> str:
 
 
 @register.filter
+def evidence(ratio: str) -> str:
+    """The gallery that explains a ratio."""
+    return _EVIDENCE[ratio]
+
+
+@register.filter
 def minus(value: int, other: int) -> int:
     return value - other
 
@@ -41,29 +55,29 @@ def span(interval: Sequence[float] | None) -> str:
 
 
 @register.inclusion_tag("parts/overlay.html")
-def thumbnail(scene: Scene) -> dict[str, Any]:
-    return overlay(scene.image, scene.polygons[:_MOST_ON_A_THUMBNAIL], thumbnail=True)
+def thumbnail(overlay: Overlay) -> dict[str, Any]:
+    return drawing.overlay(overlay.image, overlay.polygons[:_MOST_ON_A_THUMBNAIL], thumbnail=True)
 
 
 @register.inclusion_tag("parts/overlay.html")
-def crop_among(scene: Scene, polygon: Polygon) -> dict[str, Any]:
+def crop_among(overlay: Overlay, polygon: Polygon) -> dict[str, Any]:
     """A block with the texts that it touches, or a text with the blocks, which show why it fared so."""
-    others = scene.blocks if polygon.verdict is None else scene.outlines
+    others = overlay.blocks if polygon.verdict is None else overlay.outlines
     xs, ys = zip(*polygon.points, strict=True)
     box = min(xs), min(ys), max(xs), max(ys)
     near = [other for other in others if _reaches(other, *box)]
-    return crop(scene.image, polygon) | {"polygons": [*near, polygon]}
+    return drawing.crop(overlay.image, polygon) | {"polygons": [*near, polygon]}
 
 
 @register.inclusion_tag("parts/overlay.html")
-def close_up(scene: Scene, scenes: Sequence[Scene]) -> dict[str, Any]:
-    """The part of the picture where any of these scenes has something that counts."""
-    drawn = overlay(scene.image, scene.polygons)
+def close_up(overlay: Overlay, overlays: Sequence[Overlay]) -> dict[str, Any]:
+    """The part of the picture where any of these overlays has something that counts."""
+    drawn = drawing.overlay(overlay.image, overlay.polygons)
     counted = (
-        polygon for each in scenes for kind in ("texts", "true", "false") for polygon in each.picks[kind]
+        polygon for each in overlays for kind in ("texts", "true", "false") for polygon in each.picks[kind]
     )
     if points := [point for polygon in counted for point in polygon.points]:
-        size = np.array([scene.image.width, scene.image.height])
+        size = np.array([overlay.image.width, overlay.image.height])
         low, high = np.min(points, axis=0), np.max(points, axis=0)
         shown = size * np.clip(1.15 * ((high - low) / size).max(), 1 / _CLOSEST, 1)
         corner = np.clip((low + high - shown) / 2, 0, size - shown)

@@ -185,7 +185,7 @@ def test_a_backup_taken_while_people_judge_holds_whole_saves(tmp_path):
     totals = new.python(
         "from annotator.models import *;"
         "print(Judgement.objects.count(), Change.objects.count(),"
-        "sum(i.revision for i in Image.objects.all()))"
+        "sum(3 - image.counts_waiting for image in Image.objects.all()))"
     )
-    judgements, changes, revisions = map(int, totals.split())
-    assert judgements == changes == revisions >= 5
+    judgements, changes, summarised = map(int, totals.split())
+    assert judgements == changes == summarised >= 5

@@ -42,7 +42,7 @@ def test_after_upkeep_a_reader_has_nothing_to_count_or_survey(image, manager, mo
     keep_up = upkeep.Upkeep()
     keep_up()
     image.refresh_from_db()
-    assert (image.surveyed, image.waiting) == (True, 1)
+    assert (image.summary_version > 0, image.waiting) == (True, 1)
     assert StoredCounts.objects.count() == len(PROTOCOLS)
 
     judge(manager, image, (WORD, "TDB"))

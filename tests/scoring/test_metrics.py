@@ -3,7 +3,7 @@ import pytest
 
 from annotator.errors import Refusal
 from scoring.layouts import BLOCK
-from scoring.metrics import block_table, image_scores, image_table, scores
+from scoring.metrics import image_scores, image_table, scores
 from scoring.options import Options
 from tests.scoring.counts import counted
 
@@ -50,15 +50,14 @@ def test_the_mean_is_over_the_images_where_each_ratio_is_defined():
     assert scores(counts, Options("blocks")).recall == 0.1
 
 
-def test_icdar_credits_are_fifths_and_have_no_mdr():
-    found = scores(np.array([[1, 1, 2, 4, 8, 0]]), Options("deteval"))
+def test_icdar_credits_are_fractions_and_have_no_mdr():
+    found = scores(np.array([[1, 1, 2, 80_000, 160_000, 0]]), Options("deteval"))
     assert (found.recall, found.precision, found.mdr) == (0.8, 0.8, None)
     assert found.counts == {"truth": 1, "detections": 2, "recall_credit": 0.8, "precision_credit": 1.6}
 
 
 def test_contingency_tables_of_blocks_and_of_images():
     counts = counted((2, 3, 1, 0), (1, 0, 1, 0), (4, 0, 0, 0), (0, 0, 1, 0), (0, 0, 0, 0), None)
-    assert block_table(counts) == (2, 4, 5, None)
     assert image_table(counts, BLOCK) == (2, 1, 1, 1)
 
 

@@ -8,6 +8,7 @@ import pytest
 from annotator import reading
 from annotator.verdicts import IGNORE, TDB
 from scoring import score
+from scoring.layouts import MATCHING
 from scoring.protocols import PROTOCOLS, Inputs
 from tests.polygons import box, image
 
@@ -34,7 +35,8 @@ def answers_of(protocol, blocks, outlines):
 
 def as_answer(theirs):
     fifths = [
-        theirs.get(f"{side}_credit_fifths", 5 * theirs.get("matched", 0)) for side in ("recall", "precision")
+        theirs.get(f"{side}_credit_fifths", 5 * theirs.get("matched", 0)) * MATCHING.scale // 5
+        for side in ("recall", "precision")
     ]
     paired = [
         sorted(n for pair in theirs["pairs"] for n in np.ravel(pair[side]).tolist()) for side in ("det", "gt")

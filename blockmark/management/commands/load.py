@@ -5,7 +5,6 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.management import CommandParser
-from django.db import transaction
 from tqdm import tqdm
 
 from annotator.errors import Refusal
@@ -76,7 +75,7 @@ def _load(
     sheet: list[Entry] | None,
     options: ReadingOptions,
 ) -> tuple[list[str], list[str]]:
-    """Read everything, then store it all at once. Returns the lines of a summary, and warnings."""
+    """Read everything, and only then store it. Returns the lines of a summary, and warnings."""
     reading = counts = None
     if truth is not None or sheet is not None:
         catalogue = Catalogue.of(dataset, intake.new)
@@ -86,18 +85,17 @@ def _load(
         counts = read_counts(sheet, catalogue.images, ReadingOptions(encoding=options.encoding))
 
     lines, warnings = [], []
-    with transaction.atomic():
-        if not dataset.pk:
-            dataset.save()
-            lines.append(f"Created the dataset {dataset.slug}.")
-        store_images(dataset, intake)
-        if intake.new or intake.unchanged:
-            lines.append(intake.summary)
-        if reading:
-            warnings += [*reading.warnings, *load_truth(catalogue, reading, AUTHOR)]
-            outlined = counted(int(reading.present.sum()), "image", "images")
-            lines.append(f"Outlines: {len(reading.shapes):,} on {outlined}, read as {reading.format_title}.")
-        if counts:
-            warnings += [*counts.warnings, *load_counts(catalogue, counts, AUTHOR)]
-            lines.append(f"ATB counts: {len(counts.counts):,}.")
+    if not dataset.pk:
+        dataset.save()
+        lines.append(f"Created the dataset {dataset.slug}.")
+    store_images(dataset, intake)
+    if intake.new or intake.unchanged:
+        lines.append(intake.summary)
+    if reading:
+        warnings += [*reading.warnings, *load_truth(catalogue, reading, AUTHOR)]
+        outlined = counted(int(reading.present.sum()), "image", "images")
+        lines.append(f"Outlines: {len(reading.shapes):,} on {outlined}, read as {reading.format_title}.")
+    if counts:
+        warnings += [*counts.warnings, *load_counts(catalogue, counts, AUTHOR)]
+        lines.append(f"ATB counts: {len(counts.counts):,}.")
     return lines, [*intake.warnings, *warnings]

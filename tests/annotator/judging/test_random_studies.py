@@ -7,7 +7,8 @@ import pytest
 from django.utils import timezone
 
 from annotator.judging import summaries
-from annotator.judging.cases import COUNT, load_cases
+from annotator.judging.cases import COUNT, case_of
+from annotator.models import Dataset
 from tests.factories import add_image, add_submission, add_truth, box
 from tests.judging import API, id_of, next_task, order, task_of, team
 
@@ -127,12 +128,15 @@ class Study:
                     assert all((person, image) in self.skipped for person in silent)
 
     def check_summaries(self):
-        for case in load_cases(self.dataset, self.dataset.images.all()):
-            assert case.image.atb == self._settled(case.image.pk, COUNT)
-            if case.image.surveyed:
-                stored = _summary(case)
-                summaries.summarise(case)
-                assert stored == _summary(case)
+        dataset = Dataset.objects.get()
+        for image in dataset.images.filter(summary_version=dataset.summary_version):
+            case = case_of(dataset, image)
+            assert image.atb == self._settled(image.pk, COUNT)
+            stored, seats = _summary(case), image.seats
+            summaries.summarise(dataset, case)
+            assert stored == _summary(case)
+            assert seats >= image.seats == max(case.wanted.values(), default=0)
+            assert bool(seats) == bool(image.seats)
 
     def check_leaderboard(self):
         rows = self.manager.get(f"{API}/leaderboard/?protocol=blocks").json()["results"]
@@ -233,8 +237,8 @@ class Study:
 
 
 def _summary(case):
-    personal = [getattr(each, name) for each in case.judgements for name in summaries.PERSONAL_SUMMARY]
-    return [getattr(case.image, name) for name in summaries.SUMMARY], personal
+    exact = [getattr(case.image, name) for name in summaries.SUMMARY if name != "seats"]
+    return exact, [judgement.open_answers for judgement in case.judgements]
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -1,5 +1,6 @@
 import pytest
 
+from annotator.models import Image
 from tests.factories import add_image, add_submission, add_truth, box
 from tests.judging import API, id_of, judge, row_of, team
 
@@ -85,5 +86,6 @@ def test_more_images_take_no_more_queries(dataset, image, manager, path, django_
 
 def test_a_page_that_is_still_catching_up_says_so_and_reloads(manager, monkeypatch):
     monkeypatch.setattr("annotator.judging.views.PATIENCE", 0)
+    Image.objects.update(summary_version=0)
     page = manager.get("/d/signs/progress/")
     assert (page.context["left"], page["Refresh"]) == (1, "0")

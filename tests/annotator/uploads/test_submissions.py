@@ -173,11 +173,11 @@ def test_a_body_that_is_no_submission_is_refused(researcher, body):
 
 
 def test_a_failure_while_storing_leaves_the_earlier_upload_standing(researcher, monkeypatch, stored_files):
-    def fail(rows):
+    def fail(*_):
         raise OperationalError("database or disk is full")
 
     first = send(researcher).json()
-    monkeypatch.setattr(Detections.objects, "bulk_create", fail)
+    monkeypatch.setattr("annotator.uploads.detections.insert_rows", fail)
     researcher.raise_request_exception = False
 
     assert send(researcher, OTHER).status_code == 503

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.factories import add_submission
+from tests.factories import add_empty_submission, add_submission
 from tests.judging import API
 from tests.scoring.study import HALVES, LEFT, RIGHT, download, read
 from tests.sending import post
@@ -28,7 +28,7 @@ def table(client, name, **parameters):
 
 
 def test_csv_has_every_figure_in_full_and_leaves_undefined_ones_empty(finished, researcher):
-    add_submission(finished.dataset, "blind", {"a.png": []})
+    add_empty_submission(finished.dataset, "blind")
 
     sharp, _, blind = table(researcher, "leaderboard.csv")
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.factories import add_image, add_submission, box
+from tests.factories import add_empty_submission, add_image, add_submission, box
 from tests.judging import API, judge, team
 from tests.scoring.study import BOARD, rows
 
@@ -12,7 +12,7 @@ from tests.scoring.study import BOARD, rows
 @pytest.mark.parametrize("kept", ["", "c.png", "a.png"])
 @pytest.mark.parametrize("options", ["protocol=blocks&average=mean", "protocol=deteval&beta=1e300", ""])
 def test_no_images_one_image_and_no_blocks_are_no_error(finished, manager, kept, options):
-    blind = add_submission(finished.dataset, "blind", {"a.png": []}).pk
+    blind = add_empty_submission(finished.dataset, "blind").pk
     rows(manager)
     for image in finished.dataset.images.exclude(name=kept):
         manager.patch(f"{API}/images/{image.pk}/", {"excluded": True})

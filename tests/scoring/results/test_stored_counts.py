@@ -4,12 +4,16 @@ import numpy as np
 import pytest
 from django.db import OperationalError
 
+from annotator import detected
 from annotator.datasets.deleting import delete_image
 from annotator.geometry import neighbours
+from annotator.judging import stored
 from annotator.models import Dataset
 from scoring.models import StoredCounts
 from scoring.protocols import PROTOCOLS
-from scoring.results import cases, counts
+from scoring.results import counts
+from scoring.results.scope import Scope
+from scoring.results.scored import score_stored
 from tests.factories import add_image, add_submission, add_truth
 from tests.judging import API, judge
 from tests.scoring.study import BOARD, LEFT, NOISE, RIGHT, rows
@@ -18,23 +22,23 @@ from tests.scoring.study import BOARD, LEFT, NOISE, RIGHT, rows
 @pytest.fixture
 def loads(monkeypatch):
     """The ids of the images in each batch that is loaded."""
-    batches, load = [], cases.Cases.load
+    batches, load = [], stored.load_detected
 
-    def watched(dataset, protocol, submissions, image_ids):
-        batches.append(list(image_ids))
-        return load(dataset, protocol, submissions, image_ids)
+    def watched(records, detections):
+        batches.append(list(records.places))
+        return load(records, detections)
 
-    monkeypatch.setattr(cases.Cases, "load", watched)
+    monkeypatch.setattr(stored, "load_detected", watched)
     return batches
 
 
 def assert_as_from_scratch(study):
     for protocol in PROTOCOLS.values():
-        scope = cases.Scope.of(Dataset.objects.get(), protocol)
+        scope = Scope.of(Dataset.objects.get(), protocol)
         for kept in counts.current_counts(scope, [study.sharp, study.blunt]):
             fresh = counts.counts_from_scratch(scope, kept.submission)
             np.testing.assert_array_equal(kept.counts, fresh.counts)
-            np.testing.assert_array_equal(kept.exhibits, fresh.exhibits)
+            np.testing.assert_array_equal(kept.gallery_sizes, fresh.gallery_sizes)
             assert kept.digest == fresh.digest
 
 
@@ -59,9 +63,8 @@ def test_after_every_kind_of_change_they_equal_a_recount(study, annotator, manag
 
 def test_a_judgement_costs_a_recount_of_its_image_alone(finished, annotator, researcher, loads):
     rows(researcher), rows(researcher, protocol="iou")
-    loads.clear()
-
     judge(annotator, finished.b, (NOISE, "IGNORE"))
+    loads.clear()
 
     assert rows(researcher)["sharp"]["f"] == 1
     assert rows(researcher, protocol="iou")["sharp"]["f"] == pytest.approx(6 / 7)
@@ -85,31 +88,31 @@ def test_a_verdict_that_arrives_during_counting_is_noticed(finished, annotator, 
 def test_counts_made_for_an_earlier_size_of_panel_are_not_trusted(finished, manager):
     as_first_read = Dataset.objects.get()
     manager.patch(f"{API}/", {"annotators_per_image": 3})
-    list(counts.current_counts(cases.Scope.of(as_first_read, PROTOCOLS["blocks"]), [finished.sharp]))
+    list(counts.current_counts(Scope.of(as_first_read, PROTOCOLS["blocks"]), [finished.sharp]))
 
     assert not rows(manager)["sharp"]["complete"]
 
 
 def test_an_image_and_a_submission_may_be_deleted_during_counting(finished, manager):
-    scope = cases.Scope.of(Dataset.objects.get(), PROTOCOLS["blocks"])
+    scope = Scope.of(Dataset.objects.get(), PROTOCOLS["blocks"])
     delete_image(finished.b)
     manager.delete(f"{API}/submissions/{finished.blunt.pk}/")
 
     list(counts.current_counts(scope, [finished.sharp, finished.blunt]))
 
-    assert [stored.submission for stored in StoredCounts.objects.all()] == [finished.sharp]
+    assert [kept.submission for kept in StoredCounts.objects.all()] == [finished.sharp]
     assert rows(manager)["sharp"]["f"] == 1
 
 
 def test_changes_too_few_to_be_stored_still_show(finished, annotator, researcher, monkeypatch):
     monkeypatch.setattr(counts, "_STALE_SHARE_WORTH_STORING", 0.5)
     rows(researcher)
-    stored = [bytes(arrays) for arrays in StoredCounts.objects.values_list("arrays", flat=True)]
+    before = [bytes(arrays) for arrays in StoredCounts.objects.values_list("arrays", flat=True)]
 
     judge(annotator, finished.b, (NOISE, "IGNORE"))
 
     assert rows(researcher)["sharp"]["f"] == 1
-    assert [bytes(arrays) for arrays in StoredCounts.objects.values_list("arrays", flat=True)] == stored
+    assert [bytes(arrays) for arrays in StoredCounts.objects.values_list("arrays", flat=True)] == before
 
 
 def test_the_leaderboard_can_be_read_when_nothing_can_be_stored(finished, researcher, monkeypatch):
@@ -121,13 +124,15 @@ def test_the_leaderboard_can_be_read_when_nothing_can_be_stored(finished, resear
     assert rows(researcher)["sharp"]["f"] == pytest.approx(6 / 7)
 
 
-def test_crowded_images_are_loaded_apart(study, researcher, loads, monkeypatch):
+def test_crowded_images_are_scored_apart(study, researcher, monkeypatch):
     study.outline()
-    add_submission(study.dataset, "crowded", {"a.png": [LEFT, RIGHT] * 20, "b.png": [LEFT] * 40})
-    monkeypatch.setattr(cases, "_CHARACTERS_AT_ONCE", 2000)
+    crowded = add_submission(study.dataset, "crowded", {"a.png": [LEFT, RIGHT] * 20, "b.png": [LEFT] * 40})
+    monkeypatch.setattr(detected, "SHAPES_AT_ONCE", 45)
 
+    parts = score_stored(study.dataset, PROTOCOLS["iou"], [crowded], [study.a.pk, study.b.pk, study.c.pk])
+
+    assert [part.detected.per_row.tolist() for part in parts] == [[40], [40, 0]]
     assert rows(researcher, protocol="iou")["crowded"]["counts"]["detections"] == 80
-    assert loads == [[study.a.pk], [study.b.pk, study.c.pk]]
 
 
 def test_a_heap_of_blocks_too_thick_to_score_spoils_only_its_own_image(study, researcher, monkeypatch):
@@ -141,3 +146,16 @@ def test_a_heap_of_blocks_too_thick_to_score_spoils_only_its_own_image(study, re
     assert (found["sharp"]["rank"], found["heap"]["rank"], found["heap"]["finished"]) == (1, None, 2)
     assert researcher.get(f"{BOARD}/").status_code == 200
     assert "too many to compare" in researcher.get(f"{BOARD}/{heap.pk}/images/{study.a.pk}/").text
+
+
+def test_a_heap_that_people_have_judged_is_finished(study, annotator, manager, monkeypatch):
+    study.outline()
+    add_submission(study.dataset, "heap", {"a.png": [LEFT] * 50})
+    monkeypatch.setattr(neighbours, "MOST_PAIRS", 20)
+    monkeypatch.setattr(neighbours, "MOST_PAIRS_EACH", 0)
+
+    study.judge(annotator)
+
+    progress, heap = manager.get(f"{API}/progress/").json(), rows(manager)["heap"]
+    assert progress["finished"] == progress["images"] == heap["finished"]
+    assert heap["rank"]

@@ -1,0 +1,78 @@
+"""Reading many images' truth, answers and blocks from the database, without making an object of each."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from django.db.models import QuerySet, Sum
+
+from annotator import packing
+from annotator.batches import chunks
+from annotator.blocks import DistinctBlocks
+from annotator.detected import Detected
+from annotator.judging.consensus import ImageRecord, JudgementRecord, Records
+from annotator.models import Dataset, Detections, Image, Judgement, Submission
+from annotator.models.fields import packed
+from annotator.shapes import Bools
+
+_BLOCKS_AT_ONCE = 200_000
+_IMAGES_AT_ONCE = 900  # Older versions of SQLite take 999 parameters.
+
+
+def in_batches(
+    dataset: Dataset, image_ids: Sequence[int], blocks: int = _BLOCKS_AT_ONCE
+) -> Iterator[Sequence[int]]:
+    """Few enough images at a time that all their blocks and verdicts fit in memory."""
+    if len(image_ids) < 2:
+        return chunks(image_ids, 1)
+    current = Submission.objects.filter(method__dataset=dataset, current=True)
+    per_image = (current.aggregate(blocks=Sum("blocks"))["blocks"] or 0) / max(dataset.images.count(), 1)
+    return chunks(image_ids, min(int(blocks / max(per_image, 1)) + 1, _IMAGES_AT_ONCE))
+
+
+def load_records(dataset: Dataset, image_ids: Sequence[int], *, answers: bool = True) -> Records:
+    """In the order of the ids. An image that has been deleted meanwhile is left out."""
+    rows = Image.objects.filter(pk__in=image_ids).values_list(
+        "pk", "sha256", packed("outlines"), "outlines_complete", "given_atb", "ruled_atb", "rulings"
+    )
+    found = {row[0]: ImageRecord._make(row) for row in rows}
+    judgements = Judgement.objects.filter(image__in=found if answers else ()).order_by("pk")
+    answered = judgements.values_list("pk", "image", "atb", packed("verdicts"), "open_answers")
+    return Records(
+        [found[pk] for pk in image_ids if pk in found],
+        list(map(JudgementRecord._make, answered)),
+        dataset.annotators_per_image,
+    )
+
+
+def records_of(image: Image, judgements: Sequence[Judgement], panel: int) -> Records:
+    """From objects, which may have changes that are not yet stored."""
+    outlines = packing.pack_list(image.outlines)
+    counts = image.given_atb, image.ruled_atb
+    return Records(
+        [ImageRecord(image.pk, image.sha256, outlines, image.outlines_complete, *counts, image.rulings)],
+        [
+            JudgementRecord(each.pk, image.pk, each.atb, packing.pack_verdicts(each.verdicts))
+            for each in judgements
+        ],
+        panel,
+    )
+
+
+def load_detected(records: Records, detections: QuerySet[Detections]) -> Detected:
+    """The rows of these detections that are on the records' images."""
+    rows = detections.filter(image__in=records.places).values_list(
+        "image", "submission", packed("block_ids"), packed("blocks")
+    )
+    images, submissions, ids, blocks = list(zip(*rows, strict=True)) or ((), (), (), ())
+    places = np.fromiter(map(records.places.__getitem__, images), np.int64, len(images))
+    return Detected(records, places, np.array(submissions, np.int64), ids, blocks)
+
+
+def also_in(detections: QuerySet[Detections], records: Records, blocks: DistinctBlocks) -> Bools:
+    """Which of the blocks those detections have too."""
+    rows = detections.filter(image__in=records.places).values_list("image", packed("block_ids"))
+    images, ids = list(zip(*rows, strict=True)) or ((), ())
+    places = np.fromiter(map(records.places.__getitem__, images), np.int64, len(images))
+    shared = np.zeros(len(blocks), np.bool_)
+    shared[blocks.find(np.repeat(places, packing.id_counts(ids)), packing.id_array(ids))[1]] = True
+    return shared

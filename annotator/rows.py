@@ -1,0 +1,45 @@
+"""Writing many rows at once. Django's bulk methods spend far longer on each value than the database does."""
+
+from collections.abc import Mapping, Sequence
+
+from django.db import connection
+from django.db.models import Model
+
+
+def insert_rows(model: type[Model], names: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Each row has a value for each of these fields, as the database holds it."""
+    columns, blanks = ", ".join(_columns(model, names)), ", ".join(["%s"] * len(names))
+    _run(f"INSERT INTO {_quote(model._meta.db_table)} ({columns}) VALUES ({blanks})", rows)
+
+
+def update_rows(model: type[Model], names: Sequence[str], rows: Mapping[int, Sequence[object]]) -> None:
+    """By id, a value for each of these fields, as the database holds it."""
+    columns = ", ".join(f"{column} = %s" for column in _columns(model, names))
+    statement = f"UPDATE {_quote(model._meta.db_table)} SET {columns} WHERE id = %s"
+    _run(statement, [(*values, pk) for pk, values in rows.items()])
+
+
+def update_all(objects: Sequence[Model], names: Sequence[str]) -> None:
+    """Store these fields of objects of one model."""
+    if objects:
+        fields = [field for field in objects[0]._meta.concrete_fields if field.name in names]
+        rows = {
+            each.pk: [field.get_prep_value(field.value_from_object(each)) for field in fields]
+            for each in objects
+        }
+        update_rows(type(objects[0]), [field.name for field in fields], rows)
+
+
+def _columns(model: type[Model], names: Sequence[str]) -> list[str]:
+    columns = {field.name: str(field.column) for field in model._meta.concrete_fields}
+    return [_quote(columns[name]) for name in names]
+
+
+def _quote(name: str) -> str:
+    return connection.ops.quote_name(name)
+
+
+def _run(statement: str, rows: Sequence[Sequence[object]]) -> None:
+    if rows:
+        with connection.cursor() as cursor:
+            cursor.executemany(statement, rows)  # type: ignore[arg-type]

@@ -1,0 +1,92 @@
+"""Writing and deleting a submission's blocks, in transactions so short that no annotator notices them."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import timedelta
+from itertools import pairwise
+from typing import NamedTuple
+
+from django.core.files.storage import default_storage
+from django.db import DatabaseError, IntegrityError
+from django.utils import timezone
+
+from annotator import geometry, packing
+from annotator.batches import chunks
+from annotator.errors import Conflict
+from annotator.models import Dataset, Detections, Method, Submission
+from annotator.rows import insert_rows
+from annotator.shapes import Shapes
+from annotator.transactions import writing
+from annotator.uploads.parts import in_parts
+
+_ROWS_AT_ONCE = 2_000
+_ABANDONED_AFTER = timedelta(hours=1)
+
+
+class PackedBlocks(NamedTuple):
+    """A row of `Detections`, less its submission."""
+
+    image: int
+    block_ids: bytes
+    blocks: bytes
+
+
+def pack(shapes: Shapes, image_ids: Sequence[int]) -> list[Sequence[PackedBlocks]]:
+    """In parts that each fit one transaction."""
+    parts: list[Sequence[PackedBlocks]] = []
+    for first, as_written in in_parts(shapes):
+        part = geometry.normalise(as_written)
+        ids, spans = geometry.packed_digests(part), pairwise((part.image_offsets * packing.ID_BYTES).tolist())
+        rows = [
+            PackedBlocks(image_ids[image], ids[start:end], blocks)
+            for image, (blocks, (start, end)) in enumerate(
+                zip(packing.pack_shapes(part), spans, strict=True), first
+            )
+            if blocks
+        ]
+        parts += chunks(rows, _ROWS_AT_ONCE)
+    return parts
+
+
+def digest(rows: Iterable[PackedBlocks]) -> str:
+    """By image id and not by name: an image that is deleted and added again has lost its blocks."""
+    whole = hashlib.sha256()
+    for row in rows:
+        whole.update(row.image.to_bytes(8) + row.blocks)
+    return whole.hexdigest()
+
+
+def store(dataset: Dataset, submission: Submission, parts: Iterable[Sequence[PackedBlocks]]) -> None:
+    try:
+        for part in parts:
+            with writing(dataset, changes_scores=False):
+                rows = [(submission.pk, *row) for row in part]
+                insert_rows(Detections, ["submission", *PackedBlocks._fields], rows)
+    except IntegrityError:
+        raise Conflict("An image or the method was deleted during this upload. Send it again.") from None
+
+
+def discard(dataset: Dataset, submission: Submission) -> None:
+    """Remove a submission that is not whole, and its method if it was the last.
+
+    It is hidden already, so what a failure leaves of it can wait for `discard_abandoned`.
+    """
+    if submission.original.name:
+        default_storage.delete(submission.original.name)
+    if submission.pk is None:
+        return
+    with suppress(DatabaseError, Conflict):
+        for ids in chunks(list(submission.detections.values_list("pk", flat=True)), _ROWS_AT_ONCE):
+            with writing(dataset, changes_scores=False):
+                Detections.objects.filter(pk__in=ids).delete()
+        with writing(dataset, changes_scores=False):
+            Submission.unfiltered.filter(pk=submission.pk).delete()
+            Method.objects.filter(pk=submission.method_id, submissions=None).delete()
+
+
+def discard_abandoned(dataset: Dataset) -> None:
+    """Remove what is left of uploads and deletions during which the server stopped."""
+    hidden = Submission.unfiltered.filter(method__dataset=dataset, whole=False)
+    for submission in hidden.filter(created_at__lt=timezone.now() - _ABANDONED_AFTER):
+        discard(dataset, submission)

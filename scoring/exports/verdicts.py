@@ -1,0 +1,114 @@
+"""Every verdict as CSV, a piece at a time. There are millions, so each distinct cell is written only once."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+import numpy as np
+import orjson
+from django.contrib.auth.models import User
+from numpy.typing import NDArray
+
+from annotator import packing, verdicts
+from annotator.blocks import DistinctBlocks
+from annotator.detected import Detected
+from annotator.images.listing import image_list
+from annotator.judging import stored
+from annotator.judging.consensus import Records
+from annotator.models import Dataset, Detections, Judgement
+from annotator.shapes import Ints, Shapes, places_in
+from scoring.exports.escaping import csv_line, for_csv
+from scoring.results.leaderboard import submissions_of
+
+# No account can have either name.
+RULING, DELETED_ACCOUNT = "(ruling)", "(deleted account)"
+
+_Cells: TypeAlias = NDArray[np.object_]  # Of bytes.
+_BLOCKS_AT_ONCE = 50_000
+_VERDICTS = [verdict or "" for verdict in verdicts.decode(np.arange(verdicts.UNJUDGED + 1, dtype=np.int8))]
+
+
+def verdicts_csv(dataset: Dataset) -> Iterator[bytes]:
+    """A row for what each person now says of each block, and for each of the managers' rulings."""
+    yield csv_line(
+        ["image", "block", "annotator", "verdict", "settled", "excluded", "methods", "points"]
+    ).encode()
+    people = {pk: for_csv(name) for pk, name in User.objects.values_list("pk", "username")}
+    methods = dict(submissions_of(dataset).filter(current=True).values_list("pk", "method__name"))
+    for ids in stored.in_batches(dataset, image_list(dataset).ids.tolist(), _BLOCKS_AT_ONCE):
+        records = stored.load_records(dataset, ids)
+        if len(records.answered):
+            yield _lines(dataset, records, people, methods)
+
+
+def _lines(dataset: Dataset, records: Records, people: dict[int, str], methods: dict[int, str]) -> bytes:
+    images = {
+        pk: rest
+        for pk, *rest in dataset.images.filter(pk__in=records.places).values_list("pk", "name", "excluded")
+    }
+    names, excluded = zip(*(images.get(pk, ("", False)) for pk in records.places), strict=True)
+    authors = dict(Judgement.objects.filter(image__in=records.places).values_list("pk", "annotator"))
+    voices = [
+        *(people.get(authors.get(each.pk) or 0, DELETED_ACCOUNT) for each in records.judgements),
+        RULING,
+    ]
+
+    votes, rulings, blocks = records.votes, records.rulings, records.answered
+    voice = np.concatenate([votes.source, np.full(len(rulings.source), len(voices) - 1)])
+    order = np.argsort(blocks.image[blocks.of_given], kind="stable")
+    block, voice, code = (
+        blocks.of_given[order],
+        voice[order],
+        np.concatenate([votes.code, rulings.code])[order],
+    )
+    image, settled = blocks.image[block], records.verdicts(blocks).codes[block]
+    detected = stored.load_detected(records, Detections.objects.filter(submission__whole=True))
+    found, places = blocks.find(detected.block_image, detected.ids)
+
+    states = [
+        f"{given},{outcome},{flag},"
+        for flag in ("false", "true")
+        for given in _VERDICTS
+        for outcome in _VERDICTS
+    ]
+    columns = [
+        _cells([f"{for_csv(name)}," for name in names])[image],
+        np.array(
+            blocks.ids[block].astype("<u8").tobytes().hex(" ", packing.ID_BYTES).encode().split(), np.object_
+        ),
+        _cells([f",{name}," for name in voices])[voice],
+        _cells(states)[(np.array(excluded)[image] * len(_VERDICTS) + code) * len(_VERDICTS) + settled],
+        _methods(blocks, places, np.repeat(detected.submission, detected.per_row)[found], methods)[block],
+        _points(blocks, detected, found, places)[block],
+    ]
+    return b"".join(np.column_stack(columns).ravel().tolist())
+
+
+def _methods(blocks: DistinctBlocks, block: Ints, submission: Ints, methods: dict[int, str]) -> _Cells:
+    """For each block, the methods that now have it."""
+    names = [methods[pk] for pk in sorted(methods)]
+    method = places_in(np.array(sorted(methods), np.int64), submission)
+    block, method = np.divmod(np.unique((block * len(names) + method)[method >= 0]), max(len(names), 1))
+    cells = np.full(len(blocks), b",", np.object_)
+    cells[block] = _cells([f"{for_csv(name)}," for name in names])[method]
+    starts = np.searchsorted(block, np.arange(len(blocks) + 1))
+    for shared in np.flatnonzero(np.diff(starts) > 1).tolist():
+        own = " | ".join(names[each] for each in method[starts[shared] : starts[shared + 1]])
+        cells[shared] = f"{for_csv(own)},".encode()
+    return cells
+
+
+def _points(blocks: DistinctBlocks, detected: Detected, found: Ints, places: Ints) -> _Cells:
+    """For each block, its polygon and the end of the line. One whose uploads are all deleted has none."""
+    cells = np.full(len(blocks), b"\r\n", np.object_)
+    shapes: Shapes = detected.blocks
+    sizes = shapes.sizes[found]
+    for size in np.flatnonzero(np.bincount(sizes)).tolist():
+        starts = shapes.offsets[found[sizes == size]]
+        polygons = shapes.points.take(starts[:, None] + np.arange(size), axis=0)
+        text = b'"%b"\r\n' % orjson.dumps(polygons, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
+        cells[places[sizes == size]] = text.replace(b"]],[[", b']]"\r\n"[[').splitlines(keepends=True)
+    return cells
+
+
+def _cells(texts: Sequence[str]) -> _Cells:
+    return np.array([text.encode() for text in texts], np.object_)
