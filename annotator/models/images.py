@@ -77,7 +77,8 @@ class Image(models.Model):
     @property
     def url(self) -> str:
         """The upright picture, in a form that browsers show."""
-        return reverse("picture", args=[self.dataset.slug, self.sha256])
+        # Browsers keep a picture for good, so the version must rise whenever what is served changes.
+        return reverse("picture", args=[self.dataset.slug, self.sha256], query={"v": 2})
 
     @property
     def thumbnail_url(self) -> str:

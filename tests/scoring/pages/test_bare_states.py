@@ -29,7 +29,8 @@ def test_no_images_one_image_and_no_blocks_are_no_error(finished, manager, kept,
     ]
 
     for path in [*(f"{BOARD}/{page}" for page in pages), *(f"{API}/{call}" for call in calls)]:
-        response = manager.get(f"{path}?{options}&a={blind}&b={finished.sharp.pk}")
+        pair = f"&a={blind}&b={finished.sharp.pk}" if "compar" in path else ""
+        response = manager.get(f"{path}?{options}{pair}")
         assert response.status_code == 200, path
         assert not re.search(rb"\b(nan|inf)\b", response.getvalue()), path
 
