@@ -54,7 +54,8 @@ def with_ignored(said: Codes, ignored: Bools) -> Codes:
 
 def auto_verdicts(blocks: Shapes, outlines: Shapes, links: Links | None = None) -> Codes:
     """The verdicts of `blocks-auto`."""
-    return _from_outlines(blocks, outlines, links or link(blocks, outlines))[0]
+    links = links or link(blocks, outlines)
+    return _verdicts(links, _fit(blocks, outlines, links, exact=False))
 
 
 def suggest(blocks: Shapes, outlines: Shapes | None, known: Codes) -> tuple[Codes, Floats]:
@@ -79,21 +80,39 @@ def twins(blocks: Shapes) -> list[list[int]]:
     return found
 
 
-def _from_outlines(blocks: Shapes, outlines: Shapes, links: Links) -> tuple[Codes, Floats]:
+class _Fit(NamedTuple):
+    """How the linked blocks fit the outline that each overlaps most. Each measure is 1 at its threshold."""
+
+    block: Ints
+    text: Floats  # Below 1 it is a speck, or nearly all background.
+    missing: Floats  # Above 1 it leaves out a character.
+
+
+def _fit(blocks: Shapes, outlines: Shapes, links: Links, *, exact: bool) -> _Fit:
+    """Unless `exact`, `missing` may be too high where it is below 1 all the same."""
     best = _largest_of_each(links.block, links.area)
     block, outline, area = links.block[best], links.outline[best], links.area[best]
     length, height, angle = rectangles(outlines)[outline, 2:].T
     covered = np.bincount(links.block, links.area, minlength=len(blocks))[block]
-    uncovered = length - overlap_lengths(blocks, block, outlines, outline, angle)
-    # Both are 1 at their threshold, and rounded so that a tie does not hang on the last bit.
-    text = np.minimum(area / (SPECK * height**2), covered / (BACKGROUND * areas(blocks)[block])).round(9)
-    missing = (uncovered / (CHARACTER * height)).round(9)
+    reach = area / height  # The overlap is at least so long, which settles most blocks at little cost.
+    open_ = exact | (length - reach > CHARACTER * height)
+    reach[open_] = overlap_lengths(blocks, block[open_], outlines, outline[open_], angle[open_])
+    text = np.minimum(area / (SPECK * height**2), covered / (BACKGROUND * areas(blocks)[block]))
+    # Rounded, so that a tie does not hang on the last bit.
+    return _Fit(block, text.round(9), ((length - reach) / (CHARACTER * height)).round(9))
 
+
+def _verdicts(links: Links, fit: _Fit) -> Codes:
     verdicts = np.where(links.ignored, IGNORE, FDB).astype(np.int8)
-    verdicts[block] = np.where(text < 1, FDB, np.where(missing > 1, MDB, TDB))
+    verdicts[fit.block] = np.where(fit.text < 1, FDB, np.where(fit.missing > 1, MDB, TDB))
+    return verdicts
+
+
+def _from_outlines(blocks: Shapes, outlines: Shapes, links: Links) -> tuple[Codes, Floats]:
+    block, text, missing = fit = _fit(blocks, outlines, links, exact=True)
     doubt = _text_likeness(blocks) / 2  # A block on no outline may be on a text that the truth lacks.
     doubt[block] = np.maximum(_nearness_to_one(text), _nearness_to_one(missing) * (text >= 1))
-    return verdicts, doubt
+    return _verdicts(links, fit), doubt
 
 
 def _from_neighbours(blocks: Shapes, known: Codes) -> tuple[Codes, Floats]:
@@ -124,9 +143,11 @@ def _neighbours(blocks: Shapes, others: Shapes) -> Overlaps:
 
 
 def _largest_of_each(groups: Ints, values: Floats) -> Ints:
-    """The index of the largest value in each group, the first among equals."""
-    order = np.lexsort((-values, groups))
-    return order[np.flatnonzero(np.diff(groups[order], prepend=-1))]
+    """The index of the largest value in each of these sorted groups, the first among equals."""
+    starts = np.flatnonzero(np.diff(groups, prepend=-1))
+    largest = np.repeat(np.maximum.reduceat(values, starts), np.diff(starts, append=len(groups)))
+    best = np.flatnonzero(values == largest)
+    return best[np.flatnonzero(np.diff(groups[best], prepend=-1))]
 
 
 def _nearness_to_one(ratios: Floats) -> Floats:

@@ -4,7 +4,7 @@ Plain polygons of up to 32 corners are compared edge against edge in NumPy, many
 faster than building each intersection. Shapely takes the rest.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from annotator.geometry.neighbours import Overlaps, box_overlaps
 from annotator.shapes import Bools, Floats, Ints, Shapes
 
 _CORNER_COUNTS = np.array([4, 6, 8, 12, 16, 24, 32])
-_EDGE_PAIRS_AT_ONCE = 1 << 15  # Few enough to stay in the processor's cache.
+_EDGE_PAIRS_AT_ONCE = 1 << 14  # Few enough to stay in the processor's cache.
 
 
 def overlaps(a: Shapes, b: Shapes, nearest: int | None = None) -> Overlaps:
@@ -98,23 +98,37 @@ def _shared_area(a: Floats, b: Floats) -> Floats:
     lower edge. As min(f, g) = (f + g - |f - g|) / 2, and f + g cancels round closed rings, what remains is a
     signed sum of the areas between each two edges. Shared edges and corners need no special case.
     """
-    size = a.shape[2]
-    a_left, a_right, a_y, a_slope, a_sign = _edges(a)
-    b_left, b_right, b_y, b_slope, b_sign = _edges(b)
-    lefts = np.maximum(a_left[:, None], b_left).ravel()
-    widths = np.minimum(a_right[:, None], b_right).ravel() - lefts
-    facing = np.flatnonzero(widths > 0)
+    a_edges, b_edges = _edges(a), _edges(b)
+    if len(a_edges[0]) == 4:  # With so few edges it is quicker to take every pair than to choose among them.
+        between: Floats = _between([each[:, None] for each in a_edges], b_edges).sum(axis=(0, 1))
+        return between / -4
+    (a_left, a_right, *_), (b_left, b_right, *_), size = a_edges, b_edges, a.shape[2]
+    facing = np.flatnonzero(np.minimum(a_right[:, None], b_right) > np.maximum(a_left[:, None], b_left))
     places = np.arange(a_left.size).reshape(a_left.shape)
-    i = np.repeat(places, len(places), axis=0).take(facing)
-    j = facing % places.size
-    left, width, a_slope, b_slope = lefts[facing], widths[facing], a_slope.take(i), b_slope.take(j)
-    gap = a_y.take(i) - b_y.take(j) + a_slope * (left - a_left.take(i)) - b_slope * (left - b_left.take(j))
-    last_gap = gap + (a_slope - b_slope) * width
-    both = np.abs(gap) + np.abs(last_gap)
-    # Edges that cross enclose two triangles, which is less than the trapezium between their ends.
-    both += 2 * np.minimum(gap * last_gap, 0) / np.maximum(both, 1e-300)
-    between = both * width * a_sign.take(i) * b_sign.take(j)
+    i, j = np.repeat(places, len(places), axis=0).take(facing), facing % places.size
+    between = _between([each.take(i) for each in a_edges], [each.take(j) for each in b_edges])
     return np.bincount(j % size, between, minlength=size) / -4
+
+
+def _between(a: Sequence[Floats], b: Sequence[Floats]) -> Floats:
+    """Twice the signed area between each two edges. It works in place, which halves its time."""
+    (a_left, a_right, a_y, a_slope, a_sign), (b_left, b_right, b_y, b_slope, b_sign) = a, b
+    left = np.maximum(a_left, b_left)
+    width = (np.minimum(a_right, b_right) - left).clip(0)
+    gap = a_slope * (left - a_left)
+    gap -= b_slope * (left - b_left)
+    gap += a_y - b_y
+    last_gap = (a_slope - b_slope) * width
+    last_gap += gap
+    crossing = np.minimum(gap * last_gap, 0)
+    both: Floats = np.abs(gap, out=gap)
+    both += np.abs(last_gap, out=last_gap)
+    # Edges that cross enclose two triangles, which is less than the trapezium between their ends.
+    crossing /= both + 1e-300
+    both += 2 * crossing
+    both *= width
+    both *= a_sign * b_sign
+    return both
 
 
 def _edges(polygons: Floats) -> tuple[Floats, Floats, Floats, Floats, Floats]:

@@ -1,9 +1,9 @@
 """Reading many images' truth, answers and blocks from the database, without making an object of each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
-from django.db.models import QuerySet, Sum
+from django.db.models import Q, QuerySet, Sum
 
 from annotator import packing
 from annotator.batches import chunks
@@ -29,13 +29,20 @@ def in_batches(
     return chunks(image_ids, min(int(blocks / max(per_image, 1)) + 1, _IMAGES_AT_ONCE))
 
 
+def among(name: str, ids: Collection[int]) -> Q:
+    """Images mostly have consecutive ids, and a range is much quicker to ask for than a list."""
+    if len(ids) > 1 and max(ids) - min(ids) + 1 == len(set(ids)):
+        return Q((f"{name}__gte", min(ids)), (f"{name}__lte", max(ids)))
+    return Q((f"{name}__in", list(ids)))
+
+
 def load_records(dataset: Dataset, image_ids: Sequence[int], *, answers: bool = True) -> Records:
     """In the order of the ids. An image that has been deleted meanwhile is left out."""
-    rows = Image.objects.filter(pk__in=image_ids).values_list(
+    rows = Image.objects.filter(among("pk", image_ids)).values_list(
         "pk", "sha256", packed("outlines"), "outlines_complete", "given_atb", "ruled_atb", "rulings"
     )
     found = {row[0]: ImageRecord._make(row) for row in rows}
-    judgements = Judgement.objects.filter(image__in=found if answers else ()).order_by("pk")
+    judgements = Judgement.objects.filter(among("image", found if answers else ())).order_by("pk")
     answered = judgements.values_list("pk", "image", "atb", packed("verdicts"), "open_answers")
     return Records(
         [found[pk] for pk in image_ids if pk in found],
@@ -60,7 +67,7 @@ def records_of(image: Image, judgements: Sequence[Judgement], panel: int) -> Rec
 
 def load_detected(records: Records, detections: QuerySet[Detections]) -> Detected:
     """The rows of these detections that are on the records' images."""
-    rows = detections.filter(image__in=records.places).values_list(
+    rows = detections.filter(among("image", records.places)).values_list(
         "image", "submission", packed("block_ids"), packed("blocks")
     )
     images, submissions, ids, blocks = list(zip(*rows, strict=True)) or ((), (), (), ())
@@ -70,7 +77,7 @@ def load_detected(records: Records, detections: QuerySet[Detections]) -> Detecte
 
 def also_in(detections: QuerySet[Detections], records: Records, blocks: DistinctBlocks) -> Bools:
     """Which of the blocks those detections have too."""
-    rows = detections.filter(image__in=records.places).values_list("image", packed("block_ids"))
+    rows = detections.filter(among("image", records.places)).values_list("image", packed("block_ids"))
     images, ids = list(zip(*rows, strict=True)) or ((), ())
     places = np.fromiter(map(records.places.__getitem__, images), np.int64, len(images))
     shared = np.zeros(len(blocks), np.bool_)

@@ -97,7 +97,7 @@ def carry_over(dataset: Dataset, added: Submission, replaced: Submission | None)
     current = Submission.objects.filter(method__dataset=dataset, current=True).exclude(pk=added.pk)
     others = Detections.objects.filter(submission__in=list(current.values_list("pk", flat=True)))
     for batch in stored.in_batches(dataset, list(before.order_by("pk").values_list("pk", flat=True))):
-        rows = Image.objects.filter(pk__in=batch, summary_version=version - 1)
+        rows = Image.objects.filter(stored.among("pk", batch), summary_version=version - 1)
         old = {row[0]: row[1:] for row in rows.values_list("pk", "revision", "seats", *Totals._fields)}
         records = stored.load_records(dataset, list(old))
         if not records.images:
@@ -119,7 +119,7 @@ def carry_over(dataset: Dataset, added: Submission, replaced: Submission | None)
 
 
 def _summarise_afresh(dataset: Dataset, image_ids: Sequence[int]) -> None:
-    images = outdated(dataset, Image.objects.filter(pk__in=image_ids))
+    images = outdated(dataset, Image.objects.filter(stored.among("pk", image_ids)))
     revisions = dict(images.order_by("pk").values_list("pk", "revision"))
     records = stored.load_records(dataset, list(revisions))
     detected = stored.load_detected(records, Detections.objects.filter(submission__current=True))
@@ -153,7 +153,9 @@ def _store(
     with writing(dataset, changes_scores=False):
         if dataset.summary_version != version:
             return False
-        now = outdated(dataset, Image.objects.filter(pk__in=revisions)).values_list("pk", "revision")
+        now = outdated(dataset, Image.objects.filter(stored.among("pk", revisions))).values_list(
+            "pk", "revision"
+        )
         same = {pk for pk, revision in now if revision == revisions[pk]}
         update_rows(
             Image, SUMMARY, {pk: own for pk, own in zip(records.places, summaries, strict=True) if pk in same}

@@ -87,7 +87,8 @@ def _methods(blocks: DistinctBlocks, block: Ints, submission: Ints, methods: dic
     """For each block, the methods that now have it."""
     names = [methods[pk] for pk in sorted(methods)]
     method = places_in(np.array(sorted(methods), np.int64), submission)
-    block, method = np.divmod(np.unique((block * len(names) + method)[method >= 0]), max(len(names), 1))
+    pairs = np.sort((block * len(names) + method)[method >= 0])
+    block, method = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], max(len(names), 1))
     cells = np.full(len(blocks), b",", np.object_)
     cells[block] = _cells([f"{for_csv(name)}," for name in names])[method]
     starts = np.searchsorted(block, np.arange(len(blocks) + 1))

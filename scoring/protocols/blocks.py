@@ -41,9 +41,13 @@ def _count(inputs: Inputs, links: Links, verdicts: Codes, atb: Ints) -> Outcome:
 
 
 def _match(links: Links, holds_text: Bools, order: Ints) -> tuple[Ints, Ints]:
-    turn = np.argsort(order)
-    pairs = np.lexsort((-links.area, turn[links.block]))
-    pairs = pairs[holds_text[links.block[pairs]]]
+    turn = np.empty_like(order)
+    turn[order] = np.arange(len(order))
+    pairs = np.flatnonzero(holds_text[links.block])
+    # Only the pairs that have rivals need be put in order.
+    rivalled = ~matching.unrivalled(links.block[pairs], links.outline[pairs])
+    rivals = pairs[rivalled]
+    pairs[rivalled] = rivals[np.lexsort((-links.area[rivals], turn[links.block[rivals]]))]
     return matching.maximum(links.block[pairs], links.outline[pairs])
 
 
