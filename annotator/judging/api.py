@@ -103,7 +103,7 @@ class TasksView(JudgingView):
             )
         )
 
-    @extend_schema(responses={204: None})
+    @extend_schema(request=Release, responses={204: None})
     def delete(self, request: Request, slug: str) -> Response:
         """Give up the caller's reservations, except those of the images in an optional `{"keep": [ids]}`."""
         queue.release(self.visit, keep=body_of(request, Release).keep)
