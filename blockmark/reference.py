@@ -6,9 +6,14 @@ from typing import Any
 from django.urls import URLPattern, path
 from django.views.decorators.http import require_safe
 from django.views.generic import TemplateView
-from drf_spectacular.renderers import OpenApiJsonRenderer2
-from drf_spectacular.views import SpectacularAPIView
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
 
+from annotator.web import openapi
+from annotator.web.rest import ApiView
+
+_EMPTY: dict[str, object] = {"array": [], "object": {}}
 _PROBLEMS = {
     "type": "object",
     "properties": {
@@ -45,15 +50,53 @@ def add_refusals(result: dict[str, Any], **_: object) -> dict[str, Any]:
 
 def add_summaries(result: dict[str, Any], **_: object) -> dict[str, Any]:
     """The first sentence of a call's docstring stands beside it in the list."""
-    for operations in result["paths"].values():
-        for operation in operations.values():
-            summary, *rest = re.split(r"\.(?:\s+|$)", operation.get("description", ""), maxsplit=1)
-            operation.update(summary=summary, description="".join(rest))
+    for operation in _operations(result):
+        summary, *rest = re.split(r"\.(?:\s+|$)", operation.get("description", ""), maxsplit=1)
+        operation.update(summary=summary, description="".join(rest))
     return result
+
+
+def leave_fields_empty(result: dict[str, Any], **_: object) -> dict[str, Any]:
+    """The reference would fill in defaults and invented values, and send them as the user's choice."""
+    for operation in _operations(result):
+        for parameter in operation.get("parameters", []):
+            if (default := parameter["schema"].pop("default", None)) is not None:
+                parameter["description"] = (
+                    f"{parameter.get('description', '')}\n\nThe default is `{default}`."
+                )
+        bodies = operation.get("requestBody", {}).get("content", {})
+        if "application/x-www-form-urlencoded" in bodies:  # Forms that only repeat the fields of the JSON.
+            del bodies["application/x-www-form-urlencoded"], bodies["multipart/form-data"]
+        for media_type, body in bodies.items():
+            schema = openapi.resolved(body["schema"], result)
+            fields = schema.get("properties", {})
+            empty = {name: _EMPTY.get(str(field.get("type")), "") for name, field in fields.items()}
+            if media_type == "application/json":
+                body["example"] = {name: empty[name] for name in schema.get("required", [])}
+            else:
+                for name, field in fields.items():
+                    field["example"] = empty[name]
+    return result
+
+
+def _operations(document: dict[str, Any]) -> list[dict[str, Any]]:
+    return [operation for methods in document["paths"].values() for operation in methods.values()]
+
+
+class DescriptionView(ApiView):
+    authentication_classes = permission_classes = ()
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """Tools ask for OpenAPI under several media types."""
+        return super().perform_content_negotiation(request, force=True)
+
+    @extend_schema(exclude=True)
+    def get(self, request: Request) -> Response:
+        return Response(openapi.description())
 
 
 pages: list[URLPattern] = []
 api = [
-    path("schema/", SpectacularAPIView.as_view(renderer_classes=[OpenApiJsonRenderer2]), name="schema"),
+    path("schema/", DescriptionView.as_view(), name="schema"),
     path("docs/", require_safe(TemplateView.as_view(template_name="reference.html")), name="docs"),
 ]

@@ -160,6 +160,7 @@ SPECTACULAR_SETTINGS = {
         "drf_spectacular.hooks.postprocess_schema_enums",
         "blockmark.reference.add_refusals",
         "blockmark.reference.add_summaries",
+        "blockmark.reference.leave_fields_empty",
     ],
 }
 

@@ -11,9 +11,11 @@ API = "/api/v1/datasets/signs/"
 
 
 def post(client, call, files, **fields):
-    """`files` maps names to text or bytes."""
+    """`files` maps names to text or bytes. `call` may end in a query."""
     parts = [SimpleUploadedFile(name, as_bytes(content)) for name, content in files.items()]
-    return client.post(f"{API}{call}/", {"file": parts, **fields}, format="multipart")
+    return client.post(
+        API + (call if "?" in call else f"{call}/"), {"file": parts, **fields}, format="multipart"
+    )
 
 
 def saved(picture, file_format, orientation=None, **options):

@@ -5,7 +5,6 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers, status
-from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -14,7 +13,7 @@ from annotator.datasets import deleting, lifecycle, members
 from annotator.datasets.listing import datasets_for
 from annotator.errors import Refusal
 from annotator.models import Dataset, Image, Invitation, Membership, Role
-from annotator.web.rest import DatasetView, checked, paged
+from annotator.web.rest import ApiView, DatasetView, checked, paged
 
 TAGS = ["datasets"]
 
@@ -63,7 +62,7 @@ class ExclusionSerializer(serializers.Serializer[Image]):
 
 
 @extend_schema(tags=TAGS)
-class DatasetListView(GenericAPIView[Dataset]):
+class DatasetListView(ApiView):
     @extend_schema(operation_id="datasets_list", responses=ListedDatasetSerializer(many=True))
     def get(self, request: Request) -> Response:
         """List the caller's datasets and the public ones."""

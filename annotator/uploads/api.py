@@ -16,11 +16,11 @@ from annotator.formats.documents import parse_json
 from annotator.formats.problems import some
 from annotator.images.adding import add_images
 from annotator.models import Image
-from annotator.reading import CHOICES, FrameNeeded, match_counts, read_counts
+from annotator.reading import ChoiceNeeded, match_counts, read_counts
 from annotator.truth.loading import load_counts, load_truth
-from annotator.uploads import memory, reports, schema
+from annotator.uploads import memory, questions, reports, schema
 from annotator.uploads.catalogue import Catalogue
-from annotator.uploads.receiving import UploadView
+from annotator.uploads.receiving import Upload, UploadView
 from annotator.uploads.reports import CountsReport, ImagesReport, TruthReport
 from annotator.web.rest import paged
 
@@ -50,18 +50,27 @@ class ShapesView(UploadView):
             return super().dispatch(request, *args, **kwargs)
 
     def handle_exception(self, exc: Exception) -> Response:
-        """A dry run that lacks `frame` is shown the shapes in both frames, to choose from."""
+        """Where the files can be read in several ways, the refusal lists the choices."""
+        choices = {}
+        if isinstance(exc, ChoiceNeeded):
+            try:
+                choices = self._choices(exc)
+            except Refusal as refusal:
+                exc = refusal
         response = super().handle_exception(exc)
-        if isinstance(exc, FrameNeeded) and (upload := self.upload()).dry_run:
-            catalogue, frames = Catalogue.of(self.visit.dataset), {}
-            for frame in CHOICES["frame"]:
-                try:
-                    reading = upload.read_shapes(catalogue, truth=self.truth, frame=frame)
-                except Refusal as refusal:
-                    return super().handle_exception(refusal)
-                frames[frame] = reports.previews(catalogue, reading, turned_only=True)
-            response.data = {**response.data, "frames": frames}
+        response.data |= choices
         return response
+
+    def upload(self) -> Upload:
+        return super().upload().with_fields_of_body()
+
+    def _choices(self, question: ChoiceNeeded) -> dict[str, Any]:
+        if not (upload := self.upload()).dry_run:
+            return questions.choices_of(question)
+        catalogue = Catalogue.of(self.visit.dataset)
+        return questions.choices_with_outcomes(
+            question, catalogue, lambda answers: upload.read_shapes(catalogue, truth=self.truth, **answers)
+        )
 
 
 @extend_schema(tags=schema.TAGS)
@@ -77,10 +86,7 @@ class ImagesView(UploadView):
     @extend_schema(**schema.IMAGES, responses={201: ImagesReport})
     def post(self, request: Request, slug: str) -> Response:
         """Add images. `warnings` names any that cannot be taken. If none can be, the call is refused."""
-        upload = self.upload()
-        if upload.dry_run:
-            raise Refusal("dry_run: images have no dry run. Leave it out to add them.")
-        intake = add_images(self.visit.dataset, upload.entries)
+        intake = add_images(self.visit.dataset, self.upload().entries)
         report = ImagesReport(len(intake.new), intake.unchanged, len(intake.refused), intake.warnings)
         return Response(report, status=status.HTTP_201_CREATED)
 
@@ -90,10 +96,10 @@ class TruthView(ShapesView):
     access = {"POST": Access.MANAGE}
     truth = True
 
-    @extend_schema(**schema.TRUTH, responses=TruthReport)
+    @extend_schema(**schema.TRUTH, responses={200: TruthReport, 400: schema.REFUSAL})
     def post(self, request: Request, slug: str) -> Response:
         """Load ground truth. It replaces the outlines of the images that it names, and sets their ATB."""
-        upload, catalogue = self.upload().with_fields_of_body(), Catalogue.of(self.visit.dataset)
+        upload, catalogue = self.upload(), Catalogue.of(self.visit.dataset)
         reading = upload.read_shapes(catalogue, truth=True)
         report = TruthReport(
             **reports.shapes_report(catalogue, reading, dry_run=upload.dry_run),

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Meta
 
 from annotator.reading import Reading
-from annotator.shapes import Shape
+from annotator.shapes import Shape, Shapes
 from annotator.uploads.catalogue import Catalogue
 
 _PREVIEWS = 4
@@ -69,22 +69,25 @@ def shapes_report(catalogue: Catalogue, reading: Reading, *, dry_run: bool) -> d
         "missing": list(reading.missing),
         "unmatched": list(reading.unmatched),
         "warnings": list(reading.warnings),
-        "previews": previews(catalogue, reading) if dry_run or reading.misfit else [],
+        "previews": _previews(catalogue, reading.shapes) if dry_run or reading.misfit else [],
     }
 
 
-def previews(catalogue: Catalogue, reading: Reading, *, turned_only: bool = False) -> list[Preview]:
-    """Images from all through the upload. Turned photos come first, as the likeliest to be wrong."""
-    shapes = reading.shapes
-    filled = np.flatnonzero(shapes.per_image).tolist()
-    turned = [index for index in filled if catalogue.images[index].orientation != 1]
-    spread = [] if turned_only else filled[:: max(1, len(filled) // _PREVIEWS)]
-    chosen = list(dict.fromkeys([*turned[:2], *spread]))[:_PREVIEWS]
-    names = {catalogue.images[index].name: index for index in chosen}
+def previews_on(catalogue: Catalogue, shapes: Shapes, images: list[int]) -> list[Preview]:
+    """`images` are places in the catalogue."""
+    names = {catalogue.images[index].name: index for index in images}
     found = {}
     for image in catalogue.dataset.images.filter(name__in=names):
         index = names[image.name]
         own = shapes.take(np.flatnonzero(shapes.image == index)[:_SHAPES_IN_A_PREVIEW]).to_lists()[index]
         outlines = image.outlines[:_SHAPES_IN_A_PREVIEW]
         found[index] = Preview(image.name, image.url, image.width, image.height, own, outlines)
-    return [found[index] for index in chosen if index in found]
+    return [found[index] for index in images if index in found]
+
+
+def _previews(catalogue: Catalogue, shapes: Shapes) -> list[Preview]:
+    """Images from all through the upload. Turned photos come first, as the likeliest to be wrong."""
+    filled = np.flatnonzero(shapes.per_image).tolist()
+    turned = [index for index in filled if catalogue.images[index].orientation != 1]
+    spread = filled[:: max(1, len(filled) // _PREVIEWS)]
+    return previews_on(catalogue, shapes, list(dict.fromkeys([*turned[:2], *spread]))[:_PREVIEWS])

@@ -17,7 +17,6 @@ from annotator.uploads.api import ShapesView
 from annotator.uploads.catalogue import Catalogue
 from annotator.uploads.reports import SubmissionReport
 from annotator.web.rest import DatasetView, checked, paged
-from annotator.web.structs import JSONParser
 
 
 class SubmissionSerializer(serializers.ModelSerializer[Submission]):
@@ -67,11 +66,12 @@ class SubmissionsView(ShapesView):
         responses={
             201: SubmissionReport,
             200: OpenApiResponse(SubmissionReport, "A dry run, or the same as the method's current upload."),
+            400: schema.REFUSAL,
         },
     )
     def post(self, request: Request, slug: str) -> Response:
         """Submit a method's detections. They replace its earlier ones, which stay in its history."""
-        upload, catalogue = self.upload().with_fields_of_body(), Catalogue.of(self.visit.dataset)
+        upload, catalogue = self.upload(), Catalogue.of(self.visit.dataset)
         reading = upload.read_shapes(catalogue, truth=False)
         name = upload.fields.get("method", "")
         if name or not upload.dry_run:
@@ -131,7 +131,6 @@ class OriginalView(DatasetView):
 @extend_schema(tags=schema.TAGS)
 class MethodView(DatasetView):
     access = {"GET": Access.RESULTS, "PATCH": Access.RESULTS, "DELETE": Access.RESULTS}
-    parser_classes = [JSONParser]
     serializer_class = MethodSerializer
 
     def get(self, request: Request, slug: str, method_id: int) -> Response:

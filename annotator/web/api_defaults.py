@@ -1,7 +1,7 @@
 """How every REST call answers: JSON, pages of lists, and refusals."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 from django.core.exceptions import SuspiciousOperation
@@ -30,12 +30,19 @@ class JSONRenderer(renderers.BaseRenderer):
         return b"" if data is None else msgspec.json.encode(data, enc_hook=str.__str__)
 
 
-class JSONParser(parsers.JSONParser):
-    def parse(self, *args: Any, **kwargs: Any) -> Any:
+class JSONParser(parsers.BaseParser):
+    """Stricter than the standard library, which lets through NaN and halves of surrogate pairs."""
+
+    media_type = "application/json"
+
+    def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
         try:
-            return super().parse(*args, **kwargs)
+            # Unlike the stream, the request's body can be read again, to check the names in it.
+            return msgspec.json.decode(parser_context["request"].body)
         except RecursionError:
             raise exceptions.ParseError("The JSON is nested too deeply.") from None
+        except ValueError as error:
+            raise exceptions.ParseError(f"The body is not valid JSON: {error}.") from None
 
 
 class Pagination(pagination.PageNumberPagination):

@@ -1,25 +1,48 @@
-"""What every REST call inside a dataset shares."""
+"""What every REST call shares."""
 
 from typing import Any, ClassVar
 
 from django.db.models import QuerySet
 from rest_framework.exceptions import MethodNotAllowed, NotAuthenticated
 from rest_framework.generics import GenericAPIView
-from rest_framework.request import Request
+from rest_framework.request import Request, is_form_media_type
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
 from annotator.access import Access, SignInNeeded, Visit, admit
+from annotator.web import openapi
+from annotator.web.options import check_request
 
 
-class DatasetView(GenericAPIView[Any]):
+class ApiView(GenericAPIView[Any]):
+    """A REST call. It refuses any option or field that it has not declared with `extend_schema`."""
+
+    schema = openapi.AutoSchema()
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if _method_of(request) in self.allowed_methods:
+            is_form = is_form_media_type(request.content_type)
+            body = request.data if is_form else self.json_text()
+            check_request(self.accepted(), request.query_params, body)  # type: ignore[arg-type]
+
+    def accepted(self) -> openapi.Accepted:
+        assert self.request.resolver_match
+        return openapi.accepted_by(self.request.resolver_match.route, _method_of(self.request))
+
+    def json_text(self) -> bytes:
+        """The body, unless it is a form."""
+        return self.request.body
+
+
+class DatasetView(ApiView):
     """A call under `datasets/{slug}/`. `access` says who may use each HTTP method."""
 
     access: ClassVar[dict[str, Access]]
     visit: Visit
 
     def check_permissions(self, request: Request) -> None:
-        method = "GET" if request.method == "HEAD" else str(request.method)
+        method = _method_of(request)
         if method not in self.access:
             raise MethodNotAllowed(method)
         try:
@@ -35,3 +58,7 @@ def checked(serializer: BaseSerializer[Any]) -> dict[str, Any]:
 
 def paged(view: GenericAPIView[Any], rows: QuerySet[Any], serializer: type[BaseSerializer[Any]]) -> Response:
     return view.get_paginated_response(serializer(view.paginate_queryset(rows), many=True).data)
+
+
+def _method_of(request: Request) -> str:
+    return "GET" if request.method == "HEAD" else str(request.method)

@@ -1,18 +1,16 @@
 """msgspec structs in REST calls: one declaration both checks a body and describes it in the schema."""
 
-from collections.abc import Mapping
-from typing import IO, Annotated, Any, TypeAlias, TypeVar
+from typing import Annotated, Any, TypeAlias, TypeVar
 
 import msgspec
 from drf_spectacular.extensions import OpenApiSerializerExtension
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.plumbing import ResolvedComponent
-from rest_framework.exceptions import ParseError
-from rest_framework.parsers import BaseParser
 from rest_framework.request import Request
 
 from annotator import limits
 from annotator.errors import Refusal
+from annotator.web.api_defaults import JSONParser as JSONParser
 
 S = TypeVar("S", bound=msgspec.Struct)
 
@@ -20,20 +18,6 @@ Id: TypeAlias = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
 _Coordinate: TypeAlias = Annotated[float, msgspec.Meta(ge=-limits.COORDINATE, le=limits.COORDINATE)]
 Coordinates: TypeAlias = tuple[_Coordinate, _Coordinate]
 NO_NUL = r"^[^\x00]*$"  # PostgreSQL cannot store that character.
-
-
-class JSONParser(BaseParser):
-    """Stricter than the standard library, which lets through NaN and halves of surrogate pairs."""
-
-    media_type = "application/json"
-
-    def parse(
-        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
-    ) -> Any:
-        try:
-            return msgspec.json.decode(stream.read())
-        except (ValueError, RecursionError) as error:
-            raise ParseError(f"The body is not valid JSON: {error}.") from None
 
 
 def body_of(request: Request, struct: type[S]) -> S:

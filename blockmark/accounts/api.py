@@ -5,7 +5,8 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
+
+from annotator.web.rest import ApiView
 
 
 class AccountSerializer(serializers.Serializer[User]):
@@ -13,7 +14,7 @@ class AccountSerializer(serializers.Serializer[User]):
     administrator = serializers.BooleanField(source="is_superuser")
 
 
-class Me(APIView):
+class Me(ApiView):
     @extend_schema(tags=["account"], responses=AccountSerializer)
     def get(self, request: Request) -> Response:
         """Say whose token this is."""

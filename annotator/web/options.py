@@ -1,0 +1,128 @@
+"""Refusing options and fields that are unknown, or that are given twice with different values."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from difflib import get_close_matches
+from itertools import chain, islice
+from typing import Any, TypeAlias
+
+import msgspec
+from django.utils.datastructures import MultiValueDict
+
+from annotator.errors import Refusal
+from annotator.formats.problems import quoted
+from annotator.web.openapi import Accepted, JsonObject
+
+Given: TypeAlias = list[tuple[str, Any]]  # Names with their values, which are text, files or raw JSON.
+
+_PROBLEMS_SHOWN = 10
+
+
+class _Name:
+    """A key of a JSON object. No two are equal, so a dictionary keeps those that are repeated."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+
+_OBJECTS = msgspec.json.Decoder(
+    dict[_Name, msgspec.Raw] | list[dict[_Name, msgspec.Raw]], dec_hook=lambda _, text: _Name(text)
+)
+
+
+def check_query(query: MultiValueDict[str, Any], known: Collection[str]) -> None:
+    """For a page, which names its own options."""
+    given = _pairs(query)
+    _refuse(_unknown(given, known, "option"), _repeated(given))
+
+
+def check_request(
+    accepted: Accepted, query: MultiValueDict[str, Any], body: MultiValueDict[str, Any] | bytes
+) -> None:
+    """For a REST call. `body` is a form, or the text of JSON."""
+    options = _pairs(query)
+    if isinstance(body, bytes):
+        fields, known = next(iter(_objects_in(body)), []), accepted.json
+    else:
+        fields = [(name, value) for name, value in _pairs(body) if name != "csrfmiddlewaretoken"]
+        known = JsonObject(dict.fromkeys(accepted.form))
+    _refuse(
+        _unknown(options, accepted.query, "option", elsewhere=known.fields or ()),
+        _unknown(fields, known.fields, "field", elsewhere=accepted.query),
+        _repeated((name, value) for name, value in options + fields if name not in accepted.lists),
+        _problems_inside(fields, known),
+    )
+
+
+def _refuse(*problems: Iterator[str]) -> None:
+    if first := list(dict.fromkeys(islice(chain(*problems), _PROBLEMS_SHOWN))):
+        raise Refusal(*first)
+
+
+def _unknown(
+    given: Given, known: Collection[str] | None, kind: str, elsewhere: Collection[str] = ()
+) -> Iterator[str]:
+    """`elsewhere` has the names that belong in the request's other part: its body, or its address."""
+    for name, _ in given:
+        if known is None or name in known:
+            continue
+        if name in elsewhere:
+            yield (
+                f"{name}: send this in the body."
+                if kind == "option"
+                else f"{name}: send this in the address."
+            )
+        elif name.startswith("{"):
+            yield "The body was sent as a form. Send JSON as application/json; with curl, use --json."
+        elif similar := get_close_matches(name[:100].lower(), known, n=1):
+            yield f"There is no {kind} {quoted(name)} here. Did you mean {similar[0]}?"
+        elif known:
+            yield f"There is no {kind} {quoted(name)} here. Use only {', '.join(sorted(known))}."
+        else:
+            yield f"There is no {kind} {quoted(name)} here. Leave it out."
+
+
+def _repeated(given: Iterable[tuple[str, Any]]) -> Iterator[str]:
+    values = defaultdict(list)
+    for name, value in given:
+        values[name].append(value)
+    for name, own in values.items():
+        if len(own) > 1 and len(set(map(_comparable, own))) > 1:
+            yield f"{quoted(name)} is given more than once, with different values. Give it once."
+
+
+def _comparable(value: Any) -> Any:
+    """JSON as a query would spell it, so that `"east"` equals `east`."""
+    if isinstance(value, msgspec.Raw):
+        with suppress(ValueError):
+            return msgspec.json.decode(value, type=str)
+        return bytes(value).decode(errors="replace")
+    return value
+
+
+def _problems_inside(fields: Given, known: JsonObject) -> Iterator[str]:
+    """The problems of nested objects. It does not go below free names, such as those of images."""
+    for name, value in fields:
+        if known.fields and (expected := known.fields.get(name)):
+            for inner in _objects_in(value):
+                found = chain(
+                    _unknown(inner, expected.fields, "field"),
+                    _repeated(inner),
+                    _problems_inside(inner, expected),
+                )
+                yield from (f"{name}: {problem}" for problem in found)
+
+
+def _pairs(given: MultiValueDict[str, Any]) -> Given:
+    return [(name, value) for name, values in given.lists() for value in values]
+
+
+def _objects_in(text: bytes | msgspec.Raw) -> list[Given]:
+    """The fields of a JSON object, or of each in a list. Anything else is for the call itself to refuse."""
+    try:
+        found = _OBJECTS.decode(text)
+    except (ValueError, RecursionError):
+        return []
+    objects = found if isinstance(found, list) else [found]
+    return [[(name.text, value) for name, value in each.items()] for each in objects]
