@@ -8,10 +8,11 @@ from typing import IO
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from annotator.images import pictures
+from annotator.images import pictures, stripping
 from annotator.models import Image
 
-_ORIGINALS, _CONVERTED, _THUMBNAILS = "images", "cache/converted", "cache/thumbnails"
+_ORIGINALS, _PNGS, _THUMBNAILS = "images", "cache/png", "cache/thumbnails"
+_LOSSY_COPIES = "cache/converted"  # Made by 0.1.0. They are not served, and go with their images.
 
 # Pillow remarks on large pictures and odd metadata without naming the file. What matters becomes a refusal.
 for _category in UserWarning, RuntimeWarning:
@@ -38,7 +39,7 @@ def discard_unused(digests: Iterable[str]) -> None:
     """Remove the files of those images that no dataset has. Call it after the rows have gone."""
     for sha256 in set(digests):
         if not Image.objects.filter(sha256=sha256).exists():
-            for folder in _ORIGINALS, _CONVERTED, _THUMBNAILS:
+            for folder in _ORIGINALS, _PNGS, _THUMBNAILS, _LOSSY_COPIES:
                 default_storage.delete(_name(folder, sha256))
 
 
@@ -47,18 +48,22 @@ def open_thumbnail(sha256: str) -> tuple[IO[bytes], str]:
     return _derived(_THUMBNAILS, sha256, pictures.thumbnail), "image/jpeg"
 
 
-def open_picture(sha256: str) -> tuple[IO[bytes], str]:
-    """The upright picture and its content type: the original itself where browsers show that rightly."""
-    if not default_storage.exists(_name(_CONVERTED, sha256)):
-        original = default_storage.open(original_name(sha256))
-        if content_type := pictures.read_header("The image", original).content_type:
-            original.seek(0)
-            return original, content_type
-        original.close()
-    converted = _derived(_CONVERTED, sha256, pictures.for_browsers)
-    is_png = converted.read(4) == b"\x89PNG"
-    converted.seek(0)
-    return converted, "image/png" if is_png else "image/jpeg"
+def open_picture(sha256: str, *, may_be_turned: bool = False) -> tuple[IO[bytes], str]:
+    """The picture without metadata and without loss, and its content type.
+
+    Where it can, this passes on the original's compressed pixels, and otherwise makes an upright PNG.
+    `may_be_turned` says that the caller heeds a JPEG's EXIF orientation, as browsers do.
+    """
+    if may_be_turned or not default_storage.exists(_name(_PNGS, sha256)):
+        with default_storage.open(original_name(sha256)) as original:
+            _, _, orientation, content_type = pictures.read_header("The image", original)
+            if content_type and (orientation == 1 or may_be_turned):
+                original.seek(0)
+                content = stripping.stripped(original.read(), content_type)
+                if orientation != 1:
+                    content = stripping.with_orientation(content, orientation)
+                return io.BytesIO(content), content_type
+    return _derived(_PNGS, sha256, pictures.as_png), "image/png"
 
 
 def _derived(folder: str, sha256: str, make: Callable[[str, IO[bytes]], bytes]) -> IO[bytes]:

@@ -18,7 +18,7 @@ THUMBNAIL_SIDE = 480
 _FORMATS = ["JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF"]
 _JPEGS = ("JPEG", "MPO")  # An MPO is a JPEG with further pictures after it, as many cameras write.
 _CONTENT_TYPES = {"JPEG": "image/jpeg", "MPO": "image/jpeg", "PNG": "image/png", "WEBP": "image/webp"}
-_LONGEST_JPEG_SIDE = 65_500
+_PROFILE_SPACES = {"RGB": b"RGB ", "L": b"GRAY"}  # As the header of an ICC profile names them.
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -40,7 +40,7 @@ class Header(NamedTuple):
     width: int
     height: int
     orientation: int
-    content_type: str | None  # None unless browsers can be sent the file itself.
+    content_type: str | None  # None unless all browsers show the file itself rightly.
 
 
 def read_header(name: str, file: IO[bytes]) -> Header:
@@ -51,7 +51,8 @@ def read_header(name: str, file: IO[bytes]) -> Header:
             width, height = height, width
         is_plain = picture.mode in ("RGB", "L") and not picture.has_transparency_data
         is_still = picture.format in _JPEGS or not getattr(picture, "is_animated", False)
-        shown_as_is = is_plain and is_still and orientation == 1
+        # Browsers agree on the orientation of a JPEG, and of nothing else.
+        shown_as_is = is_plain and is_still and (orientation == 1 or picture.format in _JPEGS)
         content_type = _CONTENT_TYPES.get(picture.format or "") if shown_as_is else None
         return Header(width, height, orientation, content_type)
 
@@ -62,25 +63,22 @@ def thumbnail(name: str, file: IO[bytes]) -> bytes:
         scale = min(1, THUMBNAIL_SIDE / max(picture.size))
         size = math.ceil(picture.width * scale), math.ceil(picture.height * scale)
         picture.draft(None, size)  # A JPEG can be decoded at an eighth of its size for much less work.
-        with _room_for(picture):
+        with _turn_to_decode(picture):
             small = _flattened(picture).resize(size, Image.Resampling.HAMMING, reducing_gap=2)
             picture.close()
-        return _encoded(_upright(small, picture.format, orientation), "JPEG", quality=80)
+        return _encoded(_upright(small, picture.format, orientation), picture, "JPEG", quality=80)
 
 
-def for_browsers(name: str, file: IO[bytes]) -> bytes:
-    """The first frame at full size: upright, opaque, in 8 bits and without metadata. A JPEG or a PNG."""
-    with _opened(name, file) as (picture, orientation), _room_for(picture):
+def as_png(name: str, file: IO[bytes]) -> bytes:
+    """The first frame at full size: upright, opaque, in 8 bits and without metadata."""
+    with _opened(name, file) as (picture, orientation), _turn_to_decode(picture):
         shown = _upright(_flattened(picture), picture.format, orientation)
-        is_photo = picture.format in _JPEGS or shown.width * shown.height > _LARGE
-        if is_photo and max(shown.size) <= _LONGEST_JPEG_SIDE:
-            return _encoded(shown, "JPEG", quality=93, subsampling=0)
-        return _encoded(shown, "PNG", compress_level=3)
+        return _encoded(shown, picture, "PNG", compress_level=1)
 
 
 @contextmanager
 def _opened(name: str, file: IO[bytes]) -> Iterator[tuple[Image.Image, int]]:
-    with _blaming(name):
+    with _refusing_damage(name):
         picture = Image.open(file, formats=_FORMATS)
         if picture.width * picture.height > limits.PIXELS:
             raise Image.DecompressionBombError
@@ -88,7 +86,7 @@ def _opened(name: str, file: IO[bytes]) -> Iterator[tuple[Image.Image, int]]:
 
 
 @contextmanager
-def _blaming(name: str) -> Iterator[None]:
+def _refusing_damage(name: str) -> Iterator[None]:
     """Pillow's decoders answer a damaged file with nearly any kind of exception."""
     try:
         yield
@@ -104,7 +102,7 @@ def _blaming(name: str) -> Iterator[None]:
         raise Refusal(f"{name} is damaged or cut short ({error}). Copy or save it again.") from error
 
 
-def _room_for(picture: Image.Image) -> "threading.Lock | nullcontext[None]":
+def _turn_to_decode(picture: Image.Image) -> "threading.Lock | nullcontext[None]":
     return _decoding_large if picture.width * picture.height > _LARGE else nullcontext()
 
 
@@ -148,9 +146,7 @@ def _flattened(picture: Image.Image) -> Image.Image:
     if picture.mode in ("RGB", "L"):
         picture.load()
         return picture
-    converted = picture.convert("L" if picture.mode == "1" else "RGB")
-    converted.info.clear()  # A CMYK colour profile does not describe the result.
-    return converted
+    return picture.convert("L" if picture.mode == "1" else "RGB")
 
 
 def _stretched(picture: Image.Image) -> Image.Image:
@@ -170,8 +166,11 @@ def _on_backdrop(picture: Image.Image) -> Image.Image:
     return backdrop
 
 
-def _encoded(picture: Image.Image, file_format: str, **options: int) -> bytes:
-    profile = picture.info.get("icc_profile")
+def _encoded(picture: Image.Image, source: Image.Image, file_format: str, **options: int) -> bytes:
+    """Of the source's metadata it keeps only the colour profile, if that still describes the pixels."""
+    profile = source.info.get("icc_profile")
+    if not isinstance(profile, bytes) or profile[16:20] != _PROFILE_SPACES[picture.mode]:
+        profile = None
     picture.info.clear()
     file = io.BytesIO()
     picture.save(file, file_format, icc_profile=profile, **options)

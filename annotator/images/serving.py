@@ -1,10 +1,11 @@
 """Pictures, for members only."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import IO
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase
-from django.utils.cache import get_conditional_response
+from django.utils.cache import get_conditional_response, patch_vary_headers
 from django.views.decorators.http import require_safe
 
 from annotator.access import Access, Visit
@@ -17,27 +18,46 @@ from annotator.web.pages import accepts_token, dataset_page
 @accepts_token
 @dataset_page(Access.MEMBER)
 def picture(request: HttpRequest, visit: Visit, sha256: str) -> HttpResponseBase:
-    return _serve(request, visit, sha256, picture_files.open_picture)
+    """A browser turns a JPEG by itself, which spares making a large PNG. Programs get upright pixels."""
+    is_turned = _image(visit, sha256).orientation != 1
+    is_browser = "image/" in request.headers.get("Accept", "") and "Authorization" not in request.headers
+    may_be_turned = is_turned and is_browser
+    response = _serve(
+        request,
+        f"{sha256}-{'turned' if may_be_turned else 'upright'}",
+        partial(picture_files.open_picture, sha256, may_be_turned=may_be_turned),
+    )
+    if is_turned:
+        patch_vary_headers(response, ["Accept", "Authorization"])
+    return response
 
 
 @require_safe
 @accepts_token
 @dataset_page(Access.MEMBER)
 def thumbnail(request: HttpRequest, visit: Visit, sha256: str) -> HttpResponseBase:
-    return _serve(request, visit, sha256, picture_files.open_thumbnail)
+    return _serve(request, _image(visit, sha256).sha256, partial(picture_files.open_thumbnail, sha256))
+
+
+def _image(visit: Visit, sha256: str) -> Image:
+    """Datasets share files, so knowing a hash must not be enough."""
+    for image in Image.objects.filter(dataset=visit.dataset, sha256=sha256).only("sha256", "orientation")[:1]:
+        return image
+    raise Http404("This dataset has no such image.")
 
 
 def _serve(
-    request: HttpRequest, visit: Visit, sha256: str, open_file: Callable[[str], tuple[IO[bytes], str]]
+    request: HttpRequest, tag: str, open_file: Callable[[], tuple[IO[bytes], str]]
 ) -> HttpResponseBase:
-    # Datasets share files, so knowing a hash must not be enough.
-    if not Image.objects.filter(dataset=visit.dataset, sha256=sha256).exists():
-        raise Http404("This dataset has no such image.")
-    etag = f'"{sha256}"'
-    response: HttpResponseBase | None = get_conditional_response(request, etag=etag)
+    response: HttpResponseBase | None = get_conditional_response(request, etag=f'"{tag}"')
     if response is None:
-        file, content_type = open_file(sha256)
+        try:
+            file, content_type = open_file()
+        except FileNotFoundError:
+            raise Http404(
+                "This image's file is gone. Upload the image again, unless it was deleted."
+            ) from None
         response = FileResponse(file, content_type=content_type)
-    response["ETag"] = etag
+    response["ETag"] = f'"{tag}"'
     response["Cache-Control"] = "private, max-age=31536000, immutable"
     return response

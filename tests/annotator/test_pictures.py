@@ -24,7 +24,7 @@ def header(content):
     return pictures.read_header("a", io.BytesIO(content))
 
 
-def shown(content, make=pictures.for_browsers):
+def shown(content, make=pictures.as_png):
     return Image.open(io.BytesIO(make("a", io.BytesIO(content))))
 
 
@@ -39,7 +39,7 @@ def test_every_orientation_is_measured_and_shown_upright(file_format, orientatio
     upright = ImageOps.exif_transpose(Image.open(io.BytesIO(saved(marked(), "PNG", orientation))))
 
     assert header(content)[:3] == (*upright.size, orientation)
-    for make in pictures.for_browsers, pictures.thumbnail:
+    for make in pictures.as_png, pictures.thumbnail:
         assert dark(shown(content, make)) == dark(upright)
         assert not shown(content, make).getexif()
 

@@ -49,9 +49,7 @@ def test_the_original_is_kept_untouched_and_shown_upright(manager, dataset):
     with default_storage.open(picture_files.original_name(listed["sha256"])) as file:
         assert file.read() == turned_photo()
     for url in [listed["url"], listed["thumbnail_url"]] * 2:
-        response = manager.get(url)
-        assert response["Content-Type"] == "image/jpeg"
-        assert Image.open(io.BytesIO(response.getvalue())).size == (100, 200)
+        assert Image.open(io.BytesIO(manager.get(url).getvalue())).size == (100, 200)
 
 
 def test_a_damaged_file_is_named_and_the_others_are_added(manager, dataset):
@@ -126,7 +124,7 @@ def test_a_picture_is_cached_privately_and_not_sent_twice(annotator, dataset):
     image = add_image(dataset, "a.png")
     response = annotator.get(image.url)
 
-    assert response.getvalue() == picture_bytes("a.png")
+    assert Image.open(io.BytesIO(response.getvalue())).size == (200, 100)
     assert response["Cache-Control"] == "private, max-age=31536000, immutable"
     assert annotator.get(image.url, headers={"If-None-Match": response["ETag"]}).status_code == 304
 
@@ -134,9 +132,7 @@ def test_a_picture_is_cached_privately_and_not_sent_twice(annotator, dataset):
 def test_a_script_fetches_a_picture_with_its_token(annotator, dataset):
     headers = {"Authorization": f"Token {create_token(annotator.user, 'Script')}"}
 
-    assert APIClient().get(add_image(dataset, "a.png").url, headers=headers).getvalue() == picture_bytes(
-        "a.png"
-    )
+    assert APIClient().get(add_image(dataset, "a.png").url, headers=headers)["Content-Type"] == "image/png"
 
 
 def test_pictures_are_for_members_even_where_the_leaderboard_is_public(dataset):
