@@ -44,6 +44,13 @@ def _submissions(visit: Visit) -> QuerySet[Submission]:
     return Submission.objects.filter(method__dataset=visit.dataset).select_related("method", "created_by")
 
 
+def _as_stored(visit: Visit, name: str) -> str:
+    """A method's name, in the letter case in which the dataset has it already."""
+    name = submissions.method_name(name)
+    method = submissions.method_named(visit.dataset, name)
+    return method.name if method else name
+
+
 @extend_schema(tags=schema.TAGS)
 class SubmissionsView(ShapesView):
     access = {"GET": Access.RESULTS, "POST": Access.RESULTS}
@@ -58,7 +65,7 @@ class SubmissionsView(ShapesView):
         """List all uploads, the latest first. Those that are `current` stand on the leaderboard."""
         found = _submissions(self.visit)
         if name := request.query_params.get("method"):
-            found = found.filter(method__name=submissions.method_name(name))
+            found = found.filter(method__name=_as_stored(self.visit, name))
         return paged(self, found, SubmissionSerializer)
 
     @extend_schema(
@@ -73,9 +80,10 @@ class SubmissionsView(ShapesView):
         """Submit a method's detections. They replace its earlier ones, which stay in its history."""
         upload, catalogue = self.upload(), Catalogue.of(self.visit.dataset)
         reading = upload.read_shapes(catalogue, truth=False)
+        submissions.check_has_blocks(self.visit.dataset, reading)
         name = upload.fields.get("method", "")
         if name or not upload.dry_run:
-            name = submissions.method_name(name)
+            name = _as_stored(self.visit, name)
             submissions.check_may_submit(self.visit, name)
         report = SubmissionReport(
             **reports.shapes_report(catalogue, reading, dry_run=upload.dry_run),
