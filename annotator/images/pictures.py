@@ -59,21 +59,26 @@ def read_header(name: str, file: IO[bytes]) -> Header:
 
 def thumbnail(name: str, file: IO[bytes]) -> bytes:
     """A small upright JPEG. Making it reads all of the picture, so a damaged file is refused."""
+    return _encoded(scaled(name, file, THUMBNAIL_SIDE), "JPEG", quality=80)
+
+
+def scaled(name: str, file: IO[bytes], side: int) -> Image.Image:
+    """The first frame: upright, opaque, in 8-bit grey or RGB, and no longer than `side` either way."""
     with _opened(name, file) as (picture, orientation):
-        scale = min(1, THUMBNAIL_SIDE / max(picture.size))
-        size = math.ceil(picture.width * scale), math.ceil(picture.height * scale)
+        scale = min(1, side / max(picture.size))
+        size = min(side, math.ceil(picture.width * scale)), min(side, math.ceil(picture.height * scale))
         picture.draft(None, size)  # A JPEG can be decoded at an eighth of its size for much less work.
         with _turn_to_decode(picture):
             small = _flattened(picture).resize(size, Image.Resampling.HAMMING, reducing_gap=2)
             picture.close()
-        return _encoded(_upright(small, picture.format, orientation), picture, "JPEG", quality=80)
+        return _upright(small, picture.format, orientation)
 
 
 def as_png(name: str, file: IO[bytes]) -> bytes:
     """The first frame at full size: upright, opaque, in 8 bits and without metadata."""
     with _opened(name, file) as (picture, orientation), _turn_to_decode(picture):
         shown = _upright(_flattened(picture), picture.format, orientation)
-        return _encoded(shown, picture, "PNG", compress_level=1)
+        return _encoded(shown, "PNG", compress_level=1)
 
 
 @contextmanager
@@ -163,12 +168,13 @@ def _on_backdrop(picture: Image.Image) -> Image.Image:
     is_light = ImageStat.Stat(picture.convert("L"), alpha).mean[0] > 200
     backdrop = Image.new("RGB", picture.size, "#404040" if is_light else "white")
     backdrop.paste(picture, mask=alpha)
+    backdrop.info = picture.info
     return backdrop
 
 
-def _encoded(picture: Image.Image, source: Image.Image, file_format: str, **options: int) -> bytes:
-    """Of the source's metadata it keeps only the colour profile, if that still describes the pixels."""
-    profile = source.info.get("icc_profile")
+def _encoded(picture: Image.Image, file_format: str, **options: int) -> bytes:
+    """Of the metadata it keeps only the colour profile, if that still describes the pixels."""
+    profile = picture.info.get("icc_profile")
     if not isinstance(profile, bytes) or profile[16:20] != _PROFILE_SPACES[picture.mode]:
         profile = None
     picture.info.clear()

@@ -128,8 +128,12 @@ class OriginalView(DatasetView):
         submission = get_object_or_404(_submissions(self.visit), pk=submission_id)
         if not submission.original.name:
             raise Http404("This submission was not made from a file.")
+        try:
+            file = default_storage.open(submission.original.name)
+        except FileNotFoundError:
+            raise Http404("This submission's file is gone. It may have just been deleted.") from None
         return FileResponse(
-            default_storage.open(submission.original.name),
+            file,
             as_attachment=True,
             filename=originals.original_name(submission),
             content_type="application/octet-stream",
