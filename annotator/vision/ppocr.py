@@ -1,0 +1,62 @@
+"""PP-OCR through RapidOCR, on one core. Its models are inside that package, so nothing is downloaded."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib import metadata
+from typing import Any
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps
+from rapidocr import RapidOCR
+
+from annotator.shapes import Shape
+
+
+@dataclass(frozen=True)
+class Parameters:
+    long_side: int = 1024
+    least_long_side: int = 768  # Smaller pictures, such as old video frames, are enlarged.
+    confidence: float = 0.5  # Lines that are read with less are dropped.
+
+
+PARAMETERS = Parameters()
+_SHORTEST_SIDE = 32  # RapidOCR would enlarge a narrower strip to tens of megapixels, so it is padded.
+
+
+def version() -> str:
+    return f"{_engine().cfg.Det.ocr_version.value}, RapidOCR {metadata.version('rapidocr')}"
+
+
+def find(picture: Image.Image, *, words: bool = False) -> list[Shape]:
+    """Lines or words, each with what was read there and the confidence in that."""
+    zoom = max(PARAMETERS.least_long_side / max(picture.size), 1)
+    enlarged = ImageOps.scale(picture.convert("RGB"), zoom)
+    padded = enlarged.crop((0, 0, max(enlarged.width, _SHORTEST_SIDE), max(enlarged.height, _SHORTEST_SIDE)))
+    found = _engine()(np.asarray(padded)[..., ::-1], return_word_box=words)
+    if getattr(found, "txts", None) is None or getattr(found, "boxes", None) is None:
+        return []
+    if words:
+        texts = [(box, score, text) for line in found.word_results for text, score, box in line if box]
+    else:
+        texts = list(zip(found.boxes, found.scores, found.txts, strict=True))
+    return [
+        Shape([(float(x) / zoom, float(y) / zoom) for x, y in box], round(float(score), 4), text)
+        for box, score, text in texts
+    ]
+
+
+@cache
+def _engine() -> Any:
+    cv2.setNumThreads(1)
+    return RapidOCR(
+        params={
+            "Global.log_level": "critical",
+            "Global.text_score": PARAMETERS.confidence,
+            "Det.limit_side_len": _SHORTEST_SIDE,
+            "Rec.rec_batch_num": 1,  # A batch is padded to its longest line.
+            "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
+            "EngineConfig.onnxruntime.intra_op_num_threads": 1,
+            "EngineConfig.onnxruntime.inter_op_num_threads": 1,
+        }
+    )
