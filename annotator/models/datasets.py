@@ -5,6 +5,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 MAX_ANNOTATORS_PER_IMAGE = 20
+NO_LIMIT = 2**62  # Above every id, and every position in the queue.
 DELETED_PREFIX = "~"  # Of the slug of a dataset whose rows are being deleted, a few at a time.
 
 
@@ -28,6 +29,15 @@ class Dataset(models.Model):
         validators=[MinValueValidator(1), MaxValueValidator(MAX_ANNOTATORS_PER_IMAGE)],
         help_text="People asked about each block and count. More than half must agree.",
     )
+    sample = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1)],
+        help_text="Judge and rank on so many images, drawn at random. Left empty, on all.",
+    )
+    # The sample is the images up to this position in the queue, among those up to this id.
+    sample_last_position = models.BigIntegerField(default=NO_LIMIT, editable=False)
+    sample_last_id = models.BigIntegerField(default=NO_LIMIT, editable=False)
     # Rises with every write that can change a score, so whatever is cached under it is current.
     revision = models.PositiveBigIntegerField(default=0, editable=False)
     # Rises when the current submissions or the panel change, which outdates every image's summary.

@@ -10,12 +10,19 @@ from django.urls import reverse
 from annotator.models.datasets import Dataset
 from annotator.models.fields import NumbersField, PackedShapesField, VerdictsField
 
-ACTIVE = models.Q(excluded=False)
+INCLUDED = models.Q(excluded=False)
+ACTIVE = INCLUDED & models.Q(
+    position__lte=models.F("dataset__sample_last_position"), pk__lte=models.F("dataset__sample_last_id")
+)
 
 
 class ImageQuerySet(models.QuerySet["Image"]):
+    def included(self) -> Self:
+        """Those that are not excluded, whether or not they are in the dataset's sample."""
+        return self.filter(INCLUDED)
+
     def active(self) -> Self:
-        """Those that are handed out and scored."""
+        """Those that people are to judge: not excluded, and in the sample if there is one."""
         return self.filter(ACTIVE)
 
 
