@@ -1,8 +1,7 @@
 """How to write to a dataset."""
 
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 
 from django.db import connection, transaction
 from django.db.models import F
@@ -10,17 +9,16 @@ from django.db.models import F
 from annotator.errors import Conflict
 from annotator.models import Dataset
 
-# SQLite makes a waiting writer sleep and try again. Queueing for a lock instead shortens the longest waits.
-_sqlite_writer = threading.RLock()
-
 
 @contextmanager
 def writing(dataset: Dataset, *, changes_scores: bool = True) -> Iterator[None]:
     """A transaction that has the dataset to itself, on any database and across servers.
 
-    Within it `dataset` is current, and its `revision` is the one that this change will have.
+    Within it `dataset` is current, and its `revision` is the one that this change will have. Saves wait
+    for it, on SQLite those of other datasets too, but each gets in before the same writer's next transaction
+    (see `blockmark.sqlite3`). So long work need only keep each of its transactions short.
     """
-    with _sqlite_writer if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
+    with transaction.atomic():
         row, step = Dataset.objects.filter(pk=dataset.pk), int(changes_scores)
         # Updating the row is what locks it. It need be read again only if somebody has written since.
         if row.filter(revision=dataset.revision).update(revision=dataset.revision + step):
@@ -30,3 +28,15 @@ def writing(dataset: Dataset, *, changes_scores: bool = True) -> Iterator[None]:
         else:
             raise Conflict(f"The dataset {dataset.slug} has been deleted.")
         yield
+
+
+def empty_sqlite_log() -> None:
+    """Move the latest writes into the database's file, which only then shrinks. It waits for no reader."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            (patience,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+            cursor.execute("PRAGMA busy_timeout=0")
+            try:
+                cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            finally:
+                cursor.execute(f"PRAGMA busy_timeout={patience}")

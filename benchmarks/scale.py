@@ -11,7 +11,6 @@ from pathlib import Path
 from benchmarks.report import duration, print_table, seconds
 from benchmarks.server import Server
 from benchmarks.study import Study, checked, fetch, intended_verdicts
-from blockmark.idle import LULL
 
 SIZES = ["341x3", "10000x50", "100000x3"]
 OPEN_IMAGES = 20  # Left unjudged, for timing the queue.
@@ -121,7 +120,7 @@ def after_a_pause(study: Study) -> Figures:
     study.post_json("submissions/", body)
     waits = []
     for _ in range(3):
-        time.sleep(2 * LULL + 0.2)
+        time.sleep(2)
         waits.append(seconds(partial(study.call, "GET", "submissions/")))
     yield "One more method: slowest of three calls that interrupt the catching up", max(waits)
     yield "One more method: the rest of the catching up, in CPU time", study.server.wait_until_idle()

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -15,6 +16,7 @@ import requests
 MANAGE = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
 PASSWORD = "a password for tests"
 START_SECONDS = 120
+IDLE_SECONDS = 7  # Longer than a worker rests between jobs.
 
 
 class Server:
@@ -77,7 +79,8 @@ class Server:
 
     def stop(self) -> None:
         if self.process.poll() is None:
-            self._earlier_peak = self.peak_memory()
+            with suppress(psutil.NoSuchProcess):
+                self._earlier_peak = self.peak_memory()
         self.process.terminate()
         try:
             self.process.wait(timeout=10)
@@ -92,17 +95,26 @@ class Server:
         self.stop()
         self.start()
 
+    def processes(self) -> list[psutil.Process]:
+        """Its own, and those that it has started."""
+        first = psutil.Process(self.process.pid)
+        return [first, *first.children(recursive=True)]
+
     def peak_memory(self) -> int:
-        """Also before a stop."""
-        return max(self._earlier_peak, peak_memory(self.process.pid))
+        """The peaks of its processes added up, also before a stop."""
+        return max(self._earlier_peak, sum(peak_memory(process.pid) for process in self.processes()))
 
     def wait_until_idle(self) -> float:
         """Returns the seconds of CPU time that it used meanwhile."""
-        process = psutil.Process(self.process.pid)
-        before = sum(process.cpu_times()[:2])
-        while process.cpu_percent(interval=3) > 1:
-            pass
-        return sum(process.cpu_times()[:2]) - before
+        before = last = self._cpu_seconds()
+        time.sleep(IDLE_SECONDS)
+        while (now := self._cpu_seconds()) - last > 0.03 * IDLE_SECONDS:
+            last = now
+            time.sleep(IDLE_SECONDS)
+        return last - before
+
+    def _cpu_seconds(self) -> float:
+        return sum(sum(process.cpu_times()[:2]) for process in self.processes())
 
     def attempt(self, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
         """Run a command on this site's data, whether or not it succeeds."""

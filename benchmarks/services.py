@@ -38,6 +38,15 @@ class PostgreSQL:
             "initdb", "-o", "--username=blockmark --auth=trust --encoding=UTF8 --no-locale --no-sync"
         )
 
+    def add_database(self, name: str, template: str = "template0") -> dict[str, str]:
+        """Empty, or a copy of another. Returns the environment that makes a server use it."""
+        import psycopg
+
+        address = self.environment["DATABASE_URL"].removesuffix("postgres")
+        with psycopg.connect(address + "template1", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        return {"DATABASE_URL": address + name}
+
     def start(self) -> None:
         options = f"-h 127.0.0.1 -p {self.port} -k ''"
         self._pg_ctl("start", "--log", str(self.folder / "log"), "-o", options)
@@ -115,11 +124,23 @@ def _await_port(port: int, process: "subprocess.Popen[Any]", log: Path) -> None:
     raise RuntimeError(f"SeaweedFS did not start:\n{log.read_text()}")
 
 
+def keys_in(environment: dict[str, str]) -> list[str]:
+    """The first thousand of the bucket that `bucket` made."""
+    listing = _client(environment).list_objects_v2(Bucket=environment["BLOCKMARK_S3_BUCKET"])
+    return [each["Key"] for each in listing["Contents"]]
+
+
 def _create_bucket(environment: dict[str, str]) -> None:
+    client = _client(environment)
+    client.create_bucket(Bucket=environment["BLOCKMARK_S3_BUCKET"])
+    client.put_object(Bucket=environment["BLOCKMARK_S3_BUCKET"], Key="ready", Body=b"Volumes are in place.")
+
+
+def _client(environment: dict[str, str]) -> Any:
     import boto3
     from botocore.config import Config
 
-    client = boto3.client(
+    return boto3.client(
         "s3",
         endpoint_url=environment["BLOCKMARK_S3_ENDPOINT"],
         aws_access_key_id=environment["AWS_ACCESS_KEY_ID"],
@@ -127,5 +148,3 @@ def _create_bucket(environment: dict[str, str]) -> None:
         region_name=environment["AWS_DEFAULT_REGION"],
         config=Config(proxies={}, defaults_mode="standard", retries={"max_attempts": 8}),
     )
-    client.create_bucket(Bucket=environment["BLOCKMARK_S3_BUCKET"])
-    client.put_object(Bucket=environment["BLOCKMARK_S3_BUCKET"], Key="ready", Body=b"Volumes are in place.")

@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 
 from annotator import __version__
@@ -13,6 +14,7 @@ usage: blockmark COMMAND [options]
 Judge text detectors block by block, and rank them.
 
   serve        Run the site; with --demo, on a ready-made example
+  worker       Run background jobs, beside the one worker that serve starts
   user         Create an account, and print a link that sets its password
   token        Print a new API token for an account
   load         Create or extend a dataset: images, ground truth, counts
@@ -21,11 +23,9 @@ Judge text detectors block by block, and rank them.
   score        Score files or a tally sheet, with no server or database
   backup       Write everything to one archive
   restore      Read an archive into an empty site
+  storage      Say where the site's files are, and whether another site uses them
 
 'blockmark COMMAND --help' lists a command's options, and 'blockmark help' Django's own commands."""
-
-# Django's own commands that would otherwise meet a database with no tables.
-_NEED_TABLES = {"changepassword", "clearsessions", "createsuperuser", "dumpdata", "loaddata", "shell"}
 
 
 def main() -> None:
@@ -73,10 +73,12 @@ def _run_in_django(name: str) -> None:
     django.setup()
     if name != "help" and name not in get_commands():
         raise Refusal(f"There is no command {name!r}. 'blockmark --help' lists them.")
-    if name in _NEED_TABLES:
-        from blockmark import database
+    # Blockmark's commands see to that themselves, once they have checked their arguments.
+    if get_commands().get(name) != "blockmark" and not {"-h", "--help"} & set(sys.argv):
+        from blockmark import opening
 
-        database.prepare()
+        opening.open_for(name)
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that it clears up first.
     execute_from_command_line()
 
 

@@ -6,7 +6,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 
 from annotator import __version__
 from annotator.errors import Refusal
-from blockmark import database
+from blockmark import opening
 
 
 class Command(BaseCommand):
@@ -39,8 +39,15 @@ class Command(BaseCommand):
 
 
 class DatabaseCommand(Command):
-    """Creates or migrates the database before it runs."""
+    """Finds the site and migrates it, once the command line has been understood."""
+
+    _name: str | None = None  # Code that calls a command has its site already.
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        self._name = argv[1]
+        super().run_from_argv(argv)
 
     def execute(self, *args: Any, **options: Any) -> str | None:
-        database.prepare()
+        if self._name:
+            opening.open_for(self._name)
         return super().execute(*args, **options)

@@ -1,73 +1,111 @@
-"""Creating and migrating the database, safely for any number of processes at once."""
+"""Recognising a site's database, and migrating it."""
 
 import secrets
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
 
-from django.conf import settings
+from django.apps import apps
 from django.core.management import call_command
-from django.db import connection
+from django.db import OperationalError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
+from annotator import locks
 from annotator.errors import Refusal
-from blockmark import home
+from annotator.models import Dataset
+from blockmark import sequences
 from blockmark.models import SiteValue
 
-OWN_APPS = {"annotator", "blockmark", "scoring"}
-_ADVISORY_LOCK = int.from_bytes(b"blkmark")
+OWN_APPS = {"annotator", "blockmark", "jobs", "scoring"}
 
 
-def prepare() -> None:
-    with schema_lock():
-        migrate()
-
-
-@contextmanager
-def schema_lock() -> Iterator[None]:
+def describe() -> str:
+    """Without the user or the password."""
+    config = connection.settings_dict
     if connection.vendor == "sqlite":
-        with home.locked(settings.HOME):
-            yield
-        return
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s)", [_ADVISORY_LOCK])
-        try:
-            yield
-        finally:
-            cursor.execute("SELECT pg_advisory_unlock(%s)", [_ADVISORY_LOCK])
+        return str(Path(config["NAME"]).resolve())
+    host = f" on {config['HOST']}:{config['PORT'] or 5432}" if config["HOST"] else ""
+    return f"the PostgreSQL database {config['NAME']}{host}"
+
+
+def is_missing() -> bool:
+    """A connection to SQLite would make the file."""
+    return connection.vendor == "sqlite" and not Path(connection.settings_dict["NAME"]).is_file()
+
+
+def holds_a_site() -> bool:
+    """False if it is empty. A database that is another program's is refused."""
+    if is_missing() or not (tables := connection.introspection.table_names()):
+        return False
+    migrated = {app for app, _ in MigrationRecorder(connection).applied_migrations()}
+    # 0.1.0 added its tables to any database. They count only if somebody has put work into them.
+    if {"annotator", "blockmark"} <= migrated and (
+        migrated <= apps.app_configs.keys() or Dataset.unfiltered.exists()
+    ):
+        return True
+    foreign = sorted(set(tables) - set(connection.introspection.django_table_names()) - {"django_migrations"})
+    raise Refusal(
+        f"DATABASE_URL names {describe()}, which is another program's: it has a table named "
+        f"{(foreign or tables)[0]}. Nothing was changed. Unset DATABASE_URL, or name an empty database."
+    )
+
+
+def schema_lock() -> AbstractContextManager[bool]:
+    return locks.lock("schema")
 
 
 def migrate() -> None:
+    """Call it with the schema's lock held."""
     executor = MigrationExecutor(connection)
     graph, applied = executor.loader.graph, executor.loader.applied_migrations
     if any(app in OWN_APPS and (app, name) not in graph.nodes for app, name in applied):
         raise Refusal("This database was last used by a later release of Blockmark. Upgrade to that release.")
-    if not executor.migration_plan(graph.leaf_nodes()):
-        return
-    if applied and connection.vendor == "sqlite":
-        copy_sqlite(settings.HOME / f"before-migration-{timezone.now():%Y%m%d-%H%M%S}.sqlite3")
-    call_command("migrate", verbosity=0)
+    if not applied:
+        # All or nothing, as some of the tables would look like another program's.
+        with connection.constraint_checks_disabled(), transaction.atomic():
+            call_command("migrate", verbosity=0)
+    elif executor.migration_plan(graph.leaf_nodes()):
+        if connection.vendor == "sqlite":
+            _keep_a_copy()
+        apply_migrations()
+    if connection.vendor == "sqlite":
+        _set_sqlite_modes()
 
 
-def copy_sqlite(path: Path) -> None:
-    """Copy the database as it is at one moment."""
-    connection.ensure_connection()
-    path.touch(mode=0o600)
+def apply_migrations() -> None:
+    """SQLite alters a table by making it again, which forgets the ids of its deleted rows."""
+    last_ids = sequences.last_ids()
     try:
-        with closing(sqlite3.connect(path)) as copy, connection.wrap_database_errors:
+        call_command("migrate", verbosity=0)
+    finally:
+        sequences.skip_past(last_ids)
+
+
+def _keep_a_copy() -> None:
+    folder = Path(connection.settings_dict["NAME"]).parent
+    draft = folder / "before-migration.partial"
+    draft.unlink(missing_ok=True)
+    draft.touch(mode=0o600)
+    try:
+        with closing(sqlite3.connect(draft)) as copy, connection.wrap_database_errors:
             connection.connection.backup(copy)
-    except BaseException:
-        path.unlink(missing_ok=True)
-        raise
+        draft.replace(folder / f"before-migration-{timezone.now():%Y%m%d-%H%M%S}.sqlite3")
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _set_sqlite_modes() -> None:
+    """The file keeps them. It shrinks when rows are deleted, and its readers hold up no writer."""
+    with connection.cursor() as cursor:
+        if not cursor.execute("PRAGMA auto_vacuum").fetchone()[0]:
+            with suppress(OperationalError):  # It needs room for a copy, and can wait until there is some.
+                cursor.execute("PRAGMA auto_vacuum=FULL")
+                cursor.execute("VACUUM")
+        cursor.execute("PRAGMA journal_mode=WAL")
 
 
 def site_secret(name: SiteValue.Name) -> str:
     """A random value, made by whichever server first asks for it."""
     return SiteValue.objects.get_or_create(name=name, defaults={"value": secrets.token_urlsafe(40)})[0].value
-
-
-def shared_secret_key() -> str:
-    prepare()
-    return site_secret(SiteValue.Name.SECRET_KEY)

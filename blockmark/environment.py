@@ -3,7 +3,6 @@
 import hashlib
 import importlib.util
 import os
-import sqlite3
 from pathlib import Path
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
@@ -17,7 +16,7 @@ from django.utils.module_loading import import_string
 from annotator.errors import Refusal
 from blockmark import home
 
-SQLITE = "django.db.backends.sqlite3"
+SQLITE = "blockmark.sqlite3"
 POSTGRESQL = "django.db.backends.postgresql"
 
 
@@ -40,12 +39,11 @@ def database(folder: Path) -> dict[str, Any]:
         except ValueError:
             raise unusable from None
     else:
-        config = {"ENGINE": SQLITE, "NAME": str(home.sqlite_file(folder))}
+        config = {"ENGINE": SQLITE, "NAME": str(folder / home.SQLITE_FILE)}
 
-    if config["ENGINE"] == SQLITE:
-        journal = journal_mode(sqlite3.sqlite_version_info)
-        # A write that outgrows the cache locks readers out until it ends, so let the cache grow to 64 MB.
-        pragmas = f"PRAGMA journal_mode={journal}; PRAGMA synchronous=FULL; PRAGMA cache_spill=16000"
+    if config["ENGINE"].endswith("sqlite3"):
+        config["ENGINE"] = SQLITE
+        pragmas = f"PRAGMA synchronous=FULL; PRAGMA journal_size_limit={16 << 20}"
         config["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": pragmas}
     elif config["ENGINE"] == POSTGRESQL:
         _require("psycopg", extra="postgres", because="DATABASE_URL")
@@ -55,23 +53,14 @@ def database(folder: Path) -> dict[str, Any]:
     return config | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 
 
-def journal_mode(version: tuple[int, int, int]) -> str:
-    """The write-ahead log is faster, but older versions have a race in resetting it that corrupts data."""
-    mended = version >= (3, 51, 3) or (3, 50, 7) <= version < (3, 51) or (3, 44, 6) <= version < (3, 45)
-    return "WAL" if mended else "TRUNCATE"
+def secret_key() -> object:
+    # The site's own key can be asked for only once Django has started, and the site has been made.
+    own = SimpleLazyObject(lambda: import_string("blockmark.opening.secret_key")())
+    return os.environ.get("BLOCKMARK_SECRET_KEY") or own
 
 
-def secret_key(folder: Path, engine: str) -> object:
-    if key := os.environ.get("BLOCKMARK_SECRET_KEY"):
-        return key
-    if engine == SQLITE:
-        return home.secret_key(folder)
-    # Servers that share a database must share a key, and it can only be asked once Django has started.
-    return SimpleLazyObject(lambda: import_string("blockmark.database.shared_secret_key")())
-
-
-def file_storage() -> dict[str, Any]:
-    if not (bucket := os.environ.get("BLOCKMARK_S3_BUCKET")):
+def shared_storage(bucket: str | None) -> dict[str, Any]:
+    if not bucket:
         return {"BACKEND": "annotator.images.storage.AtomicFileStorage"}
     _require("storages", extra="s3", because="BLOCKMARK_S3_BUCKET")
     options = {

@@ -25,10 +25,13 @@ class SiteValue(models.Model):
 
     class Name(models.TextChoices):
         ADDRESS = "address"  # Where the site was last served, for the links that commands print.
+        FOLDER = "folder"  # Of the storage: see `blockmark.storage.sharing`, also for the next two.
+        MARK = "mark"
+        UNKNOWN_SHARERS = "unknown sharers"
         SECRET_KEY = "secret key"
         SET_UP = "set-up"  # The secret in the link that creates the first administrator.
 
-    name = models.CharField(max_length=20, choices=Name, primary_key=True)
+    name = models.CharField(max_length=20, primary_key=True)
     value = models.TextField()
 
     def __str__(self) -> str:

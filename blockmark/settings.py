@@ -1,5 +1,6 @@
 """Django's settings. `blockmark.environment` works out those that an operator chooses."""
 
+import os
 from datetime import timedelta
 from pathlib import Path
 
@@ -23,6 +24,7 @@ INSTALLED_APPS = [
     "axes",  # Before blockmark, which trims its pages in the admin.
     "blockmark",
     "annotator",
+    "annotator.jobs",
     "scoring",
     "django.contrib.admin",
     "django.contrib.auth",
@@ -31,6 +33,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "django_tasks_db",
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "rest_framework",
@@ -72,11 +75,24 @@ USE_I18N = False
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES = {"default": environment.database(HOME)}
-SECRET_KEY = environment.secret_key(HOME, DATABASES["default"]["ENGINE"])
+SECRET_KEY = environment.secret_key()
 
-MEDIA_ROOT = HOME / "files"
+TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
+JOB_KINDS = ["annotator.datasets.deleting.REMOVING", "scoring.results.ahead.COUNTING"]
+
+# Each process has its own. Some values take 10 MB, so the least used one goes as soon as there are too many.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 32, "CULL_FREQUENCY": 32},
+    },
+}
+
+MEDIA_ROOT = HOME / home.FILES
+BUCKET = os.environ.get("BLOCKMARK_S3_BUCKET")
 STORAGES = {
-    "default": environment.file_storage(),
+    "default": {"BACKEND": "blockmark.storage.backend.SiteStorage"},
+    "shared": environment.shared_storage(BUCKET),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 STATICFILES_DIRS = [_ASSETS / "static"]
@@ -164,6 +180,7 @@ SPECTACULAR_SETTINGS = {
     ],
 }
 
+LOG_EVERY_REQUEST = False
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -179,6 +196,5 @@ LOGGING = {
         "blockmark": {"level": "INFO"},
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},  # `log_requests` has a fuller line for refusals.
-        "waitress.queue": {"level": "ERROR"},  # Requests that wait for a thread are normal.
     },
 }

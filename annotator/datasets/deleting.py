@@ -1,13 +1,23 @@
 """Deleting images and datasets, and saying beforehand what would go with them."""
 
+import math
+import time
 from dataclasses import dataclass
+from typing import Any
 
 from django.core.files.storage import default_storage
+from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.images import picture_files
+from annotator.jobs import running
+from annotator.jobs.kinds import Kind, Progress, Steps
+from annotator.jobs.models import Job
 from annotator.models import Dataset, Image, Judgement, Submission
-from annotator.transactions import writing
+from annotator.models.datasets import DELETED_PREFIX
+from annotator.transactions import empty_sqlite_log, writing
+
+_FIRST_BATCH, _BATCH_SECONDS = 10, 0.05
 
 
 @dataclass(frozen=True)
@@ -45,11 +55,40 @@ def delete_image(image: Image) -> None:
 
 
 def delete_dataset(dataset: Dataset) -> None:
+    """It is hidden at once, and its name is free. What is not removed in a moment is left to a worker."""
     with writing(dataset):
-        pictures = list(dataset.images.values_list("sha256", flat=True))
-        uploads = Submission.objects.filter(method__dataset=dataset).exclude(original="")
-        originals = list(uploads.values_list("original", flat=True))
-        dataset.delete()
-    picture_files.discard_unused(pictures)
-    for name in originals:
-        default_storage.delete(name)
+        job = running.start(REMOVING, dataset)
+        for people in dataset.memberships, dataset.invitations:
+            people.all().delete()
+        Dataset.objects.filter(pk=dataset.pk).update(slug=f"{DELETED_PREFIX}{dataset.pk}")
+    running.run_here(job, running.STEP_SECONDS)
+
+
+def _remove(job: Job) -> Steps:
+    """In transactions so short that nobody who judges another dataset notices them."""
+    dataset = job.dataset
+    _remove_with_files(dataset.jobs.exclude(pk=job.pk), "file")
+    done, total, batch_size = 0, dataset.images.count(), _FIRST_BATCH
+    while batch := dict(dataset.images.order_by("pk").values_list("pk", "sha256")[:batch_size]):
+        start = time.monotonic()
+        Image.objects.filter(pk__in=batch).only("pk").delete()
+        # An image may have the blocks of no method, or of hundreds.
+        batch_size = min(
+            math.ceil(len(batch) * _BATCH_SECONDS / (time.monotonic() - start)), 2 * batch_size, 900
+        )
+        picture_files.discard_unused(batch.values())
+        done += len(batch)
+        yield Progress(done, total)
+    _remove_with_files(Submission.unfiltered.filter(method__dataset=dataset), "original")
+    Dataset.unfiltered.filter(pk=dataset.pk).delete()
+    transaction.on_commit(empty_sqlite_log)
+
+
+def _remove_with_files(rows: QuerySet[Any], field: str) -> None:
+    for pk, name in list(rows.values_list("pk", field)):
+        rows.filter(pk=pk).delete()
+        if name:
+            default_storage.delete(name)
+
+
+REMOVING = Kind("removing", "Deleting the dataset", _remove)

@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from annotator.errors import Refusal
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "blockmark-backup.json"
 TABLES, FILES = "tables/", "files/"
 
@@ -27,6 +27,7 @@ class Manifest(_Versioned):
     created_at: datetime
     migrations: list[tuple[str, str]]  # The last of each app, which fix what the tables look like.
     sha256: dict[str, str]  # Of every other member.
+    last_ids: dict[str, int] | None = None  # That each table has given out. Format 1 lacks them.
 
 
 class Writer:
@@ -50,6 +51,11 @@ def is_backup(path: Path) -> bool:
             return MANIFEST in archive.namelist()
     except zipfile.BadZipFile:
         return False
+
+
+def has_rows(path: Path, model: str) -> bool:
+    with zipfile.ZipFile(path) as archive, archive.open(TABLES + model) as lines:
+        return bool(lines.readline() and lines.readline())
 
 
 @contextmanager

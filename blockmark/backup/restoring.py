@@ -3,36 +3,33 @@
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 
 from django.apps import apps
 from django.apps.registry import Apps
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.core.management import call_command
-from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.models import Max, Model
 from tqdm import tqdm
 
 from annotator.errors import Refusal
-from blockmark import database
+from blockmark import database, sequences
 from blockmark.backup import archive, tables
 
+# Format 1 does not say which ids had been given to rows that were deleted. None is this far above the rest.
+_IDS_SKIPPED = 1_000_000
 
-def restore_backup(path: Path) -> archive.Manifest:
+
+def restore_backup(zipped: zipfile.ZipFile, manifest: archive.Manifest) -> None:
+    """From an archive that `archive.verified` has opened."""
     with database.schema_lock():
         _require_empty(apps)
-        with (
-            archive.verified(path) as (zipped, manifest),
-            _schema_of(manifest) as old_apps,
-            ExitStack() as undo,
-        ):
+        with _schema_of(manifest) as old_apps, ExitStack() as undo:
             # Files first, so that no row is ever seen without its file.
             _restore_files(zipped, manifest, undo)
-            _restore_tables(zipped, old_apps)
+            _restore_tables(zipped, manifest, old_apps)
             undo.pop_all()
-    return manifest
 
 
 def _require_empty(registry: Apps) -> None:
@@ -56,14 +53,14 @@ def _schema_of(manifest: archive.Manifest) -> Iterator[Apps]:
         )
         yield executor.loader.project_state(manifest.migrations).apps
     finally:
-        call_command("migrate", verbosity=0)
+        database.apply_migrations()
 
 
 def _restore_files(zipped: zipfile.ZipFile, manifest: archive.Manifest, undo: ExitStack) -> None:
     members = [member for member in manifest.sha256 if member.startswith(archive.FILES)]
     for member in tqdm(members, "Files", unit=" files", disable=None):
         name = member.removeprefix(archive.FILES)
-        # A name stands for one content, so a file that is there already, as in a shared bucket, is the same.
+        # A name stands for one content, so a file that is there already, from a killed restore, is the same.
         if not default_storage.exists(name):
             undo.callback(default_storage.delete, name)
             with zipped.open(member) as content:
@@ -71,12 +68,15 @@ def _restore_files(zipped: zipfile.ZipFile, manifest: archive.Manifest, undo: Ex
 
 
 @transaction.atomic
-def _restore_tables(zipped: zipfile.ZipFile, registry: Apps) -> None:
+def _restore_tables(zipped: zipfile.ZipFile, manifest: archive.Manifest, registry: Apps) -> None:
     _require_empty(registry)  # Again, as a running server may have been used meanwhile.
     kept = tables.kept_models(registry)
     for model in tqdm(kept, "Tables", unit=" tables", disable=None):
         with zipped.open(archive.TABLES + model._meta.label) as lines:
             tables.load(model, lines)
-    with connection.cursor() as cursor:
-        for statement in connection.ops.sequence_reset_sql(no_style(), kept):
-            cursor.execute(statement)
+    sequences.skip_past(manifest.last_ids or {model._meta.db_table: _last_id(model) for model in kept})
+
+
+def _last_id(model: type[Model]) -> int:
+    """A guess that is safely high."""
+    return int(model._base_manager.aggregate(last=Max("pk", default=0))["last"]) + _IDS_SKIPPED

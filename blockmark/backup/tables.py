@@ -25,12 +25,12 @@ def kept_models(apps: Apps) -> list[type[models.Model]]:
     ]
 
 
-def dump(model: type[models.Model], database: str) -> Iterator[bytes]:
+def dump(model: type[models.Model]) -> Iterator[bytes]:
     fields = model._meta.concrete_fields
     encoder = msgspec.json.Encoder()
     yield encoder.encode_lines([[field.attname for field in fields]])
     columns = list(map(_as_stored, fields))
-    rows = model._base_manager.using(database).order_by("pk").values_list(*columns).iterator(_BATCH)
+    rows = model._base_manager.order_by("pk").values_list(*columns).iterator(_BATCH)
     while batch := list(islice(rows, _BATCH)):
         yield encoder.encode_lines(batch)
 

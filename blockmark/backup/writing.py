@@ -1,98 +1,122 @@
 """Making a backup while the site is in use."""
 
+import glob
 import os
+import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 from django.apps import apps
-from django.conf import settings
 from django.core.files.storage import default_storage
-from django.db import DEFAULT_DB_ALIAS, connection, connections, models, transaction
+from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 from tqdm import tqdm
 
-from annotator import __version__
+from annotator import __version__, locks
 from annotator.errors import Refusal
-from annotator.images.picture_files import original_name
-from annotator.models import Image
+from annotator.formats.problems import counted
+from annotator.models import Dataset
+from blockmark import sequences
 from blockmark.backup import archive, tables
-from blockmark.database import copy_sqlite
+from blockmark.backup.holdings import describe_holdings
+from blockmark.storage.contents import needed_files
 
 _ATTEMPTS = 3
+_DRAFTS = ".blockmark-partial"
 
 
-def write_backup(path: Path) -> list[str]:
-    """Write the archive, whole or not at all. Returns the names of any files that the storage has lost."""
-    if not path.parent.is_dir():
-        raise Refusal(f"There is no folder {path.parent}.")
-    if path.exists() and not (path.is_file() and (path.stat().st_size == 0 or archive.is_backup(path))):
-        raise Refusal(f"{path} exists and is not a backup, so it was left alone. Name another file.")
-    with tempfile.TemporaryDirectory(prefix=f".{path.name}-", dir=path.parent) as folder:
-        draft = Path(folder, "draft")
-        draft.touch(mode=0o600)
+def write_backup(path: Path, *, allow_missing: bool = False) -> tuple[str, list[str]]:
+    """Write the archive, whole or not at all. Returns what it holds, and the files that are lost."""
+    _check_replaceable(path)
+    with _draft_of(path) as draft:
         for _ in range(_ATTEMPTS):
-            missing = _write(draft)
+            holdings, missing = _write(draft)
             # A file that is no longer needed was deleted after its rows were read: take a later snapshot.
-            if not missing or missing <= _file_names(DEFAULT_DB_ALIAS):
-                draft.replace(path)
-                return sorted(missing)
+            if missing and not missing <= needed_files():
+                continue
+            if missing and not allow_missing:
+                raise Refusal(
+                    f"The storage lacks {counted(len(missing), 'file', 'files')} of the site, such as "
+                    f"{min(missing)}, so no backup was written. "
+                    "If they are gone for good, add --allow-missing."
+                )
+            draft.replace(path)
+            return holdings, sorted(missing)
     raise Refusal("Images or submissions were being deleted throughout the backup. Try again.")
 
 
-def _write(path: Path) -> set[str]:
-    with path.open("wb") as file:
-        with zipfile.ZipFile(file, "w", compresslevel=1) as zipped:
-            writer = archive.Writer(zipped)
-            with _snapshot() as database:
-                created_at, names = timezone.now(), _file_names(database)
-                for model in tqdm(tables.kept_models(apps), "Tables", unit=" tables", disable=None):
-                    writer.add(
-                        archive.TABLES + model._meta.label, tables.dump(model, database), compress=True
-                    )
-            missing = _add_files(writer, names)
-            migrations = [node for node in MigrationLoader(None).graph.leaf_nodes() if node[0] in tables.APPS]
-            manifest = archive.Manifest(archive.FORMAT, __version__, created_at, migrations, writer.sha256)
-            zipped.writestr(archive.MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
-        file.flush()
-        os.fsync(file)
-    return missing
+def _check_replaceable(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise Refusal(f"There is no folder {path.parent}.")
+    if not path.exists() or (path.is_file() and path.stat().st_size == 0):
+        return
+    if not (path.is_file() and archive.is_backup(path)):
+        raise Refusal(f"{path} exists and is not a backup, so it was left alone. Name another file.")
+    if not Dataset.objects.exists() and archive.has_rows(path, Dataset._meta.label):
+        raise Refusal(
+            f"{path} holds datasets and this site has none, so it was left alone. "
+            "Check BLOCKMARK_HOME and DATABASE_URL, or name another file."
+        )
 
 
 @contextmanager
-def _snapshot() -> Iterator[str]:
-    """The alias of a database that stands still while people go on writing."""
-    if connection.vendor == "postgresql":
-        with transaction.atomic(), connection.cursor() as cursor:
-            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-            yield DEFAULT_DB_ALIAS
-        return
-    # A reader of SQLite can keep writers waiting, and a copy takes far less time than a dump.
-    with tempfile.TemporaryDirectory(prefix="snapshot-", dir=settings.HOME) as folder:
-        copy = connections["snapshot"] = connection.copy("snapshot")
-        copy.settings_dict["NAME"] = Path(folder, "database")
-        copy_sqlite(copy.settings_dict["NAME"])
+def _draft_of(path: Path) -> Iterator[Path]:
+    """A file to write into, beside the archive. Those of backups that were killed are cleared away first."""
+    for pattern in f".*{_DRAFTS}/draft", f".{glob.escape(path.name)}-*/draft":  # The second is of 0.1.0.
+        for draft in path.parent.glob(pattern):
+            with suppress(OSError):
+                with locks.file_lock(draft.with_name("lock"), wait=False) as is_abandoned:
+                    pass
+                if is_abandoned:
+                    shutil.rmtree(draft.parent)
+    with (
+        tempfile.TemporaryDirectory(prefix=".", suffix=_DRAFTS, dir=path.parent) as folder,
+        locks.file_lock(Path(folder, "lock")),
+    ):
+        draft = Path(folder, "draft")
+        draft.touch(mode=0o600)
+        yield draft
+
+
+def _write(path: Path) -> tuple[str, set[str]]:
+    with path.open("wb") as file:
+        with zipfile.ZipFile(file, "w", compresslevel=1) as zipped:
+            writer = archive.Writer(zipped)
+            with _snapshot():
+                created_at, holdings, names = timezone.now(), describe_holdings(), needed_files()
+                for model in tqdm(tables.kept_models(apps), "Tables", unit=" tables", disable=None):
+                    writer.add(archive.TABLES + model._meta.label, tables.dump(model), compress=True)
+                last_ids = sequences.last_ids()
+            missing = _add_files(writer, names)
+            migrations = [node for node in MigrationLoader(None).graph.leaf_nodes() if node[0] in tables.APPS]
+            manifest = archive.Manifest(
+                archive.FORMAT, __version__, created_at, migrations, writer.sha256, last_ids
+            )
+            zipped.writestr(archive.MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
+        file.flush()
+        os.fsync(file)
+    return holdings, missing
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """Meanwhile the database is seen as it was at one moment, while people go on writing."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with transaction.atomic():
+                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+                yield
+            return
+        cursor.execute("BEGIN DEFERRED")  # `atomic` would make it the writer.
         try:
-            yield copy.alias
+            yield
         finally:
-            copy.close()
-            del connections["snapshot"]
-
-
-def _file_names(database: str) -> set[str]:
-    """The files that rows refer to. Thumbnails and the like are made again when they are asked for."""
-    names = set(map(original_name, Image.objects.using(database).values_list("sha256", flat=True)))
-    for model in tables.kept_models(apps):
-        for field in model._meta.concrete_fields:
-            if isinstance(field, models.FileField):
-                names.update(
-                    filter(None, model._base_manager.using(database).values_list(field.name, flat=True))
-                )
-    return names
+            connection.rollback()
 
 
 def _add_files(writer: archive.Writer, names: set[str]) -> set[str]:

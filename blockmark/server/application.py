@@ -1,55 +1,35 @@
-"""The production server."""
+"""The production server: its socket, its settings and its processes."""
 
-import ctypes
 import ipaddress
-import os
-import platform
 import socket
-from collections.abc import Iterable
-from typing import Any, cast
-from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+from collections.abc import Callable
 
+import uvicorn
 from django.conf import settings
-from django.core.handlers.wsgi import WSGIHandler
-from waitress.server import BaseWSGIServer, create_server
+from django.db import connection
+from django.utils.crypto import salted_hmac
 
-from annotator import limits
 from annotator.errors import Refusal
-from blockmark.server import spooling
+from blockmark.server import children
+from blockmark.server.gateway import Gateway
+from blockmark.server.slow import SlowProcess
 
-# Python runs one thread at a time. These are enough that a few long requests do not hold up the rest.
-THREADS = 8
 MAX_CONNECTIONS = 500
-_M_ARENA_MAX = -8
-
-
-def application() -> WSGIApplication:
-    """Django leaves it to the server to drop the body of an answer to HEAD, and waitress to Django."""
-    handler = WSGIHandler()
-
-    def answer(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        response = handler(environ, start_response)
-        if environ["REQUEST_METHOD"] != "HEAD":
-            return cast(Iterable[bytes], response)
-        response.close()
-        return []
-
-    return answer
-
-
-def share_memory_between_threads() -> None:
-    """glibc gives each thread its own heap, which would stay as large as the largest upload it saw."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+IDLE_SECONDS = 75  # Longer than proxies keep a connection, so that it is they who close it.
+STOPPING_SECONDS = 3
 
 
 def listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family)
     except (OSError, OverflowError) as error:
         cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
         raise Refusal(f"Cannot listen on {host}, port {port}: {cause}. Change --host or --port.") from error
+    # Connections inherit these. Without the first, each answer's body would wait 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    return listener
 
 
 def address_of(listener: socket.socket) -> str:
@@ -59,28 +39,35 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def build(listener: socket.socket) -> BaseWSGIServer:
+def serve(listener: socket.socket, *, log_requests: bool, on_ready: Callable[[], object]) -> None:
+    """Returns after Ctrl-C or SIGTERM."""
+    chosen = _settings_for(listener) | {"LOG_EVERY_REQUEST": log_requests}
+    children.get_ready(chosen)
+    with SlowProcess(chosen) as slow, children.worker():
+        config = uvicorn.Config(
+            Gateway(slow),
+            interface="asgi3",
+            loop="asyncio",
+            http="h11",  # The other parser takes headers of any size.
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            limit_concurrency=MAX_CONNECTIONS,
+            timeout_keep_alive=IDLE_SECONDS,
+            timeout_graceful_shutdown=STOPPING_SECONDS,
+        )
+        on_ready()
+        connection.close()
+        uvicorn.Server(config).run([listener])
+
+
+def _settings_for(listener: socket.socket) -> dict[str, object]:
+    # Browsers send a host's cookies to all its ports. The servers of one site share a key and a database.
+    site = salted_hmac("cookie", str(connection.settings_dict["NAME"]), algorithm="sha256").hexdigest()
+    chosen: dict[str, object] = {"SESSION_COOKIE_NAME": f"sessionid-{site[:8]}"}
     if not settings.SITE_URL and listener.getsockname()[0] not in ("127.0.0.1", "::1"):
-        # People on the network may know this machine by any name or address.
-        settings.ALLOWED_HOSTS = ["*"]
-    behind_proxy: dict[str, Any] = {}
-    if settings.SITE_URL:
-        behind_proxy = {
-            "url_scheme": settings.SITE_URL.scheme,
-            "trusted_proxy": os.environ.get("BLOCKMARK_PROXY") or "127.0.0.1",
-            "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
-        }
-    server = create_server(
-        application(),
-        sockets=[listener],
-        threads=THREADS,
-        connection_limit=MAX_CONNECTIONS,
-        asyncore_use_poll=True,
-        max_request_body_size=limits.UPLOAD_BYTES,
-        recv_bytes=1 << 18,
-        ident="Blockmark",
-        **behind_proxy,
-    )
-    assert isinstance(server, BaseWSGIServer)  # As there is one socket.
-    server.channel_class = spooling.Channel
-    return server
+        chosen["ALLOWED_HOSTS"] = ["*"]  # People on the network may know this machine by any name or address.
+    return chosen

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from http import HTTPStatus
 from typing import TypeAlias
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponseBase
 from django.middleware.common import CommonMiddleware
 from django.middleware.gzip import GZipMiddleware
@@ -21,25 +22,23 @@ logger = logging.getLogger("blockmark.requests")
 
 
 def log_requests(get_response: Handler) -> Handler:
-    """Failed and slow requests are always logged, and the rest on demand."""
-
     def middleware(request: HttpRequest) -> HttpResponseBase:
         start = time.perf_counter()
         response = get_response(request)
-        seconds = time.perf_counter() - start
-        notable = response.status_code >= HTTPStatus.BAD_REQUEST or seconds > SLOW_SECONDS
-        logger.log(
-            logging.INFO if notable else logging.DEBUG,
-            "%s %s %s %d %.0f ms",
-            request.META.get("REMOTE_ADDR"),
-            request.method,
-            escape_uri_path(request.path),
-            response.status_code,
-            seconds * 1000,
-        )
+        log_request(request, response, start)
         return response
 
     return middleware
+
+
+def log_request(request: HttpRequest, response: HttpResponseBase, start: float) -> None:
+    """Failed and slow requests are always logged, and the rest on demand."""
+    seconds = time.perf_counter() - start
+    if response.status_code >= HTTPStatus.BAD_REQUEST or seconds > SLOW_SECONDS or settings.LOG_EVERY_REQUEST:
+        address, path = request.META.get("REMOTE_ADDR"), escape_uri_path(request.path)
+        logger.info(
+            "%s %s %s %d %.0f ms", address, request.method, path, response.status_code, seconds * 1000
+        )
 
 
 def screen_requests(get_response: Handler) -> Handler:

@@ -2,7 +2,6 @@
 
 import errno
 import gzip
-import logging
 import sqlite3
 from unittest import mock
 
@@ -121,10 +120,10 @@ def test_static_files_are_kept_for_good_under_an_address_that_changes_with_them(
     assert environment.static_url(tmp_path) != before
 
 
-def test_one_time_links_stay_out_of_the_log(manager, client, caplog):
+def test_one_time_links_stay_out_of_the_log(manager, client, caplog, settings):
     invitation = manager.post("/api/v1/datasets/signs/invitations/", {"role": "annotator"}).json()["link"]
     caplog.handler.setFormatter(logs.Formatter())
-    caplog.set_level(logging.DEBUG, "blockmark.requests")
+    settings.LOG_EVERY_REQUEST = True
     for link in links.set_up_path(), links.password_path(manager.user), invitation:
         client.get(link)
         assert link.split("/")[-2] not in caplog.text

@@ -13,12 +13,12 @@ from django.core.management import call_command
 
 from annotator.errors import Refusal
 from annotator.images.picture_files import original_name
+from annotator.locks import file_lock
 from annotator.models import Change, Dataset, Image
 from benchmarks.crowd import Crowd
 from benchmarks.server import Server
 from blockmark.accounts.tokens import create_token
-from blockmark.backup import archive, tables, writing
-from blockmark.backup.restoring import restore_backup
+from blockmark.backup import archive, restoring, tables, writing
 from blockmark.backup.writing import write_backup
 from scoring.models import Report
 from tests.factories import add_image, add_submission, add_truth, box
@@ -43,8 +43,13 @@ def study(transactional_db, settings, tmp_path, dataset, manager):
 @pytest.fixture
 def backup(study, tmp_path):
     path = tmp_path / "site.zip"
-    assert write_backup(path) == []
+    write_backup(path)
     return path
+
+
+def restore_backup(path):
+    with archive.verified(path) as opened:
+        restoring.restore_backup(*opened)
 
 
 def rows():
@@ -122,7 +127,7 @@ def test_a_restore_that_fails_midway_leaves_nothing(backup, monkeypatch):
     assert files() == {}
 
 
-@pytest.mark.parametrize("later", [{"format": 2}, {"migrations": [["annotator", "9999_later"]]}])
+@pytest.mark.parametrize("later", [{"format": 3}, {"migrations": [["annotator", "9999_later"]]}])
 def test_a_backup_from_a_later_release_asks_for_an_upgrade(backup, later):
     wipe()
     rewrite(backup, lambda _, manifest: manifest.update(later))
@@ -152,10 +157,46 @@ def test_a_backup_replaces_only_another_backup(backup, tmp_path):
     assert thesis.read_text() == "Years of work"
 
 
-def test_a_file_that_the_storage_has_lost_is_named_and_the_rest_is_kept(study, tmp_path):
-    lost = original_name(Image.objects.get(name="b.png").sha256)
+def test_a_backup_that_lacks_a_file_fails_and_replaces_nothing_unless_that_is_allowed(backup):
+    lost, before = original_name(Image.objects.get(name="b.png").sha256), backup.read_bytes()
     default_storage.delete(lost)
-    assert write_backup(tmp_path / "site.zip") == [lost]
+    with pytest.raises(Refusal, match=f"lacks 1 file of the site, such as {lost}"):
+        write_backup(backup)
+    assert backup.read_bytes() == before
+    assert write_backup(backup, allow_missing=True)[1] == [lost]
+
+
+def test_a_site_with_no_datasets_does_not_replace_a_backup_that_has_some(backup):
+    before = backup.read_bytes()
+    wipe()
+    with pytest.raises(Refusal, match="holds datasets and this site has none"):
+        write_backup(backup)
+    assert backup.read_bytes() == before
+
+
+@pytest.mark.parametrize("archive_format", [1, 2])
+def test_a_deleted_images_id_is_not_given_again_after_a_restore(study, dataset, tmp_path, archive_format):
+    blocks = {"c.png": [box(1, 1, 50, 20)]}
+    deleted = add_image(dataset, "c.png").pk
+    add_submission(dataset, "mser", blocks)
+    Image.objects.filter(pk=deleted).delete()
+    write_backup(backup := tmp_path / "site.zip")
+    if archive_format == 1:
+        rewrite(backup, lambda _, manifest: manifest.update(format=1, last_ids=None))
+    wipe()
+    restore_backup(backup)
+    assert add_image(dataset, "c.png").pk > deleted
+    assert add_submission(dataset, "mser", blocks).detections.count() == 1
+
+
+def test_what_killed_backups_left_is_cleared_away_but_not_the_draft_of_a_running_one(study, tmp_path):
+    folder = tmp_path / "backups"
+    for name in ".a.blockmark-partial", ".b.blockmark-partial", ".site.zip-x7k2":
+        (folder / name).mkdir(parents=True)
+        (folder / name / "draft").write_bytes(b"PK")
+    with file_lock(folder / ".b.blockmark-partial/lock"):
+        write_backup(folder / "site.zip")
+    assert {path.name for path in folder.iterdir()} == {".b.blockmark-partial", "site.zip"}
 
 
 def test_an_image_deleted_during_the_backup_is_not_left_without_its_file(study, tmp_path, monkeypatch):
@@ -166,7 +207,7 @@ def test_an_image_deleted_during_the_backup_is_not_left_without_its_file(study, 
         return add_files(*arguments)
 
     monkeypatch.setattr(writing, "_add_files", delete_first)
-    assert write_backup(tmp_path / "site.zip") == []
+    write_backup(tmp_path / "site.zip")
     wipe()
     restore_backup(tmp_path / "site.zip")
     assert (Image.objects.count(), User.objects.count()) == (1, 1)

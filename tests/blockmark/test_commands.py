@@ -13,14 +13,15 @@ import requests
 from annotator import __version__
 from benchmarks.server import Server
 from benchmarks.services import free_ports
-from blockmark.environment import journal_mode
 
 HTTPS = {"BLOCKMARK_URL": "https://blockmark.example.org"}
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    return Server(tmp_path_factory.mktemp("site"))
+    site = Server(tmp_path_factory.mktemp("site"))
+    site.run("user", "ada")
+    return site
 
 
 def failure(result):
@@ -137,32 +138,3 @@ def test_behind_https_the_deployment_checks_pass_and_links_and_cookies_are_secur
     assert "Strict-Transport-Security" in page.headers
     assert "https://blockmark.example.org/set-up/" in site.log.read_text()
     assert "::2 GET /missing/ 404" in site.log.read_text()
-
-
-@pytest.mark.parametrize(
-    ("version", "mode"),
-    [
-        *((version, "TRUNCATE") for version in [(3, 40, 1), (3, 44, 5), (3, 45, 0), (3, 50, 6), (3, 51, 2)]),
-        *((version, "WAL") for version in [(3, 44, 6), (3, 50, 7), (3, 51, 3), (3, 52, 0)]),
-    ],
-)
-def test_the_write_ahead_log_is_used_only_where_its_race_is_mended(version, mode):
-    assert journal_mode(version) == mode
-
-
-def test_an_upload_past_the_limit_is_refused_before_it_is_sent(site):
-    with site, socket.create_connection(("127.0.0.1", site.port), timeout=30) as client:
-        client.sendall(
-            b"POST /api/v1/datasets/ HTTP/1.1\r\nContent-Length: 9999999999\r\nExpect: 100-continue\r\n\r\n"
-        )
-        answer = client.makefile().read()
-    assert answer.startswith("HTTP/1.1 413")
-    assert "One upload may be 4 GB" in answer
-
-
-def test_the_answer_to_head_has_no_body_to_spoil_the_next_one(site):
-    with site, socket.create_connection(("127.0.0.1", site.port)) as connection:
-        connection.sendall(b"HEAD /sign-in/ HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")
-        headers, _, body = connection.makefile("rb").read().partition(b"\r\n\r\n")
-    assert headers.startswith(b"HTTP/1.1 200")
-    assert body == b""

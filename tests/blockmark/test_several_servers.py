@@ -10,7 +10,7 @@ from PIL import Image
 
 from benchmarks.crowd import DATASET, Crowd
 from benchmarks.server import Server
-from benchmarks.services import bucket, free_ports, postgresql
+from benchmarks.services import bucket, free_ports, keys_in, postgresql
 
 pytestmark = pytest.mark.services
 
@@ -52,19 +52,20 @@ def test_a_login_and_an_image_made_on_one_work_on_the_other_and_neither_keeps_st
     for url in image["url"], image["thumbnail_url"]:
         picture = browser.get(b.url + url, allow_redirects=False)
         assert Image.open(io.BytesIO(picture.content)).width > 0
-    in_bucket = f"{storage['BLOCKMARK_S3_ENDPOINT']}/blockmark/images/{image['sha256'][:2]}/{image['sha256']}"
-    assert requests.get(in_bucket).status_code == 403
-    assert {path.name for site in (a, b) for path in site.home.iterdir()} == {"lock"}
+    [key] = (key for key in keys_in(storage) if "/images/" in key)
+    assert requests.get(f"{storage['BLOCKMARK_S3_ENDPOINT']}/blockmark/{key}").status_code == 403
+    assert not [path for site in (a, b) for path in site.home.iterdir()]
 
 
 def test_a_database_restart_gives_a_clear_error_and_then_passes(pair):
     a, _, database = pair
     [client] = a.accounts("anna")
     assert client.get(f"{a.api}me/").ok
+    browser = a.browser("anna")
     database.crash()
     assert "database cannot be reached" in client.get(f"{a.api}me/").json()["detail"]
     assert client.get(f"{a.url}/health/").status_code == 503
-    page = requests.get(f"{a.url}/account/", cookies={"sessionid": "a" * 32})
+    page = browser.get(f"{a.url}/account/")
     assert (page.status_code, "Unavailable for now" in page.text) == (503, True)
     database.start()
     assert all(client.get(f"{a.api}me/").ok for _ in range(20))

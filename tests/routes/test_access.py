@@ -17,10 +17,10 @@ from rest_framework.test import APIClient
 from annotator.models import Dataset, Role
 from tests.factories import add_image, add_submission, add_truth, box
 from tests.people import client_for, make_user
-from tests.routes import accounts, datasets, judging, results, uploads
+from tests.routes import accounts, datasets, jobs, judging, results, uploads
 from tests.routes.decisions import ANYONE, LINK_HOLDERS, PUBLIC, Decision
 
-PARTS = [accounts, datasets, judging, results, uploads]
+PARTS = [accounts, datasets, jobs, judging, results, uploads]
 DECISIONS = {
     route: {method: decision for methods, decision in decisions.items() for method in methods.split()}
     for part in PARTS
@@ -149,6 +149,8 @@ def test_a_manager_reaches_nothing_of_another_dataset_through_their_own(argument
     calls = [
         (method, route, outcome(client, method, route, arguments)) for method in METHODS for route in owned
     ]
+    # Opening an address that only takes a form leads to the page above it, and reads nothing.
+    calls = [call for call in calls if call[0] in DECISIONS[call[1]] or call[2] != 302]
     assert [call for call in calls if call[2] not in (404, 405)] == []
 
 

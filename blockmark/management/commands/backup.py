@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from blockmark import opening
 from blockmark.backup.writing import write_backup
 from blockmark.commands import DatabaseCommand
 
@@ -12,8 +13,11 @@ class Command(DatabaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", metavar="FILE", type=Path)
+        parser.add_argument("--allow-missing", action="store_true", help="even if the storage has lost files")
 
-    def handle(self, file: Path, **_: Any) -> str:
-        for name in write_backup(file):
+    def handle(self, file: Path, allow_missing: bool, **_: Any) -> str:
+        holdings, missing = write_backup(file, allow_missing=allow_missing)
+        for name in missing:
             self.stderr.write(f"{name} is missing from the site's storage, and so from the backup.")
-        return f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB)."
+        size = f"{file.stat().st_size / 1e6:,.1f} MB"
+        return f"Wrote {file} ({size}) from {opening.describe_site()}.\nIt holds {holdings}."

@@ -3,15 +3,24 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from blockmark import opening
+from blockmark.backup import archive
+from blockmark.backup.holdings import describe_holdings
 from blockmark.backup.restoring import restore_backup
-from blockmark.commands import DatabaseCommand
+from blockmark.commands import Command as BaseCommand
 
 
-class Command(DatabaseCommand):
+class Command(BaseCommand):
     help = "Read a backup into a site that has no accounts or datasets."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", metavar="FILE", type=Path)
 
     def handle(self, file: Path, **_: Any) -> str:
-        return f"Restored the site as it was on {restore_backup(file).created_at:%Y-%m-%d at %H:%M} UTC."
+        with archive.verified(file) as (zipped, manifest):
+            opening.open_site(create=True)  # Only now, so that a wrong file leaves no empty site behind.
+            restore_backup(zipped, manifest)
+        moment = f"{manifest.created_at:%Y-%m-%d at %H:%M} UTC"
+        return (
+            f"Restored the backup of {moment} to {opening.describe_site()}.\nIt holds {describe_holdings()}."
+        )

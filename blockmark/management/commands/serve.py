@@ -1,22 +1,17 @@
-import gc
-import logging
 import signal
 import sys
-import tempfile
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from django.conf import settings
 from django.core.management import CommandParser, call_command
-from django.db import OperationalError, connection
-from django.urls import reverse
+from django.db import OperationalError
 
-from blockmark import database
+from annotator.transactions import empty_sqlite_log
+from blockmark import database, opening
 from blockmark.accounts import links
 from blockmark.commands import DatabaseCommand
-from blockmark.idle import IdleWorker
 from blockmark.server import application
-from blockmark.upkeep import Upkeep
 
 
 class Command(DatabaseCommand):
@@ -29,7 +24,6 @@ class Command(DatabaseCommand):
         parser.add_argument("--log-requests", action="store_true", help="not only failed and slow ones")
 
     def handle(self, demo: bool, host: str, port: int, log_requests: bool, **_: Any) -> None:
-        application.share_memory_between_threads()
         with application.listen(host, port) as listener:
             if demo:
                 from blockmark.demo import create_demo
@@ -38,16 +32,14 @@ class Command(DatabaseCommand):
                     create_demo()
             with suppress(OperationalError):  # A full disk must not keep the site from starting.
                 call_command("clearsessions")
-            if log_requests:
-                logging.getLogger("blockmark.requests").setLevel(logging.DEBUG)
-            site = application.build(listener)
-            _warm_up()
             for stop in signal.SIGINT, signal.SIGTERM:
                 signal.signal(stop, lambda *_: sys.exit())
-            self._announce(application.address_of(listener))
-            connection.close()
-            with IdleWorker(Upkeep()):
-                site.run()
+            announce = partial(self._announce, application.address_of(listener))
+            try:
+                application.serve(listener, log_requests=log_requests, on_ready=announce)
+            finally:
+                with suppress(OperationalError):
+                    empty_sqlite_log()  # So that the database is one file, fit to be copied.
 
     def _announce(self, listening_at: str) -> None:
         links.remember_address(listening_at)
@@ -57,14 +49,7 @@ class Command(DatabaseCommand):
             lines.append(f"For its proxy, it is listening on {listening_at}/")
         if path := links.set_up_path():
             lines.append(f"Create the administrator with this one-time link: {address}{path}")
-        lines.append(f"The data folder is {settings.HOME}. Ctrl-C stops the server.")
+        lines.append(f"This is {opening.describe_site()}.")
+        lines.append("Ctrl-C stops the server.")
         self.stdout.write("\n".join(lines))
         self.stdout.flush()
-
-
-def _warm_up() -> None:
-    """Do now what the first request would have to wait for."""
-    reverse("sign-in")  # Imports every view.
-    str(settings.SECRET_KEY)
-    tempfile.gettempdir()  # Found by writing to it, which a full disk would not allow later.
-    gc.freeze()  # What is loaded by now stays, so the collector need not go through it again.

@@ -1,0 +1,106 @@
+"""One process's work on one job: its progress, its failure and its end."""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from django.core.files.storage import default_storage
+from django.db import Error
+from django.db.models import F
+from django.utils import timezone
+
+from annotator import locks
+from annotator.errors import Refusal
+from annotator.jobs.kinds import Progress, Steps, all_kinds
+from annotator.jobs.models import UNFINISHED, Job
+from annotator.web.outages import outage
+
+REPORT_SECONDS = 1
+MAX_ATTEMPTS = 3
+
+logger = logging.getLogger(__name__)
+
+
+class Run:
+    def __init__(self, job: Job) -> None:
+        self.job, self.kind = job, all_kinds()[job.kind]
+        self.row = Job.objects.filter(pk=job.pk)
+        self._work: Steps | None = None
+        self._progress = Progress(job.done, job.total)
+
+    def advance(self, seconds: float, show: Callable[[Progress], object] = lambda _: None) -> bool:
+        """Work for about so long, with the job's lock held. Returns whether the job has ended.
+
+        An outage is raised and fails nothing: workers try the job again until it is over.
+        """
+        try:
+            if self._work_for(seconds, show):
+                return False
+        except Exception as error:
+            self.close()
+            if cause := outage(error):
+                with suppress(Error):
+                    self._record(problem=f"{cause} The job goes on once that is over.", attempts=0)
+                raise
+            self._fail(error)
+        self.close()
+        self._end()
+        return True
+
+    def close(self) -> None:
+        if self._work is not None:
+            self._work.close()
+
+    def _work_for(self, seconds: float, show: Callable[[Progress], object]) -> bool:
+        """Returns whether there is more to do."""
+        if not self._record(state=Job.State.RUNNING, attempts=F("attempts") + 1):
+            return False
+        if self.row.filter(attempts__gt=MAX_ATTEMPTS).exists():
+            raise Refusal("The worker died each time that it tried this job. It may have run out of memory.")
+        self._work = self._work or self.kind.run(self.job)
+        began = reported = time.monotonic()
+        for progress in self._work:
+            self._progress = progress
+            show(progress)
+            now = time.monotonic()
+            if now - began >= seconds:
+                return self._report(in_step=False)
+            if now - reported >= REPORT_SECONDS:
+                reported = now
+                if not self._report(in_step=True):
+                    return False
+        self._record(**self._progress._asdict(), state=Job.State.DONE, problem="")
+        return False
+
+    def _report(self, *, in_step: bool) -> bool:
+        # Earlier deaths are forgiven once it is further than it was when this process took it up.
+        is_further = self._progress.done > self.job.done
+        attempts = int(in_step) if is_further else F("attempts") - int(not in_step)
+        return self._record(**self._progress._asdict(), problem="", attempts=attempts)
+
+    def _record(self, **fields: object) -> bool:
+        """False if it has been cancelled or deleted."""
+        return bool(self.row.filter(state__in=UNFINISHED).update(**fields))
+
+    def _fail(self, error: Exception) -> None:
+        is_fault = not isinstance(error, Refusal)
+        problem = (
+            "This is a fault in Blockmark. The worker's log has the details." if is_fault else str(error)
+        )
+        # Whatever a job meets once its dataset has been deleted is no fault.
+        if self._record(state=Job.State.FAILED, problem=problem) and is_fault:
+            logger.error("The job %s of %s failed.", self.job.kind, self.job.dataset.slug, exc_info=error)
+
+    def _end(self) -> None:
+        if self.row.exclude(state=Job.State.DONE).exists():
+            try:
+                self.kind.clean_up(self.job)
+            except Exception as error:
+                if outage(error):
+                    raise
+                logger.exception("The job %s of %s could not clean up.", self.job.kind, self.job.dataset.slug)
+        if self.job.file.name:
+            default_storage.delete(self.job.file.name)
+        self.row.update(ended_at=timezone.now(), file="", task_id="")
+        locks.forget(self.job.lock_name)

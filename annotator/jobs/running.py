@@ -1,0 +1,139 @@
+"""Starting and cancelling jobs, and doing them: a step at a time in a worker, or at once in a command."""
+
+import hashlib
+import secrets
+from collections.abc import Callable, Mapping
+from math import inf
+from typing import Any
+
+import msgspec
+from django.contrib.auth.models import User
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django_tasks import TaskContext, task
+from tqdm import tqdm
+
+from annotator import locks
+from annotator.errors import Conflict, Refusal
+from annotator.jobs.kinds import Kind, Progress, all_kinds
+from annotator.jobs.models import UNFINISHED, Job
+from annotator.jobs.run import Run
+from annotator.models import Dataset
+from annotator.transactions import writing
+
+STEP_SECONDS = 2
+
+# The jobs that this process has begun, by the task that is to go on with each.
+_paused: dict[str, Run] = {}
+
+
+def start(
+    kind: Kind,
+    dataset: Dataset,
+    arguments: Mapping[str, Any] | None = None,
+    *,
+    title: str = "",
+    file: "File[bytes] | None" = None,
+    by: User | None = None,
+    automatic: bool = False,
+) -> Job:
+    """Put a job in the queue, or return the same one if it is there already.
+
+    `file` is kept in storage as `job.file` until the job ends. A job with a file is like no other.
+    """
+    job = Job(dataset=dataset, kind=kind.name, arguments=dict(arguments or {}), automatic=automatic)
+    job.title, job.created_by = (title or kind.title)[:200], by
+    name = job.file = "" if file is None else default_storage.save(f"jobs/{secrets.token_hex(16)}", file)
+    job.key = hashlib.sha256(msgspec.json.encode([job.kind, job.arguments, name], order="sorted")).hexdigest()
+    try:
+        return _add(job)
+    except BaseException:
+        if name:
+            default_storage.delete(name)
+        raise
+
+
+def _add(job: Job) -> Job:
+    with writing(job.dataset, changes_scores=False):
+        same = job.dataset.jobs.filter(key=job.key)
+        if earlier := same.filter(ended_at=None).first():
+            if earlier.state not in UNFINISHED:
+                raise Conflict("The same job is still being stopped. Try again in a moment.")
+            return earlier
+        same.delete()
+        job.save()
+        enqueue(job)
+    return job
+
+
+def cancel(job: Job) -> None:
+    """It stops within a step, and takes back its work. One that has finished stays as it is."""
+    with transaction.atomic():
+        if Job.objects.filter(pk=job.pk, state__in=UNFINISHED).update(state=Job.State.CANCELLED, problem=""):
+            job.refresh_from_db()
+            enqueue(job)
+
+
+@transaction.atomic
+def enqueue(job: Job) -> None:
+    """Queue its next step. Any step that was queued before will do nothing."""
+    # Jobs that are more urgent may go on for hours, and must not keep a cancelled one from ending.
+    priority = all_kinds()[job.kind].priority if job.state in UNFINISHED else 100
+    job.task_id = step.using(priority=priority).enqueue(job.pk).id
+    Job.objects.filter(pk=job.pk).update(task_id=job.task_id)
+
+
+@task(takes_context=True)
+def step(context: TaskContext, job_id: int) -> None:
+    """Work on a job for a moment, and queue it again, so that others get their turn."""
+    task_id = context.task_result.id
+    _drop_paused_elsewhere()
+    wanted = Job.objects.filter(pk=job_id, task_id=task_id, ended_at=None).select_related("dataset")
+    if not (job := wanted.first()):
+        return
+    with locks.lock(job.lock_name, wait=False) as held:
+        if not (held and wanted.exists()):
+            return
+        run = _paused.pop(task_id, None) or Run(job)
+        if run.advance(STEP_SECONDS):
+            return
+    enqueue(job)
+    _paused[job.task_id] = run
+
+
+def _drop_paused_elsewhere() -> None:
+    """Let go of the jobs that another process has taken over, or that were cancelled or deleted."""
+    current = Job.objects.filter(task_id__in=list(_paused)).values_list("task_id", flat=True)
+    for task_id in _paused.keys() - set(current):
+        _paused.pop(task_id).close()
+
+
+def run_here(job: Job, seconds: float = inf, show: Callable[[Progress], object] = lambda _: None) -> None:
+    """Do a job in this process, taking it over from any worker. After `seconds`, workers get the rest."""
+    with locks.lock(job.lock_name):
+        if Job.objects.filter(pk=job.pk, ended_at=None).update(task_id=""):
+            job.refresh_from_db()
+            if not Run(job).advance(seconds, show):
+                enqueue(job)
+
+
+def run_with_bar(job: Job) -> None:
+    """For a command. It raises the job's failure, and Ctrl-C cancels the job."""
+    with tqdm(desc=job.title, unit="", disable=None, leave=False) as bar:
+
+        def show(progress: Progress) -> None:
+            bar.total = progress.total
+            bar.update(progress.done - bar.n)
+
+        try:
+            run_here(job, show=show)
+        except KeyboardInterrupt:
+            cancel(job)
+            run_here(job)
+            raise
+    match Job.objects.filter(pk=job.pk).values_list("state", "problem").first():
+        case (Job.State.FAILED, problem):
+            raise Refusal(problem)
+        case (Job.State.CANCELLED, _) | None:
+            raise Refusal("Somebody cancelled the job.")

@@ -1,0 +1,132 @@
+"""The process that answers slow requests. Each of its threads has a pipe to the first process."""
+
+import io
+import logging
+import multiprocessing
+import shutil
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from queue import LifoQueue
+from typing import IO, Any, Self
+from wsgiref.types import WSGIEnvironment
+
+from blockmark.server import answers, children, lanes
+from blockmark.server.answers import CHUNK_BYTES, Answer
+
+logger = logging.getLogger(__name__)
+
+
+class Died(Exception):
+    """The process ended before it had answered."""
+
+
+class SlowProcess:
+    """The first process's end. If the other dies, the next request starts it again."""
+
+    def __init__(self, settings: Mapping[str, object]) -> None:
+        self._settings, self._lock, self._stopped = settings, threading.Lock(), False
+
+    def __enter__(self) -> Self:
+        self._start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._stopped = True
+            children.stop(self._process)
+
+    def answer(self, environ: WSGIEnvironment) -> Answer:
+        """For as many threads at once as the slow lanes have."""
+        process, pipes = self._running()
+        pipe, body = pipes.get(), answers.spool()
+        try:
+            try:
+                pipe.send({name: value for name, value in environ.items() if name != "wsgi.input"})
+                _send_file(pipe, environ["wsgi.input"])
+                status, headers = pipe.recv()
+            except Exception as error:
+                process.kill()  # It is nearly sure to be dead. If not, this answer must reach nobody else.
+                raise Died from error
+            with _ReceivedFile(pipe) as received:
+                shutil.copyfileobj(received, body, CHUNK_BYTES)
+        except (EOFError, ConnectionError) as error:
+            raise Died from error
+        finally:
+            pipes.put(pipe)
+        body.seek(0)
+        return Answer(status, headers, body)
+
+    def _running(self) -> "tuple[BaseProcess, LifoQueue[Connection]]":
+        with self._lock:
+            if not self._process.is_alive() and not self._stopped:
+                logger.warning("The process for slow requests ended with status %s.", self._process.exitcode)
+                self._start()
+            return self._process, self._pipes
+
+    def _start(self) -> None:
+        pairs = [multiprocessing.Pipe() for _ in range(lanes.SLOW_THREADS)]
+        self._process = children.spawn(f"{__name__}:serve", self._settings, [far for _, far in pairs])
+        # The last one used is the next, so a quiet site keeps few connections to its database.
+        self._pipes: LifoQueue[Connection] = LifoQueue()
+        for near, far in pairs:
+            far.close()
+            self._pipes.put(near)
+
+
+def serve(settings: Mapping[str, object], pipes: list[Connection]) -> None:
+    """The other end. It ends as soon as one of its threads does."""
+    children.get_ready(settings)
+    failed = threading.Event()
+
+    def answer_all(pipe: Connection) -> None:
+        try:
+            with suppress(EOFError, ConnectionError):
+                while True:
+                    _answer_next(pipe)
+        finally:
+            failed.set()
+
+    for pipe in pipes:
+        threading.Thread(target=answer_all, args=[pipe], daemon=True).start()
+    failed.wait()
+
+
+def _answer_next(pipe: Connection) -> None:
+    environ = pipe.recv()
+    with io.BufferedReader(_ReceivedFile(pipe)) as body:
+        answer = answers.answer(environ | {"wsgi.input": body})
+    pipe.send((answer.status, answer.headers))
+    with answer.body:
+        _send_file(pipe, answer.body)
+
+
+def _send_file(pipe: Connection, file: IO[bytes]) -> None:
+    """A message for each chunk, and an empty one at the end."""
+    while chunk := file.read(CHUNK_BYTES):
+        pipe.send_bytes(chunk)
+    pipe.send_bytes(b"")
+
+
+class _ReceivedFile(io.RawIOBase):
+    """Reads what `_send_file` sends. Closing it passes over the rest, which leaves the pipe fit for use."""
+
+    def __init__(self, pipe: Connection) -> None:
+        self._chunks, self._chunk = iter(pipe.recv_bytes, b""), io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if not (count := self._chunk.readinto(buffer)):
+            self._chunk = io.BytesIO(next(self._chunks, b""))
+            count = self._chunk.readinto(buffer)
+        return count
+
+    def close(self) -> None:
+        chunks, self._chunks = self._chunks, iter(())
+        for _ in chunks:
+            pass
+        super().close()

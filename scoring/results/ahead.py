@@ -1,0 +1,47 @@
+"""The job that counts and summarises ahead of readers. No result depends on it: readers catch up as well."""
+
+from annotator.batches import chunks
+from annotator.jobs.kinds import Kind, Progress, Steps
+from annotator.jobs.models import Job
+from annotator.judging import summaries
+from annotator.models import Dataset
+from scoring.models import StoredCounts
+from scoring.protocols import PROTOCOLS
+from scoring.results.counts import current_counts
+from scoring.results.leaderboard import current_submissions, protocol_to_show
+from scoring.results.scope import Scope
+
+_ROWS_AT_ONCE = 50_000  # Submissions times images.
+_SUMMARISING_SECONDS = 0.5
+
+
+def count_ahead(job: Job) -> Steps:
+    """Progress is in images: each counts once for each submission and protocol, and once for its summary."""
+    dataset = job.dataset
+    submissions, protocols = current_submissions(dataset), protocols_in_use(dataset)
+    images = dataset.images.count()
+    done, total = 0, images * (len(submissions) * len(protocols) + 1)
+    for name in protocols:
+        scope = Scope.of(dataset, PROTOCOLS[name])
+        for some in chunks(submissions, max(1, _ROWS_AT_ONCE // max(images, 1))):
+            done += images * len(list(current_counts(scope, some)))
+            yield Progress(done, total)
+    while left := summaries.catch_up(dataset, dataset.images.all(), _SUMMARISING_SECONDS):
+        yield Progress(max(total - left, done), total)
+    yield Progress(total, total)
+
+
+def protocols_in_use(dataset: Dataset) -> list[str]:
+    """The one that the leaderboard opens with, and then those that somebody has asked for."""
+    stored = StoredCounts.objects.filter(submission__method__dataset=dataset)
+    asked = set(stored.values_list("protocol", flat=True).distinct())
+    first = protocol_to_show(dataset)
+    return [first, *(name for name in PROTOCOLS if name in asked and name != first)]
+
+
+COUNTING = Kind(
+    "counting",
+    "Counting ahead",
+    count_ahead,
+    after_change=lambda dataset: dataset.methods.exists(),
+)
