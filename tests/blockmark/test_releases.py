@@ -1,16 +1,23 @@
 """What a release stored must open in every later one.
 
-`releases/` holds a backup of one small simulated study from each release that changed what is stored.
-Restoring one fills that release's tables and migrates them. Never make these files again; add new ones.
+`releases/` holds small simulated studies from each release that changed what is stored: a backup alone, or a
+backup, the data folder and what that release's API answered. Never make these files again; add new ones.
 """
 
+import csv
+import json
+import shutil
 from pathlib import Path
 
 import pytest
 
 from benchmarks.server import Server, token_client
+from benchmarks.services import postgresql
+from tests.factories import picture_bytes
 
-BACKUPS = sorted(Path(__file__).with_name("releases").glob("*.zip"))
+RELEASES = Path(__file__).with_name("releases")
+BACKUPS = sorted(RELEASES.glob("*.zip"))
+PANEL = RELEASES / "0.1.0-panel"
 
 
 @pytest.mark.parametrize("backup", BACKUPS, ids=lambda path: path.stem)
@@ -28,3 +35,56 @@ def test_a_study_from_an_earlier_release_keeps_its_images_verdicts_and_scores(ba
         rows = client.get(f"{api}leaderboard/").json()["results"]
     counts = {row["method"]: [row["counts"][name] for name in ("atb", "tdb", "fdb", "mdb")] for row in rows}
     assert counts == {"simulated": [4, 2, 1, 1], "again": [4, 1, 0, 1]}
+
+
+def like(expected, rows):
+    """The rows, with only the fields that the release had."""
+    return [{name: row[name] for name in expected[0]} for row in rows]
+
+
+def check_panel(site):
+    """It has truth, a panel of two, rulings, a replaced upload, a tally, an excluded and a deleted image."""
+    expected = json.loads((PANEL / "answers.json").read_text("utf-8"))
+    with site:
+        client, api = token_client(site.run("token", "simulated-manager")), f"{site.api}datasets/panel/"
+        for query, rows in expected["leaderboards"].items():
+            assert like(rows, client.get(f"{api}leaderboard/?{query}").json()["results"]) == rows, query
+        for name in "images", "submissions":
+            assert like(expected[name], client.get(f"{api}{name}/").json()["results"]) == expected[name]
+        assert client.get(f"{api}exports/outlines.json").json()["annotations"] == expected["outlines.json"]
+        verdicts = list(csv.DictReader(expected["verdicts.csv"]))
+        exported = csv.DictReader(
+            client.get(f"{api}exports/verdicts.csv").content.decode("utf-8-sig").splitlines()
+        )
+        assert sorted(like(verdicts, exported), key=str) == sorted(verdicts, key=str)
+
+        for submission in expected["submissions"]:
+            assert client.get(f"{api}submissions/{submission['id']}/original/").json()["images"]
+        client.post(f"{api}images/", files={"file": ("new.png", picture_bytes())})
+        images = {image["name"]: image for image in client.get(f"{api}images/").json()["results"]}
+        assert all(client.get(site.url + image["url"]).ok for image in images.values())
+        assert images["new.png"]["id"] > expected["deleted image"]
+
+
+def test_a_data_folder_of_the_first_release_opens_with_equal_scores_and_verdicts(tmp_path):
+    site = Server(tmp_path)
+    shutil.unpack_archive(PANEL / "folder.zip", site.home)
+    (site.home / "snapshot-x7k2").mkdir()
+    shutil.copy(site.home / "blockmark.sqlite3", site.home / "snapshot-x7k2/database")
+    check_panel(site)
+    assert not list(site.home.glob("snapshot-*"))
+    assert "No other site" in site.run("storage")
+
+
+def test_a_backup_of_the_first_release_opens_with_equal_scores_and_verdicts(tmp_path):
+    site = Server(tmp_path)
+    assert "3 accounts, 1 dataset, 7 images, 3 submissions" in site.run("restore", PANEL / "backup.zip")
+    check_panel(site)
+
+
+@pytest.mark.services
+def test_it_does_so_on_postgresql_too(tmp_path):
+    with postgresql() as database:
+        site = Server(tmp_path, environment=database.environment)
+        site.run("restore", PANEL / "backup.zip")
+        check_panel(site)
