@@ -3,6 +3,7 @@
 from axes.models import AccessFailureLog, AccessLog
 from django.contrib import admin, messages
 from django.contrib.auth import admin as auth_admin
+from django.contrib.auth import forms as auth_forms
 from django.contrib.auth.models import Group, User
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
@@ -11,6 +12,7 @@ from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse
 
 from blockmark.accounts import links
+from blockmark.accounts.forms import DistinctUsername
 from blockmark.models import Token
 
 admin.site.site_header = admin.site.site_title = "Blockmark"
@@ -19,7 +21,7 @@ admin.site.unregister([Group, User, AccessFailureLog, AccessLog])
 
 
 def to_sign_in(request: HttpRequest) -> HttpResponse:
-    """Stands in for the admin's own sign-in page, so that there is one door to guard."""
+    """Stands in for the admin's own sign-in page, so that there is only one to protect."""
     if request.user.is_authenticated:
         raise PermissionDenied("Only administrators manage accounts.")
     return redirect_to_login(request.GET.get("next", "/admin/"))
@@ -32,8 +34,17 @@ class TokenInline(admin.TabularInline[Token, User]):
     max_num = 0  # Tokens are revoked here, but only their owners make them.
 
 
+class AddAccountForm(DistinctUsername, auth_forms.AdminUserCreationForm[User]):
+    pass
+
+
+class ChangeAccountForm(DistinctUsername, auth_forms.UserChangeForm[User]):
+    pass
+
+
 @admin.register(User)
 class AccountAdmin(auth_admin.UserAdmin[User]):
+    add_form, form = AddAccountForm, ChangeAccountForm
     list_display = ["username", "is_superuser", "is_active", "last_login"]
     list_filter = ["is_superuser", "is_active"]
     fieldsets = ((None, {"fields": ["username", "password", "is_active", "is_superuser", "last_login"]}),)

@@ -45,6 +45,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "annotator.web.resending.handle_forms_once",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "blockmark.server.middleware.SlashForReads",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -52,6 +53,7 @@ MIDDLEWARE = [
     "blockmark.server.middleware.screen_requests",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "annotator.web.resending.lead_back_to_pages",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "blockmark.urls"

@@ -2,14 +2,13 @@
 
 from django.contrib.auth.models import User
 from django.shortcuts import get_object_or_404
-from django.urls import reverse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.access import Access
-from annotator.datasets import deleting, lifecycle, members
+from annotator.datasets import deleting, invitations, lifecycle, members
 from annotator.datasets.listing import datasets_for
 from annotator.errors import Refusal
 from annotator.models import Dataset, Image, Invitation, Membership, Role
@@ -43,10 +42,16 @@ class SettingsSerializer(serializers.ModelSerializer[Dataset]):
 
 class MemberSerializer(serializers.ModelSerializer[Membership]):
     username = serializers.CharField(source="user.username", read_only=True)
+    administrator = serializers.BooleanField(
+        source="user.is_superuser", read_only=True, help_text="Manages every dataset, whatever the role."
+    )
+    active = serializers.BooleanField(
+        source="user.is_active", read_only=True, help_text="False if the account is disabled."
+    )
 
     class Meta:
         model = Membership
-        fields = ["username", "role"]
+        fields = ["username", "role", "administrator", "active"]
 
 
 class InvitationSerializer(serializers.ModelSerializer[Invitation]):
@@ -110,8 +115,7 @@ class MemberListView(DatasetView):
     @extend_schema(responses=MemberSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """List the members."""
-        memberships = self.visit.dataset.memberships.select_related("user").order_by("user__username")
-        return paged(self, memberships, MemberSerializer)
+        return paged(self, members.members_of(self.visit.dataset), MemberSerializer)
 
 
 @extend_schema(tags=TAGS)
@@ -122,11 +126,12 @@ class MemberView(DatasetView):
     def put(self, request: Request, slug: str, username: str) -> Response:
         """Add an existing account to the dataset, or change its role."""
         role = Role(checked(MemberSerializer(data=request.data))["role"])
-        members.set_role(self.visit.dataset, members.account_named(username), role)
-        return Response({"username": username, "role": role.value})
+        user = members.account_named(username)
+        members.set_role(self.visit.dataset, user, role)
+        return Response(MemberSerializer(Membership(user=user, role=role)).data)
 
     def delete(self, request: Request, slug: str, username: str) -> Response:
-        """Remove a member. Their verdicts and submissions stay."""
+        """Remove a member. Their verdicts and submissions stay, and an administrator keeps full access."""
         members.set_role(self.visit.dataset, members.account_named(username), None)
         return Response(status=status.HTTP_204_NO_CONTENT)
 
@@ -139,7 +144,7 @@ class InvitationsView(DatasetView):
     def post(self, request: Request, slug: str) -> Response:
         """Make a link that admits one person, who need not have an account."""
         fields = {"note": ""} | checked(InvitationSerializer(data=request.data))
-        link = request.build_absolute_uri(reverse("join", args=[members.invite(self.visit, **fields)]))
+        link = invitations.invite(request, self.visit, **fields)
         return Response(fields | {"link": link}, status=status.HTTP_201_CREATED)
 
 

@@ -1,10 +1,12 @@
 """Forms for datasets and their members."""
 
 from django import forms
+from django.http import QueryDict
 from django.utils.text import slugify
 
 from annotator.datasets.lifecycle import SETTINGS
 from annotator.models import Dataset, Invitation, Role
+from annotator.web.forms import EditForm
 
 
 class NewDatasetForm(forms.ModelForm[Dataset]):
@@ -27,7 +29,7 @@ class NewDatasetForm(forms.ModelForm[Dataset]):
         return slug
 
 
-class SettingsForm(forms.ModelForm[Dataset]):
+class SettingsForm(EditForm, forms.ModelForm[Dataset]):
     class Meta:
         model = Dataset
         fields = SETTINGS
@@ -46,3 +48,12 @@ class InvitationForm(forms.ModelForm[Invitation]):
 class MemberForm(forms.Form):
     username = forms.CharField(max_length=150)
     role = forms.ChoiceField(choices=Role.choices)
+
+    def __init__(self, data: QueryDict | None = None) -> None:
+        super().__init__(data, auto_id="member_%s")  # The invitation's form is on the same page.
+
+
+class RoleForm(MemberForm):
+    """A row of the list of members. `shown` is the role that the page showed."""
+
+    shown = forms.ChoiceField(choices=Role.choices)

@@ -1,15 +1,16 @@
 """Pages for members and invitations."""
 
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
+from django.template.loader import render_to_string
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotator.access import Access, Visit
-from annotator.datasets import members
-from annotator.datasets.forms import InvitationForm, MemberForm
+from annotator.access import Access, Visit, role_of
+from annotator.datasets import invitations, members
+from annotator.datasets.forms import InvitationForm, MemberForm, RoleForm
 from annotator.errors import Refusal
 from annotator.models import Role
 from annotator.web.pages import dataset_page
@@ -18,39 +19,50 @@ from annotator.web.pages import dataset_page
 @dataset_page(Access.MANAGE)
 @never_cache
 def member_list(request: HttpRequest, visit: Visit) -> HttpResponse:
-    """Posting makes an invitation, whose link is in this answer and nowhere else."""
-    form, link = InvitationForm(request.POST or None), None
-    if form.is_valid():
-        secret = members.invite(visit, **form.cleaned_data)
-        form, link = InvitationForm(), request.build_absolute_uri(reverse("join", args=[secret]))
+    """Posting makes an invitation, whose link the next page shows once."""
+    form = InvitationForm(request.POST or None)
+    if not form.is_valid():
+        return _members_page(request, visit, invitation_form=form)
     context = {
-        "memberships": visit.dataset.memberships.select_related("user").order_by("user__username"),
-        "invitations": members.open_invitations().filter(dataset=visit.dataset),
-        "roles": Role.choices,
-        "invitation_form": form,
-        "member_form": MemberForm(auto_id="member_%s"),
-        "link": link,
-        "days": members.INVITATION.days,
+        "link": invitations.invite(request, visit, **form.cleaned_data),
+        "days": invitations.LIFETIME.days,
     }
-    return render(request, "datasets/members.html", context)
+    messages.success(request, render_to_string("datasets/new_invitation.html", context))
+    return redirect("members", visit.dataset.slug)
+
+
+@dataset_page(Access.MANAGE)
+@require_POST
+def add_member(request: HttpRequest, visit: Visit) -> HttpResponse:
+    form = MemberForm(request.POST)
+    if form.is_valid():
+        try:
+            user, role = members.account_named(form.cleaned_data["username"]), form.cleaned_data["role"]
+            members.add_member(visit.dataset, user, role)
+        except (Http404, Refusal) as refusal:
+            form.add_error("username", str(refusal))
+        else:
+            messages.success(request, f"{user} is added, as {role}.")
+            return redirect("members", visit.dataset.slug)
+    return _members_page(request, visit, member_form=form)
 
 
 @dataset_page(Access.MANAGE)
 @require_POST
 def change_member(request: HttpRequest, visit: Visit) -> HttpResponse:
-    form = MemberForm(request.POST)
+    form = RoleForm(request.POST)
     if not form.is_valid():
-        messages.error(request, "Give a username and a role.")
+        messages.error(request, "The page was out of date, so nothing was changed. Try again.")
         return redirect("members", visit.dataset.slug)
     role = None if "remove" in request.POST else form.cleaned_data["role"]
     try:
         user = members.account_named(form.cleaned_data["username"])
-        members.set_role(visit.dataset, user, role)
+        members.change_member(visit.dataset, user, role, shown=form.cleaned_data["shown"])
     except (Http404, Refusal) as refusal:
         messages.error(request, str(refusal))
     else:
-        messages.success(request, f"The role of {user} is now {role}." if role else f"{user} is removed.")
-        if user == visit.user and role != Role.MANAGER:
+        messages.success(request, _outcome(user, role))
+        if user == visit.user and role_of(user, role) != Role.MANAGER:
             return redirect("home")
     return redirect("members", visit.dataset.slug)
 
@@ -58,5 +70,25 @@ def change_member(request: HttpRequest, visit: Visit) -> HttpResponse:
 @dataset_page(Access.MANAGE)
 @require_POST
 def withdraw_invitation(request: HttpRequest, visit: Visit, invitation_id: int) -> HttpResponse:
-    visit.dataset.invitations.filter(pk=invitation_id).delete()
+    if invitations.withdraw(visit.dataset, invitation_id):
+        messages.success(request, "The invitation is withdrawn.")
+    else:
+        messages.warning(request, "That invitation had been used or withdrawn already. Check the list.")
     return redirect("members", visit.dataset.slug)
+
+
+def _members_page(request: HttpRequest, visit: Visit, **forms: object) -> HttpResponse:
+    context = {
+        "memberships": members.members_of(visit.dataset),
+        "invitations": invitations.open_invitations().filter(dataset=visit.dataset),
+        "roles": Role.choices,
+        "invitation_form": InvitationForm(),
+        "member_form": MemberForm(),
+    }
+    return render(request, "datasets/members.html", context | forms)
+
+
+def _outcome(user: User, role: str | None) -> str:
+    if user.is_superuser and user.is_active:
+        return f"{user} is an administrator, and so still manages this dataset, whatever this list says."
+    return f"The role of {user} is now {role}." if role else f"{user} is removed."

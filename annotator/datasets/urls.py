@@ -13,6 +13,7 @@ pages = [
     path("d/<slug:slug>/images/<int:image_id>/exclude/", views.exclude_image, name="exclude-image"),
     path("d/<slug:slug>/images/<int:image_id>/delete/", views.delete_image, name="delete-image"),
     path("d/<slug:slug>/members/", member_views.member_list, name="members"),
+    path("d/<slug:slug>/members/add/", member_views.add_member, name="add-member"),
     path("d/<slug:slug>/members/change/", member_views.change_member, name="change-member"),
     path(
         "d/<slug:slug>/members/invitations/<int:invitation_id>/withdraw/",

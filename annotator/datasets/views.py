@@ -50,7 +50,7 @@ def settings(request: HttpRequest, visit: Visit) -> HttpResponse:
     # A copy, since checking a form writes the new values to its instance.
     form = SettingsForm(request.POST or None, instance=copy(visit.dataset))
     if form.is_valid():
-        lifecycle.change_settings(visit.dataset, form.cleaned_data)
+        lifecycle.change_settings(visit.dataset, form.changes)
         messages.success(request, "The settings are saved.")
         return redirect("settings", visit.dataset.slug)
     return render(request, "datasets/settings.html", {"form": form})

@@ -19,8 +19,12 @@ def refusal_body(problems: list[str]) -> dict[str, object]:
     return {"detail": " ".join(problems), "problems": problems}
 
 
+def is_call(request: HttpRequest) -> bool:
+    return request.path.startswith("/api/")
+
+
 def answer(request: HttpRequest, status: HTTPStatus, title: str, detail: str) -> HttpResponse:
-    if request.path.startswith("/api/"):
+    if is_call(request):
         return JsonResponse(refusal_body([detail]), status=status)
     # The full header asks the database who is signed in, and the database may be what failed.
     signed_in = status < HTTPStatus.INTERNAL_SERVER_ERROR and hasattr(request, "user")
@@ -60,7 +64,7 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if exception.args and isinstance(exception.args[0], str):
         detail = exception.args[0]
-    elif request.path.startswith("/api/"):
+    elif is_call(request):
         detail = "There is no such call. Check that the address ends in a slash, or see /api/v1/docs/."
     else:
         detail = "There is no page at this address."

@@ -8,6 +8,8 @@ from django.contrib.auth import login
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 
+from annotator.usernames import accounts_like, find_account
+
 _PASSWORD_HELP = "At least 8 characters, and not a common password."
 
 
@@ -22,7 +24,30 @@ class _Reworded(forms.BaseForm):
             self.fields[name].label, self.fields[name].help_text = label, help_text
 
 
-class NewAccountForm(_Reworded, auth_forms.UserCreationForm[User]):
+class DistinctUsername(forms.ModelForm[User]):
+    """Refuses a name that differs from another account's only by letter case."""
+
+    def clean_username(self) -> str:
+        name: str = self.cleaned_data["username"]
+        if name != self.instance.username and any(other != self.instance for other in accounts_like(name)):
+            raise forms.ValidationError("A user with that username already exists.")
+        return name
+
+
+class SignInForm(auth_forms.AuthenticationForm):
+    error_messages = {
+        **auth_forms.AuthenticationForm.error_messages,
+        "invalid_login": "The username or the password is wrong, or the account is disabled.",
+    }
+
+    def clean_username(self) -> str:
+        """In any letter case. Failed attempts are counted under the one spelling that this returns."""
+        name: str = self.cleaned_data["username"]
+        user = find_account(name)
+        return user.username if user else name.casefold()
+
+
+class NewAccountForm(_Reworded, DistinctUsername, auth_forms.UserCreationForm[User]):
     wording = {
         "username": ("Username", "Letters, digits and @ . + - _"),
         "password1": ("Password", _PASSWORD_HELP),

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from annotator.datasets import members
+from annotator.datasets import invitations
 from annotator.web.pages import shows_refusals
 from blockmark.accounts.forms import NewAccountForm, sign_in
 
@@ -14,7 +14,7 @@ from blockmark.accounts.forms import NewAccountForm, sign_in
 @shows_refusals
 def join(request: HttpRequest, secret: str) -> HttpResponse:
     """Opening the link changes nothing, since chat programs open links to show a preview."""
-    invitation = members.find_invitation(secret)
+    invitation = invitations.find_invitation(secret)
     if not invitation:
         return render(request, "datasets/join.html", status=404)
     user = request.user if isinstance(request.user, User) else None
@@ -23,7 +23,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     form = NewAccountForm(request.POST or None)
     if request.method == "POST" and not is_member and (user or form.is_valid()):
         newcomer = user or form.save(commit=False)
-        members.accept(invitation, newcomer)
+        invitations.accept(invitation, newcomer)
         if not user:
             sign_in(request, newcomer)
         return redirect("dataset", invitation.dataset.slug)

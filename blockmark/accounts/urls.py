@@ -3,10 +3,15 @@ from django.urls import path
 
 from blockmark.accounts import views
 from blockmark.accounts.api import Me
+from blockmark.accounts.forms import SignInForm
 from blockmark.accounts.joining import join
 
 pages = [
-    path("sign-in/", LoginView.as_view(template_name="accounts/sign_in.html"), name="sign-in"),
+    path(
+        "sign-in/",
+        LoginView.as_view(template_name="accounts/sign_in.html", form_class=SignInForm),
+        name="sign-in",
+    ),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("set-up/<token>/", views.set_up, name="set-up"),
     path("password/<uidb64>/<token>/", views.SetPassword.as_view(), name="set-password"),

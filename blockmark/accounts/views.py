@@ -10,6 +10,7 @@ from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
@@ -23,13 +24,13 @@ from blockmark.accounts.tokens import create_token
 @require_http_methods(["GET", "HEAD", "POST"])
 def set_up(request: HttpRequest, token: str) -> HttpResponse:
     if not links.opens_set_up(token):
-        return _spent_link(request)
+        return _used_link(request)
     form = NewAccountForm(request.POST or None)
     if not form.is_valid():
         return render(request, "accounts/set_up.html", {"form": form})
     user = form.save(commit=False)
     if not links.create_first_administrator(user):
-        return _spent_link(request)
+        return _used_link(request)
     sign_in(request, user)
     return redirect("/")
 
@@ -42,9 +43,10 @@ class SetPassword(auth_views.PasswordResetConfirmView):
     success_url = "/"
 
     def render_to_response(self, context: dict[str, Any], **kwargs: Any) -> HttpResponse:
-        return super().render_to_response(context, **kwargs) if self.validlink else _spent_link(self.request)
+        return super().render_to_response(context, **kwargs) if self.validlink else _used_link(self.request)
 
 
+@never_cache
 @login_required
 @require_safe
 def account(request: HttpRequest) -> HttpResponse:
@@ -62,16 +64,17 @@ def change_password(request: HttpRequest) -> HttpResponse:
     return redirect("account")
 
 
-@never_cache
 @login_required
 @require_POST
 def new_token(request: HttpRequest) -> HttpResponse:
     form = TokenForm(request.POST)
     if not form.is_valid():
         return _account_page(request, token_form=form)
-    # Shown in this answer, since carrying it over a redirect would mean storing it.
     secret = create_token(_user(request), form.cleaned_data["name"] or "Unnamed")
-    return _account_page(request, secret=secret, api_url=request.build_absolute_uri("/api/v1/"))
+    context = {"secret": secret, "api_url": request.build_absolute_uri("/api/v1/")}
+    # A message travels in a cookie, so the secret is shown on the next page without being stored here.
+    messages.success(request, render_to_string("accounts/new_token.html", context))
+    return redirect("account")
 
 
 @login_required
@@ -89,7 +92,7 @@ def _account_page(request: HttpRequest, **context: object) -> HttpResponse:
     return render(request, "accounts/account.html", {"tokens": user.tokens.all(), **blank, **context})
 
 
-def _spent_link(request: HttpRequest) -> HttpResponse:
+def _used_link(request: HttpRequest) -> HttpResponse:
     detail = "It has been used or has expired. Sign in, or ask an administrator for a new link."
     return error_pages.answer(request, HTTPStatus.NOT_FOUND, "This link no longer works", detail)
 

@@ -98,9 +98,9 @@ def test_the_user_command_prints_a_link_that_sets_the_password_once(client):
     assert APIClient().get(link.path).status_code == 404
 
 
-@pytest.mark.parametrize(("name", "cause"), [("two words", "cannot be a username"), ("ANNA", "named anna")])
+@pytest.mark.parametrize(("name", "cause"), [("two words", "cannot be a username"), ("ÄNNA", "named änna")])
 def test_the_user_command_refuses_names_that_would_confuse(name, cause):
-    make_user("anna")
+    make_user("änna")
     with pytest.raises(Refusal, match=cause):
         command("user", name)
 
@@ -122,7 +122,7 @@ def test_a_mistyped_token_is_refused(token):
 
 def test_the_account_page_shows_a_token_once_and_only_its_owner_revokes_it():
     anna, ravi = browser_of(make_user("anna")), browser_of(make_user("ravi"))
-    shown = anna.post("/account/tokens/", {"name": "<laptop>"})
+    shown = anna.post("/account/tokens/", {"name": "<laptop>"}, follow=True)
     token = re.search(r'curl -H "Authorization: Token (\w+)" http://testserver/api/v1/', shown.text)[1]
     assert "no-store" in shown["Cache-Control"]
     later = anna.get("/account/").text
@@ -157,3 +157,33 @@ def test_an_administrator_promotes_accounts_revokes_tokens_and_gets_password_lin
     action = {"action": "show_password_links", "_selected_action": anna.pk}
     page = admin.post("/admin/auth/user/", action, follow=True).text
     assert "Choose a password" in APIClient().get(re.search(r"/password/[\w/-]+", page)[0], follow=True).text
+
+
+def test_a_name_signs_in_and_gets_a_token_in_any_letter_case(client):
+    make_user("Änna")
+    try_password(client, PASSWORD, name="äNNA")
+
+    assert signed_in_as(client) == "Änna"
+    assert ask_with(command("token", "ÄNNA")).json()["username"] == "Änna"
+
+
+@pytest.mark.parametrize("known", [True, False])
+def test_changing_a_names_letter_case_earns_no_more_attempts(client, known):
+    if known:
+        make_user("anna")
+    statuses = [try_password(client, "wrong", name=name).status_code for name in ["anna", "Anna"] * 5]
+    assert statuses == [200] * 9 + [429]
+
+
+def test_no_form_makes_a_name_that_differs_from_another_only_by_case(client):
+    make_user("änna")
+    twin = {"username": "ÄNNA", "password1": NEW, "password2": NEW}
+    assert "already exists" in client.post(links.set_up_path(), twin).text
+
+    admin, inline = (
+        browser_of(User.objects.create_superuser("ada")),
+        {"tokens-TOTAL_FORMS": 0, "tokens-INITIAL_FORMS": 0},
+    )
+    for page in "add", f"{make_user('ravi').pk}/change":
+        assert "already exists" in admin.post(f"/admin/auth/user/{page}/", twin | inline).text
+    assert User.objects.count() == 3

@@ -8,7 +8,7 @@ ROUTES = {
     "join/<secret>/": {"GET POST": Decision(LINK_HOLDERS)},
     "account/": {"GET": Decision(ACCOUNTS)},
     "account/password/": {"POST": Decision(ACCOUNTS)},
-    "account/tokens/": {"POST": Decision(ACCOUNTS, form={"name": "Laptop"})},
+    "account/tokens/": {"POST": Decision(ACCOUNTS, 302, form={"name": "Laptop"})},
     "account/tokens/<token_id>/revoke/": {"POST": Decision(ACCOUNTS, 302)},
     "api/v1/schema/": {"GET": Decision(ANYONE)},
     "api/v1/docs/": {"GET": Decision(ANYONE)},

@@ -12,8 +12,14 @@ ROUTES = {
         "POST": Decision(MANAGERS, 302, form={"name": "Shops", "annotators_per_image": 1}),
     },
     PAGE + "settings/delete/": {"GET POST": Decision(MANAGERS)},
-    PAGE + "members/": {"GET": Decision(MANAGERS), "POST": Decision(MANAGERS, form={"role": "annotator"})},
-    PAGE + "members/change/": {"POST": Decision(MANAGERS, 302, form={"username": "anna", "role": "manager"})},
+    PAGE + "members/": {
+        "GET": Decision(MANAGERS),
+        "POST": Decision(MANAGERS, 302, form={"role": "annotator"}),
+    },
+    PAGE + "members/add/": {"POST": Decision(MANAGERS, form={"username": "anna", "role": "manager"})},
+    PAGE + "members/change/": {
+        "POST": Decision(MANAGERS, 302, form={"username": "anna", "role": "manager", "shown": "annotator"})
+    },
     PAGE + "members/invitations/<invitation_id>/withdraw/": {"POST": Decision(MANAGERS, 302)},
     PAGE + "images/": {"GET": Decision(MEMBERS)},
     PAGE + "images/<image_id>/exclude/": {"POST": Decision(MANAGERS, 302, form={"excluded": "yes"})},

@@ -1,9 +1,9 @@
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.core.management import CommandParser
 
 from annotator.errors import Refusal
+from annotator.usernames import find_account
 from blockmark.accounts.tokens import create_token
 from blockmark.commands import DatabaseCommand
 
@@ -15,7 +15,8 @@ class Command(DatabaseCommand):
         parser.add_argument("name", metavar="NAME")
 
     def handle(self, name: str, **_: Any) -> str:
-        user = User.objects.filter(username=User.normalize_username(name), is_active=True).first()
-        if not user:
+        if not (user := find_account(name)):
             raise Refusal(f"There is no active account named {name}. 'blockmark user {name}' creates one.")
+        if not user.is_active:
+            raise Refusal(f"The account {user} is disabled. An administrator can enable it at /admin/.")
         return create_token(user, "Command line")

@@ -5,6 +5,7 @@ from django.core.exceptions import ValidationError
 from django.core.management import CommandParser
 
 from annotator.errors import Refusal
+from annotator.usernames import accounts_like
 from blockmark.accounts import links
 from blockmark.commands import DatabaseCommand
 
@@ -31,6 +32,7 @@ def _create(name: str) -> User:
         User._meta.get_field("username").clean(name, None)
     except ValidationError:
         raise Refusal(f"{name!r} cannot be a username. Use up to 150 letters, digits and @ . + - _") from None
-    if twin := User.objects.filter(username__iexact=name).first():
-        raise Refusal(f"There is already an account named {twin.username}. Use that name, or another.")
+    # It may be meant for somebody new, who must not be given a link to the other's account.
+    if similar := accounts_like(name):
+        raise Refusal(f"There is already an account named {similar[0]}. Use that name, or another.")
     return User.objects.create_user(name)

@@ -1,0 +1,74 @@
+"""Links that admit one person to a dataset."""
+
+import secrets
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.db import IntegrityError
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils import timezone
+
+from annotator.access import Visit
+from annotator.credentials import digest_of_secret
+from annotator.datasets import members
+from annotator.errors import Conflict
+from annotator.models import Dataset, Invitation, Membership, Role
+from annotator.transactions import writing
+
+LIFETIME = timedelta(days=14)
+
+
+def invite(request: HttpRequest, visit: Visit, role: str, note: str = "") -> str:
+    """Returns the link, which cannot be shown again."""
+    secret = secrets.token_urlsafe(24)
+    with writing(visit.dataset, changes_scores=False):
+        Invitation.objects.create(
+            dataset=visit.dataset,
+            role=role,
+            note=note,
+            digest=digest_of_secret(secret),
+            created_by=visit.user,
+            expires_at=timezone.now() + LIFETIME,
+        )
+    return request.build_absolute_uri(reverse("join", args=[secret]))
+
+
+def open_invitations() -> QuerySet[Invitation]:
+    """A link works only while its maker could make it. Otherwise a former manager could come back by it."""
+    manages = Membership.objects.filter(
+        dataset=OuterRef("dataset"), user=OuterRef("created_by"), role=Role.MANAGER
+    )
+    return Invitation.objects.filter(
+        Q(created_by__is_superuser=True) | Exists(manages),
+        created_by__is_active=True,
+        expires_at__gt=timezone.now(),
+    )
+
+
+def find_invitation(secret: str) -> Invitation | None:
+    return open_invitations().select_related("dataset").filter(digest=digest_of_secret(secret)).first()
+
+
+def withdraw(dataset: Dataset, invitation_id: int) -> bool:
+    """Returns whether the invitation was still there."""
+    with writing(dataset, changes_scores=False):
+        deleted, _ = dataset.invitations.filter(pk=invitation_id).delete()
+    return bool(deleted)
+
+
+def accept(invitation: Invitation, user: User) -> None:
+    """`user` may be an account that is not yet stored. It is stored only if the link still works."""
+    with writing(invitation.dataset, changes_scores=False):
+        used, _ = open_invitations().filter(pk=invitation.pk).delete()
+        if not used:
+            raise Conflict("This invitation has just been used or withdrawn. If you used it, sign in.")
+        if user.pk is None:
+            try:
+                user.save()
+            except IntegrityError:
+                raise Conflict(
+                    f"Somebody has just taken the name {user}. Go back and choose another."
+                ) from None
+        members.add_member(invitation.dataset, user, invitation.role)
