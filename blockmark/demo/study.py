@@ -31,9 +31,11 @@ _DESCRIPTION = (
 )
 
 
-def create_demo() -> Dataset:
-    """Make the demo unless there is a dataset of its name. It appears whole or not at all."""
-    if dataset := Dataset.objects.filter(slug=SLUG).first():
+def create_demo() -> Dataset | None:
+    """Make the demo, once. It appears whole or not at all. Returns None if it has been deleted since."""
+    dataset = Dataset.objects.filter(slug=SLUG).first()
+    # The account of its verdicts outlasts it, and is in backups too.
+    if dataset or User.objects.filter(username=_AUTHOR, is_active=False).exists():
         return dataset
     files, outlines = [], {}
     for name, scene in scenes():

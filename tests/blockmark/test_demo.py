@@ -3,6 +3,7 @@ from django.contrib.auth.models import User
 from rest_framework.test import APIClient
 
 from annotator import geometry
+from annotator.datasets.deleting import delete_dataset
 from annotator.models import Dataset, Judgement, Role, Submission
 from annotator.shapes import Shapes
 from blockmark.demo import create_demo
@@ -52,3 +53,11 @@ def test_the_outlines_lie_apart_inside_the_pictures_at_all_angles():
     assert ((outlines.points > 0) & (outlines.points < SIZE)).all()
     assert (pairs.first == pairs.second).all()
     assert np.histogram(slants, bins=6, range=(0, 90))[0].all()
+
+
+def test_a_demo_that_was_deleted_returns_only_once_its_account_is_deleted_too(db):
+    delete_dataset(create_demo())
+    assert (create_demo(), Dataset.objects.exists()) == (None, False)
+
+    User.objects.all().delete()
+    assert create_demo() == Dataset.objects.get()
