@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Q
+from django.forms.utils import pretty_name
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -38,12 +39,12 @@ KINDS = {
 @dataset_page(Access.RESULTS)
 def upload(request: HttpRequest, visit: Visit) -> HttpResponse:
     dataset = visit.dataset
-    stock = dataset.images.aggregate(
+    totals = dataset.images.aggregate(
         images=Count("pk"), outlined=Count("pk", filter=Q(outlines_complete=True)), counted=Count("atb")
     )
     name = request.GET.get("kind", "")
     if name not in KINDS:
-        name = "images" if visit.allows(Access.MANAGE) and not stock["images"] else "detections"
+        name = "images" if visit.allows(Access.MANAGE) and not totals["images"] else "detections"
     kind = KINDS[name]
     if not visit.allows(kind.access):
         raise PermissionDenied(f"Only a manager can upload {kind.title.lower()}.")
@@ -51,9 +52,12 @@ def upload(request: HttpRequest, visit: Visit) -> HttpResponse:
         "name": name,
         "kind": kind,
         "kinds": {key: each for key, each in KINDS.items() if visit.allows(each.access)},
-        "stock": stock,
+        "totals": totals,
+        "is_ready": name == "images" or totals["images"] > 0,
         "call": reverse(kind.call, args=[dataset.slug]),
-        "options": [(option, CHOICES.get(option), HELP[option]) for option in kind.options],
+        "options": [
+            (option, pretty_name(option), CHOICES.get(option), HELP[option]) for option in kind.options
+        ],
         "methods": [
             method.name for method in dataset.methods.order_by("name") if visit.may_change(method.owner_id)
         ],

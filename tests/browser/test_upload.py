@@ -1,14 +1,16 @@
+import io
 import random
 import zipfile
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from annotator.models import Detections, Submission
 from tests.chromium import accessibility_violations
 from tests.factories import add_image, box, picture_bytes
 from tests.files import QUAD, zipped
-from tests.sending import post, turned_photo
+from tests.sending import post, saved, turned_photo
 
 PAGE = "/d/signs/upload/"
 
@@ -81,7 +83,7 @@ def test_the_frame_is_chosen_from_two_overlays(open_page, dataset, manager):
     page.get_by_role("button", name="Pixels as stored").click()
     page.get_by_role("button", name="Store", exact=True).click()
     expect_heading(page, "Stored")
-    expect(page.locator("#stock")).to_contain_text("1 with outlines")
+    expect(page.locator("#totals")).to_contain_text("1 with outlines")
     assert sorted(dataset.images.get().outlines[0].points) == sorted(box(60, 10, 80, 60).points)
 
 
@@ -154,3 +156,100 @@ def test_images_are_sent_again_after_a_dropped_connection(open_page, dataset, ma
 
     expect_heading(page, "1 image added")
     assert dataset.images.count() == 1
+
+
+def test_a_zip_whose_names_the_browser_cannot_read_is_left_to_the_server(open_page, dataset, manager):
+    archive = zipped({"ABCD.png": picture_bytes()}).replace(b"ABCD", "街道".encode("gbk"))
+    page = open_page(manager.user, PAGE)
+    page.get_by_label("Encoding").fill("gbk")
+    choose(page, {"images.zip": archive})
+
+    expect_heading(page, "1 image added")
+    assert dataset.images.get().name == "街道.png"
+
+
+def test_messages_name_files_by_their_folders(open_page, dataset, manager, tmp_path):
+    for folder in "day", "night":
+        (tmp_path / "set" / folder).mkdir(parents=True)
+        (tmp_path / "set" / folder / "b.png").write_bytes(picture_bytes(folder))
+        (tmp_path / "set" / folder / "a.txt").write_text(QUAD)
+    add_image(dataset, "a.png")
+    for kind, name in ("images", "b.png"), ("truth", "a.txt"):
+        page = open_page(manager.user, f"{PAGE}?kind={kind}")
+        page.locator("#folder").set_input_files(tmp_path / "set")
+        for folder in "day", "night":
+            expect(page.locator("#report")).to_contain_text(f"set/{folder}/{name}")
+
+
+def test_the_frame_is_asked_again_for_the_next_files(open_page, dataset, manager):
+    post(manager, "images", {"a.jpg": turned_photo()})
+    page = open_page(manager.user, PAGE)
+    choose(page, {"a.txt": b"10,20,60,40"})
+    page.get_by_role("button", name="Pixels as stored").click()
+    expect_heading(page, "Check what was read")
+
+    choose(page, {"res_a.txt": b"10,20,60,50"})
+    expect_heading(page, "Which way is up?")
+    expect(page.get_by_label("Frame")).to_have_value("")
+
+
+@pytest.mark.parametrize("orientation", [3, 6, 7])
+def test_the_browser_draws_a_turned_photo_upright(open_page, dataset, manager, orientation):
+    picture = Image.new("RGB", (200, 100), "white")
+    picture.paste("black", (0, 0, 60, 40))
+    post(manager, "images", {"a.jpg": saved(picture, "JPEG", orientation)})
+    page = open_page(manager.user, PAGE)
+    page.get_by_label("Frame").select_option("stored")
+    with page.expect_response("**/pictures/*") as sent:
+        choose(page, {"a.txt": b"5,5,55,35"})
+    assert sent.value.headers["content-type"] == "image/jpeg"
+
+    def is_dark_inside_the_block():
+        shot = Image.open(io.BytesIO(page.locator("polygon.read").screenshot())).convert("L")
+        return shot.getpixel((shot.width // 2, shot.height // 2)) < 50
+
+    assert any(is_dark_inside_the_block() for _ in range(50))
+
+
+def test_a_double_click_on_submit_does_not_stop_the_upload(open_page, dataset, researcher):
+    add_image(dataset, "a.png")
+    page, held = open_page(researcher.user, PAGE), []
+    choose(page, {"a.txt": QUAD.encode()})
+    expect_heading(page, "Check what was read")
+    page.route("**/submissions/", lambda route: held.append(route))
+    spot = page.get_by_role("button", name="Submit").bounding_box()
+    page.mouse.dblclick(spot["x"] + spot["width"] - 10, spot["y"] + spot["height"] / 2)
+
+    expect(page.get_by_role("button", name="Stop")).to_be_visible()
+    while not held:
+        page.wait_for_timeout(10)
+    held[0].continue_()
+    expect_heading(page, "a is submitted")
+
+
+@pytest.mark.parametrize(
+    ("kind", "status", "ending"), [("images", 429, "1 image added"), ("truth", 503, "Check what was read")]
+)
+def test_an_upload_for_which_there_is_no_room_waits_and_says_so(
+    open_page, dataset, manager, kind, status, ending
+):
+    add_image(dataset, "a.png")
+    page = open_page(manager.user, f"{PAGE}?kind={kind}")
+    busy = {"status": status, "headers": {"Retry-After": "1"}, "json": {"detail": "The server is busy."}}
+    page.route("**/api/v1/**", lambda route: route.fulfill(**busy))
+    choose(page, {"b.png": picture_bytes()} if kind == "images" else {"a.txt": QUAD.encode()})
+
+    expect(page.locator("#progress")).to_contain_text("Waiting to send again in 1 s. The server is busy.")
+    page.unroute("**/api/v1/**")
+    expect_heading(page, ending)
+
+
+def test_a_waiting_upload_can_be_stopped(open_page, dataset, manager):
+    page = open_page(manager.user, PAGE)
+    page.route("**/api/v1/**", lambda route: route.fulfill(status=503, headers={"Retry-After": "600"}))
+    choose(page, {"a.png": picture_bytes()})
+    expect(page.locator("#progress")).to_contain_text("Waiting")
+    page.get_by_role("button", name="Stop").click()
+
+    expect_heading(page, "Not finished")
+    expect(page.locator("#report")).to_contain_text("You stopped the upload.")

@@ -1,42 +1,61 @@
-// Files from a picker or a drop. Each is {name, size, open}, where open() resolves to a Blob.
+// Files from a picker or a drop.
 
-const JUNK = /(^|\/)(\.|__macosx\/|thumbs\.db$|desktop\.ini$)/i;
+/** @import { Chosen } from "./types.d.ts" */
+
+const JUNK = /(^|\/)(\.(?!\/)|__macosx\/|thumbs\.db$|desktop\.ini$)/i;
 const PICTURE = /\.(jpe?g|jpe|jfif|png|bmp|tiff?|webp|gif)$/i;
 
-export const isPicture = (file) => PICTURE.test(file.name);
-export const isZip = (file) => /\.zip$/i.test(file.name);
-export const withoutJunk = (files) => files.filter((file) => !JUNK.test(file.name));
+/** @param {Chosen} file */
+export const isPicture = (file) => PICTURE.test(file.path);
+
+/** @param {Chosen} file */
+export const isZip = (file) => /\.zip$/i.test(file.path);
+
+/** @param {Chosen[]} files */
+export const withoutJunk = (files) => files.filter((file) => !JUNK.test(file.path));
+
+/** @param {Chosen[]} files */
 export const totalSize = (files) => files.reduce((sum, file) => sum + file.size, 0);
 
-function picked(file, name) {
-  return { name, size: file.size, open: async () => file };
+/**
+ * @param {File} file
+ * @returns {Chosen}
+ */
+function chosen(file, path = file.webkitRelativePath || file.name) {
+  return { path, size: file.size, open: async () => file };
 }
 
+/** @param {HTMLInputElement} input */
 export function pickedFiles(input) {
-  return withoutJunk([...input.files].map((file) => picked(file, file.webkitRelativePath || file.name)));
+  return withoutJunk([...(input.files ?? [])].map((file) => chosen(file)));
 }
 
+/** @param {DataTransfer} transfer */
 export async function droppedFiles(transfer) {
   // The items must all be taken before the first await, after which the browser empties them.
-  const items = [...transfer.items].filter((item) => item.kind === "file");
-  const found = items.map((item) => {
+  const found = [...transfer.items].map((item) => {
     // A file that is dragged from another program need not be on the disk, and then has no entry.
-    const entry = item.webkitGetAsEntry();
-    const file = item.getAsFile();
-    return entry ? filesUnder(entry) : [picked(file, file.name)];
+    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+    return entry ? filesUnder(entry) : file ? [chosen(file)] : [];
   });
   return withoutJunk((await Promise.all(found)).flat());
 }
 
+/**
+ * @param {FileSystemEntry} entry
+ * @returns {Promise<Chosen[]>}
+ */
 async function filesUnder(entry) {
   if (entry.isFile) {
-    const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
-    return [picked(file, entry.fullPath.slice(1))];
+    const file = await new Promise((resolve, reject) =>
+      /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject),
+    );
+    return [chosen(file, entry.fullPath.slice(1))];
   }
-  const reader = entry.createReader();
+  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
   const found = [];
   for (;;) {
-    // A reader gives a hundred entries at a time.
+    /** @type {FileSystemEntry[]} A reader gives a hundred at a time. */
     const children = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
     if (!children.length) return found.flat(2);
     found.push(await Promise.all(children.map(filesUnder)));

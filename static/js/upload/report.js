@@ -1,84 +1,76 @@
 // The parts that a report is made of. Whatever came from a file goes in as text, never as markup.
 
-const SVG = "http://www.w3.org/2000/svg";
+/** @import { Choice, Preview, Question, Report, Shape } from "./types.d.ts" */
+/** @typedef {Record<string, string | number>} Attributes */
+/** @typedef {Node | string | null | undefined} Child Those that are empty are left out. */
 
+const SVG = "http://www.w3.org/2000/svg";
+/** @type {Record<string, string>} */
+const QUESTIONS = { frame: "Which way is up?", format: "Which format is this?" };
+const TURNED = "Some photos are stored turned, and these files do not say which way up their coordinates are.";
+
+/** @param {number} count */
 const number = (count) => count.toLocaleString("en");
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
-function filled(node, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children.filter(Boolean));
+/**
+ * @template {Element} E
+ * @param {E} node
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+export function filled(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
+  node.replaceChildren(...children.flatMap((child) => child || []));
   return node;
 }
 
-export function element(tag, attributes = {}, ...children) {
-  return filled(document.createElement(tag), attributes, children);
-}
+/** @type {(tag: string, attributes: Attributes, ...children: Child[]) => HTMLElement} */
+export const element = (tag, attributes, ...children) => filled(document.createElement(tag), attributes, children);
 
-function drawn(tag, attributes, ...children) {
-  return filled(document.createElementNS(SVG, tag), attributes, children);
-}
+/** @type {(tag: string, attributes: Attributes, ...children: Child[]) => SVGElement} */
+const drawn = (tag, attributes, ...children) => filled(document.createElementNS(SVG, tag), attributes, children);
 
-export function heading(title, ...actions) {
-  return element("header", {}, element("h2", {}, title), element("div", { class: "row" }, ...actions));
-}
+/** @type {(title: string, ...actions: Child[]) => HTMLElement} */
+export const heading = (title, ...actions) =>
+  element("header", {}, element("h2", {}, title), element("div", { class: "row" }, ...actions));
 
-/** Figures by their labels. Those that are undefined are left out. */
+/** @type {(text: string, href: string, style?: string) => HTMLElement} */
+export const link = (text, href, style = "primary") => element("a", { class: `button ${style}`, href }, text);
+
+/** @type {(text: string, onclick: () => void) => HTMLElement} */
+export const button = (text, onclick) => Object.assign(element("button", { type: "button" }, text), { onclick });
+
+/** @param {Record<string, string | number | undefined>} values By their labels. Undefined ones are left out. */
 export function figures(values) {
-  const shown = Object.entries(values).filter(([, value]) => value !== undefined);
-  const tiles = shown.map(([label, value]) =>
-    element("div", {}, element("dt", {}, label), element("dd", {}, Number.isInteger(value) ? number(value) : value)),
-  );
+  const tiles = Object.entries(values).map(([label, value]) => {
+    const text = typeof value === "number" ? number(value) : value;
+    return text && element("div", {}, element("dt", {}, label), element("dd", {}, text));
+  });
   return element("dl", { class: "figures" }, ...tiles);
 }
 
+/**
+ * @param {string[]} sentences
+ * @param {"" | "warning" | "error"} level
+ */
 export function notices(sentences, level) {
   if (!sentences.length) return null;
   const items = sentences.slice(0, 1000).map((sentence) => element("li", {}, sentence));
   return element("ul", { class: `notice ${level}`, tabindex: 0 }, ...items);
 }
 
-export function overlay({ image, url, width, height, shapes, outlines }) {
-  const polygon = (shape, style) =>
-    drawn(
-      "polygon",
-      { points: shape.points.join(" "), class: shape.ignore ? `${style} ignored` : style },
-      shape.text && drawn("title", {}, shape.text),
-    );
-  return drawn(
-    "svg",
-    { class: "overlay", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${image} with what was read` },
-    drawn("image", { href: url, width, height }),
-    ...outlines.map((outline) => polygon(outline, "outline")),
-    ...shapes.map((shape) => polygon(shape, "read")),
-  );
-}
-
-export function gallery(previews) {
-  if (!previews?.length) return null;
-  const pictures = previews.map((preview) =>
-    element("figure", {}, overlay(preview), element("figcaption", {}, preview.image)),
-  );
-  const hasOutlines = previews.some((preview) => preview.outlines.length);
-  const key = `Solid lines are from your files${hasOutlines ? ", and dashed ones are the dataset's outlines" : ""}.`;
-  return element(
-    "div",
-    {},
-    element("div", { class: "previews" }, ...pictures),
-    element("p", { class: "muted small" }, key),
-  );
-}
-
-export function link(text, href, style = "primary") {
-  return element("a", { class: `button ${style}`, href }, text);
-}
-
-export function button(text, onclick) {
-  return Object.assign(element("button", { type: "button" }, text), { onclick });
-}
-
+/**
+ * The figures, warnings and overlays of what was read.
+ * @param {Report} report
+ */
 export function findings(report) {
-  const { images, missing } = report;
+  const { images, missing, previews = [] } = report;
   return [
     figures({
       Format: report.format_title,
@@ -87,8 +79,70 @@ export function findings(report) {
       "Marked ignore": report.ignored,
       ATB: report.atb,
       Images: missing ? `${number(images)} of ${number(images + missing.length)}` : images,
-      Confidences: { true: "Yes", false: "No" }[report.has_scores],
+      Confidences: report.has_scores === undefined ? undefined : report.has_scores ? "Yes" : "No",
     }),
     notices(report.warnings, "warning"),
+    previews.length ? element("div", { class: "previews" }, ...previews.map(picture)) : null,
+    legend(previews),
   ];
+}
+
+/**
+ * Each way of reading the files, drawn on the same images, with a button that chooses it.
+ * @param {Question} asked
+ * @param {(value: string) => void} onAnswer
+ */
+export function question({ option, choices, problems }, onAnswer) {
+  const cause = option === "frame" ? TURNED : problems.join(" ");
+  const columns = choices.map((choice) => {
+    const pick = button(choice.title, () => onAnswer(choice.value));
+    return element("div", { class: "choice" }, pick, ...consequences(choice));
+  });
+  return [
+    heading(QUESTIONS[option] ?? "How should these files be read?"),
+    element("p", {}, `${cause} Choose the reading whose solid lines lie on the text.`),
+    element("div", { class: "previews" }, ...columns),
+    legend(choices.flatMap((choice) => choice.outcome?.previews ?? [])),
+  ];
+}
+
+/** @param {Choice} choice */
+function consequences({ outcome, problems = [] }) {
+  if (!outcome) return [notices(problems, "error")];
+  const { shapes, ignored, scored, previews } = outcome;
+  const totals = `${counted(shapes, "shape")}: ${number(ignored)} marked ignore, ${number(scored)} with a confidence`;
+  return [element("p", { class: "small" }, totals), ...previews.map(picture)];
+}
+
+/** @param {Preview} preview */
+function picture({ image, url, width, height, shapes, outlines }) {
+  /** @type {(shape: Shape, style: string) => SVGElement} */
+  const polygon = (shape, style) =>
+    drawn(
+      "polygon",
+      { points: shape.points.join(" "), class: shape.ignore ? `${style} ignored` : style },
+      shape.text && drawn("title", {}, shape.text),
+    );
+  const overlay = drawn(
+    "svg",
+    { class: "overlay", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${image} with what was read` },
+    drawn("image", { href: url, width, height }),
+    ...outlines.map((outline) => polygon(outline, "outline")),
+    ...shapes.map((shape) => polygon(shape, "read")),
+  );
+  return element("figure", {}, overlay, element("figcaption", {}, image));
+}
+
+/** @param {Preview[]} previews */
+function legend(previews) {
+  if (!previews.length) return null;
+  const hasIgnored = previews.some(({ shapes }) => shapes.some((shape) => shape.ignore));
+  const hasOutlines = previews.some(({ outlines }) => outlines.length);
+  return element(
+    "p",
+    { class: "muted small" },
+    "Solid lines are from your files.",
+    hasIgnored ? " Grey ones are marked ignore." : "",
+    hasOutlines ? " Dashed ones are the dataset's outlines." : "",
+  );
 }

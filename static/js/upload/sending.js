@@ -1,22 +1,63 @@
 // Sending files, with progress. `fetch` cannot tell how much of a request has gone, so this is XMLHttpRequest.
 
+/** @import { Fields, Part, Watch } from "./types.d.ts" */
+
 import { ApiError, csrfToken } from "../api.js";
-import { isPicture, isZip, totalSize, withoutJunk } from "./picking.js";
-import { filesInZip } from "./unzip.js";
 
-const BATCH_FILES = 200;
-const BATCH_BYTES = 24 << 20;
-const BATCHES_AT_ONCE = 2;
-const RETRY_SECONDS = [1, 3, 8];
 const UNREACHABLE = "The server could not be reached, or a file has changed since you chose it.";
+const MOST_WAITS = 120;
 
-/** `parts` are [name, Blob] pairs. Resolves to {status, body}. */
-export function send(url, fields, parts, { signal, onProgress }) {
-  signal.throwIfAborted();
+/** The server has stored nothing, and has said when to come back. */
+class NoRoom extends ApiError {
+  seconds = 0;
+}
+
+/**
+ * Sends the files, and sends them again for as long as the server has no room. Rejects with an ApiError if refused.
+ * @param {string} url
+ * @param {Fields} fields
+ * @param {Part[]} parts
+ * @param {Watch} watch
+ */
+export async function send(url, fields, parts, watch) {
   const form = new FormData();
   for (const [name, value] of Object.entries(fields)) form.append(name, value);
-  for (const [name, blob] of parts) form.append("file", blob, name);
+  for (const [path, blob] of parts) form.append("file", blob, path);
+  for (let waits = 0; ; waits += 1) {
+    try {
+      return await post(url, form, watch);
+    } catch (error) {
+      if (!(error instanceof NoRoom) || waits === MOST_WAITS) throw error;
+      await wait(error.message, error.seconds, watch);
+    }
+  }
+}
 
+/**
+ * Counts down on the page. Rejects if the user stops the upload meanwhile.
+ * @param {string} cause
+ * @param {number} seconds
+ * @param {Watch} watch
+ */
+export async function wait(cause, seconds, { signal, onWait }) {
+  // By the clock, since a tab in the background may run a timer only once a minute.
+  const end = Date.now() + 1000 * seconds;
+  while (Date.now() < end) {
+    signal.throwIfAborted();
+    onWait(cause, Math.ceil((end - Date.now()) / 1000));
+    await new Promise((resolve) => setTimeout(resolve, 200));
+  }
+}
+
+/**
+ * @param {string} url
+ * @param {FormData} form
+ * @param {Watch} watch
+ * @returns {Promise<{status: number, body: any}>}
+ */
+function post(url, form, { signal, onProgress }) {
+  signal.throwIfAborted();
+  onProgress(0);
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
     request.open("POST", url);
@@ -25,8 +66,10 @@ export function send(url, fields, parts, { signal, onProgress }) {
     request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
     request.onload = () => {
       const { status, response: body } = request;
+      const retryAfter = request.getResponseHeader("Retry-After");
       if (status < 300) resolve({ status, body });
-      else reject(new ApiError(status, body));
+      else if (![429, 503].includes(status) || retryAfter === null) reject(new ApiError(status, body));
+      else reject(Object.assign(new NoRoom(status, body), { seconds: Number(retryAfter) || 1 }));
     };
     request.onerror = () => reject(new Error(UNREACHABLE));
     request.onabort = () => reject(signal.reason);
@@ -37,98 +80,14 @@ export function send(url, fields, parts, { signal, onProgress }) {
   });
 }
 
-/** Resolves to the sum of the batches' reports, with a `failure` and the files `left` if it broke off. */
-export async function sendImages(url, fields, chosen, { signal, onProgress }) {
-  const files = await withZipsOpened(chosen);
-  const report = { added: 0, unchanged: 0, refused: 0, warnings: [], left: 0, failure: null };
-  const others = files.filter((file) => !isPicture(file) && !isZip(file));
-  if (others.length) {
-    const names = others.slice(0, 5).map((file) => file.name).join(", ");
-    report.warnings.push(`Left out, as not images: ${names}${others.length > 5 ? " and others" : ""}.`);
-  }
-  const wanted = files.filter((file) => isPicture(file) || isZip(file));
-  const waiting = batches(wanted);
-  const shares = new Map();
-  report.left = wanted.length;
-
-  function showProgress(batch, share) {
-    shares.set(batch, share * batch.length);
-    const sent = [...shares.values()].reduce((sum, files) => sum + files, 0);
-    onProgress(sent / wanted.length, wanted.length);
-  }
-
-  async function work() {
-    while (waiting.length && !report.failure) {
-      const batch = waiting.shift();
-      try {
-        // Half of the work is the server's, after the bytes have gone.
-        const watch = { signal, onProgress: (share) => showProgress(batch, share / 2) };
-        await sendBatch(batch, report, (parts) => patiently(() => send(url, fields, parts, watch), signal));
-        report.left -= batch.length;
-        showProgress(batch, 1);
-      } catch (error) {
-        report.failure = error;
-      }
-    }
-  }
-
-  await Promise.all(Array.from({ length: BATCHES_AT_ONCE }, work));
-  return report;
-}
-
-async function withZipsOpened(files) {
-  const opened = files.map(async (file) => (isZip(file) ? filesInZip(await file.open()).catch(() => file) : file));
-  return withoutJunk((await Promise.all(opened)).flat());
-}
-
-/** Files of one name travel together, so that the server can refuse them all if they differ. */
-function batches(files) {
-  const all = [];
-  for (const namesakes of Map.groupBy(files, (file) => file.name.split("/").at(-1)).values()) {
-    const last = all.at(-1);
-    if (last && last.length < BATCH_FILES && totalSize(last) < BATCH_BYTES) last.push(...namesakes);
-    else all.push(namesakes);
-  }
-  return all;
-}
-
-async function sendBatch(batch, report, post) {
-  const parts = [];
-  for (const file of batch) {
-    try {
-      parts.push([file.name, await file.open()]);
-    } catch {
-      report.refused += 1;
-      report.warnings.push(`Not added: ${file.name} is damaged in its zip. Pack the zip again.`);
-    }
-  }
-  if (!parts.length) return;
-  try {
-    const { body } = await post(parts);
-    for (const count of ["added", "unchanged", "refused"]) report[count] += body[count];
-    report.warnings.push(...body.warnings);
-  } catch (error) {
-    if (error.status !== 400 || !error.body) throw error;
-    report.refused += parts.length;
-    report.warnings.push(...error.body.problems);
-  }
-}
-
-/** Adding an image twice changes nothing, so a batch can be repeated after a dropped connection or a restart. */
-async function patiently(attempt, signal) {
-  for (const seconds of RETRY_SECONDS) {
-    try {
-      return await attempt();
-    } catch (error) {
-      if (signal.aborted || error.status < 500) throw error;
-      await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
-    }
-  }
-  return attempt();
-}
-
-/** The same request for a terminal. */
+/**
+ * The same request for a terminal.
+ * @param {string} url
+ * @param {Fields} fields
+ * @param {string} fileName
+ */
 export function curlCommand(url, fields, fileName) {
+  /** @param {string} text */
   const quoted = (text) => (/^[\w=.:/-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
   // After -F, curl would take @, < and ; in a value for instructions.
   const options = Object.entries(fields).map(

@@ -1,0 +1,78 @@
+// The upload page's form: the method's name, the options, and the curl command that follows them.
+
+/** @import { Chosen, Fields } from "./types.d.ts" */
+
+import { curlCommand } from "./sending.js";
+
+/** @param {string} id */
+export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+export const form = /** @type {HTMLFormElement} */ (byId("upload"));
+export const settings = /** @type {Record<"kind" | "example" | "limit" | "dataset", string>} */ (form.dataset);
+
+/** @type {HTMLInputElement | null} Only detections have one. */
+const method = form.querySelector("#method");
+/** @type {NodeListOf<HTMLInputElement | HTMLSelectElement>} */
+const optionFields = form.querySelectorAll(".option");
+let suggestedName = "";
+
+/** @returns {Fields} Those that are set. */
+export function options() {
+  return Object.fromEntries([...optionFields].map(({ name, value }) => [name, value.trim()]).filter(([, set]) => set));
+}
+
+/** @returns {Fields} The options, and the method if there is one. */
+export function fields() {
+  return method?.value ? { method: method.value, ...options() } : options();
+}
+
+/**
+ * @param {string} option
+ * @param {string} value
+ */
+export function setOption(option, value) {
+  /** @type {HTMLSelectElement} */ (byId(option)).value = value;
+  refresh();
+}
+
+/** The next files may be another tool's, for which these options would be wrong. */
+export function clearOptions() {
+  for (const field of optionFields) field.value = "";
+  refresh();
+}
+
+/**
+ * The name of the folder or zip, unless the user has typed one.
+ * @param {Chosen[]} files
+ */
+export function suggestName(files) {
+  if (!method || (method.value && method.value !== suggestedName)) return;
+  const [top, ...below] = files[0].path.split("/");
+  suggestedName = below.length ? top : files.length === 1 ? top.replace(/\.\w+$/, "") : "";
+  method.value = suggestedName;
+  refresh();
+}
+
+/** @param {string} [storedMethod] */
+export function startAfresh(storedMethod) {
+  if (storedMethod) byId("methods").append(new Option("", storedMethod));
+  form.reset();
+  refresh();
+}
+
+function refresh() {
+  byId("curl").textContent = curlCommand(
+    form.action,
+    { ...(method && { method: "my-detector" }), ...fields() },
+    settings.example,
+  );
+  if (!method) return;
+  const typed = method.value.trim().toLowerCase();
+  const isKnown = [...byId("methods").querySelectorAll("option")].some(({ value }) => value.toLowerCase() === typed);
+  byId("method-help").textContent = isKnown
+    ? "This replaces the method's current upload, which stays in its history."
+    : "Its name on the leaderboard.";
+}
+
+form.addEventListener("input", refresh);
+refresh();

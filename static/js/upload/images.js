@@ -1,0 +1,146 @@
+// Adding images in batches, so that a collection of any size can be sent, and a broken upload can be resumed.
+
+/** @import { Chosen, Fields, ImagesReport, Part, Watch } from "./types.d.ts" */
+
+import { ApiError } from "../api.js";
+import { isPicture, isZip, totalSize, withoutJunk } from "./picking.js";
+import { send, wait } from "./sending.js";
+import { filesInZip } from "./unzip.js";
+
+const BATCH_FILES = 200;
+const BATCH_BYTES = 24 << 20;
+const BATCHES_AT_ONCE = 2;
+const RETRY_SECONDS = [1, 3, 8];
+
+/**
+ * The same files, with the contents of each zip that the browser can read in its place.
+ * @param {Chosen[]} files
+ */
+export async function withZipsOpened(files) {
+  const opened = files.map(async (file) => {
+    if (!isZip(file)) return file;
+    return filesInZip(await file.open(), files.length > 1 ? `${file.path}/` : "").catch(() => file);
+  });
+  return withoutJunk((await Promise.all(opened)).flat());
+}
+
+/**
+ * @param {string} url
+ * @param {Fields} fields
+ * @param {Chosen[]} files
+ * @param {Watch} watch
+ */
+export async function sendImages(url, fields, files, watch) {
+  const wanted = files.filter((file) => isPicture(file) || isZip(file));
+  const others = files.filter((file) => !isPicture(file) && !isZip(file)).map((file) => file.path);
+  /** @type {ImagesReport} */
+  const report = { added: 0, unchanged: 0, refused: 0, warnings: [], left: wanted.length };
+  if (others.length) {
+    const names = others.slice(0, 5).join(", ");
+    report.warnings.push(`Left out, as not images: ${names}${others.length > 5 ? " and others" : ""}.`);
+  }
+  const waiting = batches(wanted);
+  /** @type {Map<Chosen[], number>} How many files' worth of each batch is done. */
+  const done = new Map();
+
+  /**
+   * @param {Chosen[]} batch
+   * @param {number} share
+   */
+  function showProgress(batch, share) {
+    done.set(batch, share * batch.length);
+    watch.onProgress([...done.values()].reduce((sum, count) => sum + count, 0) / wanted.length);
+  }
+
+  async function work() {
+    while (waiting.length && !report.failure) {
+      const [batch] = waiting.splice(0, 1);
+      try {
+        // Half of the work is the server's, after the bytes have gone.
+        await sendBatch(url, fields, batch, report, {
+          ...watch,
+          onProgress: (share) => showProgress(batch, share / 2),
+        });
+        report.left -= batch.length;
+        showProgress(batch, 1);
+      } catch (error) {
+        report.failure = /** @type {Error} */ (error);
+      }
+    }
+  }
+
+  await Promise.all(Array.from({ length: BATCHES_AT_ONCE }, work));
+  return report;
+}
+
+/**
+ * Files of one name travel together, so that the server can refuse them all if they differ.
+ * @param {Chosen[]} files
+ */
+function batches(files) {
+  /** @type {Map<string, Chosen[]>} */
+  const byName = new Map();
+  for (const file of files) {
+    const name = file.path.replace(/^.*\//, "").normalize();
+    byName.set(name, [...(byName.get(name) ?? []), file]);
+  }
+  /** @type {Chosen[][]} */
+  const all = [];
+  for (const sameName of byName.values()) {
+    const last = all.at(-1);
+    if (last && last.length < BATCH_FILES && totalSize(last) < BATCH_BYTES) last.push(...sameName);
+    else all.push(sameName);
+  }
+  return all;
+}
+
+/**
+ * Adds what became of the batch's files to the report.
+ * @param {string} url
+ * @param {Fields} fields
+ * @param {Chosen[]} batch
+ * @param {ImagesReport} report
+ * @param {Watch} watch
+ */
+async function sendBatch(url, fields, batch, report, watch) {
+  /** @type {Part[]} */
+  const parts = [];
+  for (const file of batch) {
+    try {
+      parts.push([file.path, await file.open()]);
+    } catch {
+      report.refused += 1;
+      report.warnings.push(`Not added: ${file.path} is damaged in its zip. Pack the zip again.`);
+    }
+  }
+  if (!parts.length) return;
+  try {
+    const { body } = await withRetries(() => send(url, fields, parts, watch), watch);
+    report.added += body.added;
+    report.unchanged += body.unchanged;
+    report.refused += body.refused;
+    report.warnings.push(...body.warnings);
+  } catch (error) {
+    if (!(error instanceof ApiError && error.status === 400 && error.body)) throw error;
+    report.refused += parts.length;
+    report.warnings.push(...error.body.problems);
+  }
+}
+
+/**
+ * Adding an image twice changes nothing, so a batch can be repeated after a dropped connection or a restart.
+ * @template T
+ * @param {() => Promise<T>} attempt
+ * @param {Watch} watch
+ */
+async function withRetries(attempt, watch) {
+  for (const seconds of RETRY_SECONDS) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (watch.signal.aborted || (error instanceof ApiError && error.status < 500)) throw error;
+      await wait("The server did not answer.", seconds, watch);
+    }
+  }
+  return attempt();
+}

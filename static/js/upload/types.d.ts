@@ -1,0 +1,80 @@
+// What the upload page's scripts pass around. The server's side is in annotator/uploads/reports.py and questions.py.
+
+/** A file that the user chose, or one inside a zip. */
+export interface Chosen {
+  /** With the folders that were chosen or dropped. */
+  path: string;
+  size: number;
+  open(): Promise<Blob>;
+}
+
+export type Fields = Record<string, string>;
+
+/** A file's path and its content. */
+export type Part = [string, Blob];
+
+/** How the page follows a request, and stops it. */
+export interface Watch {
+  signal: AbortSignal;
+  /** `share` runs from 0 to 1. */
+  onProgress(share: number): void;
+  /** Called each second while a request waits to be sent again. */
+  onWait(cause: string, seconds: number): void;
+}
+
+export interface Shape {
+  points: [number, number][];
+  score?: number;
+  text?: string;
+  ignore?: boolean;
+}
+
+export interface Preview {
+  image: string;
+  url: string;
+  width: number;
+  height: number;
+  shapes: Shape[];
+  outlines: Shape[];
+}
+
+/** The answer to an upload of detections, truth or counts. Each has some of the fields. */
+export interface Report {
+  images: number;
+  warnings: string[];
+  id?: number;
+  method?: string;
+  format_title?: string;
+  blocks?: number;
+  outlines?: number;
+  ignored?: number;
+  atb?: number;
+  has_scores?: boolean;
+  missing?: string[];
+  previews?: Preview[];
+}
+
+/** The sum of the answers to the batches of an upload of images. */
+export interface ImagesReport {
+  added: number;
+  unchanged: number;
+  refused: number;
+  warnings: string[];
+  /** Files for which no answer came, because of `failure`. */
+  left: number;
+  failure?: Error;
+}
+
+/** The refusal of files that can be read in several ways. */
+export interface Question {
+  problems: string[];
+  option: string;
+  choices: Choice[];
+}
+
+export interface Choice {
+  value: string;
+  title: string;
+  outcome?: { shapes: number; ignored: number; scored: number; previews: Preview[] };
+  problems?: string[];
+}
