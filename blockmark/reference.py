@@ -75,7 +75,9 @@ def leave_fields_empty(result: dict[str, Any], **_: object) -> dict[str, Any]:
                 body["example"] = {name: empty[name] for name in schema.get("required", [])}
             else:
                 for name, field in fields.items():
-                    field["example"] = empty[name]
+                    field["example"] = (
+                        [""] if empty[name] == [] else ""
+                    )  # A list of files starts with one picker.
     return result
 
 

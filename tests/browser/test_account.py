@@ -36,13 +36,14 @@ def test_the_reference_uploads_with_no_option_that_the_user_did_not_choose(open_
     page.get_by_role("button", name="Try it out").click()
     fields = page.locator(".opblock.is-open .parameters :is(input[type=text], select)")
     assert {field.input_value() for field in fields.all()} == {""}
-    names = [name.split()[0] for name in page.locator(".opblock.is-open td .parameter__name").all_inner_texts()]
+    names = [
+        name.split()[0] for name in page.locator(".opblock.is-open td .parameter__name").all_inner_texts()
+    ]
     assert sorted(names) == sorted(["slug", "method", "file", "dry_run", *HELP])
 
     page.get_by_placeholder("slug").fill("signs")
     page.get_by_placeholder("method").fill("east")
     page.locator('[data-param-name="frame"] select').select_option("upright")
-    page.locator('[data-property-name="file"] .json-schema-form-item-add').click()
     page.locator("[type=file]").set_input_files({"name": "a.txt", "mimeType": "", "buffer": b"10,20,60,40"})
     with page.expect_response("**/submissions/?frame=upright") as call:
         page.get_by_role("button", name="Execute").click()

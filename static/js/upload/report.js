@@ -94,9 +94,17 @@ export function findings(report) {
  */
 export function question({ option, choices, problems }, onAnswer) {
   const cause = option === "frame" ? TURNED : problems.join(" ");
+  const totalsDiffer = new Set(choices.map(totals)).size > 1;
   const columns = choices.map((choice) => {
     const pick = button(choice.title, () => onAnswer(choice.value));
-    return element("div", { class: "choice" }, pick, ...consequences(choice));
+    return element(
+      "div",
+      { class: "choice" },
+      pick,
+      totalsDiffer ? element("p", { class: "small" }, totals(choice)) : null,
+      notices(choice.problems ?? [], "error"),
+      ...(choice.outcome?.previews ?? []).map(picture),
+    );
   });
   return [
     heading(QUESTIONS[option] ?? "How should these files be read?"),
@@ -107,11 +115,10 @@ export function question({ option, choices, problems }, onAnswer) {
 }
 
 /** @param {Choice} choice */
-function consequences({ outcome, problems = [] }) {
-  if (!outcome) return [notices(problems, "error")];
-  const { shapes, ignored, scored, previews } = outcome;
-  const totals = `${counted(shapes, "shape")}: ${number(ignored)} marked ignore, ${number(scored)} with a confidence`;
-  return [element("p", { class: "small" }, totals), ...previews.map(picture)];
+function totals({ outcome }) {
+  if (!outcome) return "The files cannot be read in this way.";
+  const { shapes, ignored, scored } = outcome;
+  return `${counted(shapes, "shape")}: ${number(ignored)} marked ignore, ${number(scored)} with a confidence`;
 }
 
 /** @param {Preview} preview */
