@@ -1,4 +1,4 @@
-"""Pages for datasets: the list, settings, images and deleting."""
+"""Pages for datasets: the list, the next step, settings, images and deleting."""
 
 from copy import copy
 
@@ -14,6 +14,7 @@ from annotator.access import Access, Visit
 from annotator.datasets import deleting, lifecycle
 from annotator.datasets.forms import NewDatasetForm, SettingsForm
 from annotator.datasets.listing import datasets_for
+from annotator.datasets.steps import steps_of
 from annotator.judging import summaries
 from annotator.models import Role
 from annotator.web.pages import dataset_page, shows_refusals
@@ -35,13 +36,16 @@ def new_dataset(request: HttpRequest) -> HttpResponse:
     assert isinstance(request.user, User)
     form = NewDatasetForm(request.POST or None)
     if form.is_valid():
-        return redirect("upload", lifecycle.create_dataset(request.user, form.cleaned_data).slug)
+        return redirect("dataset", lifecycle.create_dataset(request.user, form.cleaned_data).slug)
     return render(request, "datasets/new.html", {"form": form})
 
 
 @dataset_page(Access.ENTRANCE)
 @require_safe
 def entrance(request: HttpRequest, visit: Visit) -> HttpResponse:
+    """Shows a manager the next step until there are results to read. Others go straight to their work."""
+    if visit.allows(Access.MANAGE) and (steps := steps_of(visit.dataset)).next != "read":
+        return render(request, "datasets/steps.html", {"steps": steps})
     return redirect("judge" if visit.role == Role.ANNOTATOR else "leaderboard", visit.dataset.slug)
 
 

@@ -35,6 +35,7 @@ def test_a_manager_invites_settles_and_deletes(open_page, dataset, manager, anno
     desk.saved()
     judge(annotator, image, *((block, "TDB") for block in BLOCKS), atb=2)
 
+    page.get_by_text("More", exact=True).click()
     click(page, "Progress", "link")
     expect(page.get_by_role("rowheader")).to_have_text(["anna", "nina"])
     click(page, "Review", "link")
@@ -54,3 +55,20 @@ def test_a_manager_invites_settles_and_deletes(open_page, dataset, manager, anno
     page.get_by_label("to confirm").fill("signs")
     click(page, "Delete the dataset")
     assert not Dataset.objects.exists()
+
+
+def test_every_tab_can_be_reached_on_a_phone_and_few_show_at_first(open_page, dataset, manager):
+    Dataset.objects.update(name="Street signs with a rather long name")
+    page = open_page(manager.user, "/d/signs/", viewport={"width": 390, "height": 700})
+    tabs = page.get_by_role("navigation", name="Dataset").get_by_role("link")
+    assert accessibility_violations(page) == []
+    expect(tabs).to_have_count(5)
+    assert page.get_by_role("banner").bounding_box()["height"] < 100
+
+    page.get_by_text("More", exact=True).click()
+    expect(tabs).to_have_count(9)
+    for tab in tabs.all():
+        expect(tab).to_be_in_viewport(ratio=1)
+    page.mouse.click(20, 600)
+    expect(tabs).to_have_count(5)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390

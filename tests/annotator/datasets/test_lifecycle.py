@@ -1,11 +1,13 @@
+import re
+
 import pytest
 from django.core.files.storage import default_storage
 from rest_framework.test import APIClient
 
 from annotator.images.picture_files import original_name
 from annotator.models import Dataset, Judgement
-from tests.factories import add_image, add_submission, box
-from tests.judging import API, judge, row_of
+from tests.factories import add_image, add_submission, add_truth, box
+from tests.judging import API, judge, row_of, team
 from tests.people import client_for, make_user
 
 WORD = box(10, 10, 80, 40)
@@ -37,7 +39,7 @@ def test_a_bad_dataset_is_refused(annotator, body):
 
 def test_the_form_makes_a_short_name_from_the_name(annotator):
     response = annotator.post("/new/", {"name": "Café Signs", "annotators_per_image": 1}, format="multipart")
-    assert response.url == "/d/cafe-signs/upload/"
+    assert response.url == "/d/cafe-signs/"
 
 
 def test_strangers_see_only_public_datasets_listed(dataset):
@@ -75,3 +77,39 @@ def test_deleting_an_image_needs_confirmation(dataset, judged, manager):
     assert manager.delete(f"{API}/images/{judged.pk}/").status_code == 400
     assert manager.delete(f"{API}/images/{judged.pk}/?confirm={judged.pk}").status_code == 204
     assert not dataset.images.exists()
+
+
+def next_step(client):
+    page = client.get("/d/signs/")
+    return page.url if page.status_code == 302 else re.search(r'"step">\s*<h2>(.*?)<', page.text)[1]
+
+
+def test_a_datasets_page_shows_a_manager_each_next_step(dataset, manager, annotator):
+    assert next_step(manager) == "Add images"
+    image = add_image(dataset, "a.png")
+    assert next_step(manager) == "Add methods"
+    add_submission(dataset, "east", {"a.png": [WORD]})
+    assert next_step(manager) == "Judge"
+    judge(annotator, image, (WORD, "TDB"), atb=1)
+    assert next_step(manager) == "/d/signs/leaderboard/"
+
+
+def test_a_dispute_is_a_next_step(dataset, manager):
+    image = add_image(dataset, "a.png")
+    add_submission(dataset, "east", {"a.png": [WORD]})
+    for client, verdict in zip(team(dataset, 2, panel=2), ["TDB", "FDB"], strict=True):
+        judge(client, image, (WORD, verdict), atb=1)
+    page = manager.get("/d/signs/").text
+
+    assert ("Settle disputes" in page, "Judge images" in page) == (True, False)
+
+
+def test_with_ground_truth_there_are_results_to_read_at_once(dataset, manager):
+    add_image(dataset, "a.png")
+    add_truth(dataset, {"a.png": [WORD]})
+    add_submission(dataset, "east", {"a.png": [WORD]})
+    assert next_step(manager) == "/d/signs/leaderboard/"
+
+
+def test_only_managers_are_shown_the_steps(annotator, researcher):
+    assert (next_step(annotator), next_step(researcher)) == ("/d/signs/judge/", "/d/signs/leaderboard/")

@@ -1,0 +1,43 @@
+"""How far a study has come: add images, add methods, judge, read."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Q
+
+from annotator.models import Dataset
+
+
+@dataclass(frozen=True)
+class Steps:
+    images: int
+    outlined: int
+    unjudged: int  # Images that wait for an annotator.
+    disputed: int  # Images that wait for a manager.
+    methods: int
+
+    @property
+    def next(self) -> str:
+        if not self.images:
+            return "images"
+        if not self.methods:
+            return "methods"
+        # With outlines on every image there are scores to read, and judging is optional.
+        return "judge" if (self.unjudged or self.disputed) and self.outlined < self.images else "read"
+
+    @property
+    def finished(self) -> int:
+        return self.images - self.unjudged
+
+
+def steps_of(dataset: Dataset) -> Steps:
+    """It waits for nothing: an image whose summary is out of date counts as unjudged."""
+    is_unjudged = Q(seats__gt=0) | Q(summary_version__lt=dataset.summary_version)
+    return Steps(
+        **dataset.images.active().aggregate(
+            images=Count("pk"),
+            outlined=Count("pk", filter=Q(outlines_complete=True)),
+            unjudged=Count("pk", filter=is_unjudged),
+            disputed=Count("pk", filter=Q(disputes__gt=0)),
+        ),
+        methods=dataset.methods.filter(submissions__current=True).count(),
+    )
