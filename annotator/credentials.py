@@ -1,4 +1,4 @@
-"""What is stored in place of an API token or an invitation's secret."""
+"""The digest that is stored in place of an API token or an invitation's secret."""
 
 import hashlib
 

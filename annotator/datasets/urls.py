@@ -6,7 +6,7 @@ from annotator.datasets import member_views, views
 pages = [
     path("", views.home, name="home"),
     path("new/", views.new_dataset, name="new-dataset"),
-    path("d/<slug:slug>/", views.entrance, name="dataset"),
+    path("d/<slug:slug>/", views.dataset_home, name="dataset"),
     path("d/<slug:slug>/settings/", views.settings, name="settings"),
     path("d/<slug:slug>/settings/delete/", views.delete_dataset, name="delete-dataset"),
     path("d/<slug:slug>/images/", views.images, name="images"),

@@ -42,7 +42,7 @@ def new_dataset(request: HttpRequest) -> HttpResponse:
 
 @dataset_page(Access.ENTRANCE)
 @require_safe
-def entrance(request: HttpRequest, visit: Visit) -> HttpResponse:
+def dataset_home(request: HttpRequest, visit: Visit) -> HttpResponse:
     """Shows a manager the next step until there are results to read. Others go straight to their work."""
     if visit.allows(Access.MANAGE) and (steps := steps_of(visit.dataset)).next != "read":
         return render(request, "datasets/steps.html", {"steps": steps})

@@ -26,7 +26,7 @@ _THREADS = min(os.cpu_count() or 1, 6) + 2
 
 
 @dataclass
-class Intake:
+class Addition:
     """What became of the files of one upload."""
 
     new: list[Image] = field(default_factory=list)
@@ -37,7 +37,7 @@ class Intake:
     @property
     def summary(self) -> str:
         counts = {"added": len(self.new), "there already": self.unchanged, "not added": len(self.refused)}
-        return "Images: " + ", ".join(f"{count:,} {fate}" for fate, count in counts.items() if count) + "."
+        return "Images: " + ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items() if count) + "."
 
     @property
     def warnings(self) -> list[str]:
@@ -48,76 +48,80 @@ class Intake:
         return warnings
 
 
-def add_images(dataset: Dataset, entries: Sequence[Entry]) -> Intake:
-    with taking_in(dataset, entries) as intake:
-        store_images(dataset, intake)
-    return intake
+def add_images(dataset: Dataset, entries: Sequence[Entry]) -> Addition:
+    with preparing_images(dataset, entries) as addition:
+        store_images(dataset, addition)
+    return addition
 
 
 @contextmanager
-def taking_in(
+def preparing_images(
     dataset: Dataset, entries: Sequence[Entry], progress: Callable[[], object] = lambda: None
-) -> Iterator[Intake]:
-    """Check and store the files, for `store_images` to make part of the dataset. On failure they go again."""
-    intake = Intake(skipped=[entry.name for entry in entries if not entry.is_picture])
-    namesakes = defaultdict(list)
+) -> Iterator[Addition]:
+    """Check the files and put them in storage. Call `store_images` within it to add them to the dataset.
+
+    If the block raises a refusal, the files are removed again.
+    """
+    addition = Addition(skipped=[entry.name for entry in entries if not entry.is_picture])
+    by_name = defaultdict(list)
     for entry in entries:
         if entry.is_picture:
-            namesakes[unicodedata.normalize("NFC", entry.base_name)].append(entry)
-    existing = _digests_by_name(dataset, list(namesakes))
+            by_name[unicodedata.normalize("NFC", entry.base_name)].append(entry)
+    existing = _digests_by_name(dataset, list(by_name))
 
-    def take(name: str) -> Image | Refusal | None:
+    def prepare(name: str) -> Image | Refusal | None:
         try:
-            return _take(dataset, name, namesakes[name], existing.get(name))
+            return _prepare(dataset, name, by_name[name], existing.get(name))
         except Refusal as refusal:
             return Refusal(*refusal.problems)  # Without its traceback, which holds the file's content.
 
-    def keep_again(image: Image) -> None:
-        """Until its row was stored, deleting an image with the same content could take its file."""
+    def restore_file(image: Image) -> None:
+        """Somebody may have deleted an image of the same content, and so the file, before our row existed."""
         if not picture_files.is_kept(image.sha256):
-            picture_files.keep(image.name, image.sha256, namesakes[image.name][0].read())
+            picture_files.keep(image.name, image.sha256, by_name[image.name][0].read())
 
     pool = ThreadPoolExecutor(_THREADS)
     try:
-        for outcome in pool.map(take, namesakes):
+        for outcome in pool.map(prepare, by_name):
             if isinstance(outcome, Image):
-                intake.new.append(outcome)
+                addition.new.append(outcome)
             elif outcome is None:
-                intake.unchanged += 1
+                addition.unchanged += 1
             else:
-                intake.refused.append(str(outcome))
+                addition.refused.append(str(outcome))
             progress()
-        if not intake.new and not intake.unchanged:
-            raise _nothing_added(intake.warnings)
-        yield intake
-        list(pool.map(keep_again, intake.new))
+        if not addition.new and not addition.unchanged:
+            raise _nothing_added(addition.warnings)
+        yield addition
+        list(pool.map(restore_file, addition.new))
     except Refusal:
-        picture_files.discard_unused(image.sha256 for image in intake.new)
+        picture_files.discard_unused(image.sha256 for image in addition.new)
         raise
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def store_images(dataset: Dataset, intake: Intake) -> None:
-    if not intake.new:
+def store_images(dataset: Dataset, addition: Addition) -> None:
+    """Create the rows of the new images."""
+    if not addition.new:
         return
     with writing(dataset):
         # Another upload may have brought the same names while these files were being checked.
-        existing = _digests_by_name(dataset, [image.name for image in intake.new])
-        for image in intake.new:
+        existing = _digests_by_name(dataset, [image.name for image in addition.new])
+        for image in addition.new:
             image.dataset = dataset
             if existing.get(image.name) == image.sha256:
-                intake.unchanged += 1
+                addition.unchanged += 1
             elif image.name in existing:
-                intake.refused.append(str(_name_taken(image.name)))
-        intake.new = Image.objects.bulk_create(
-            [image for image in intake.new if image.name not in existing], batch_size=500
+                addition.refused.append(str(_name_taken(image.name)))
+        addition.new = Image.objects.bulk_create(
+            [image for image in addition.new if image.name not in existing], batch_size=500
         )
 
 
-def _take(dataset: Dataset, name: str, namesakes: list[Entry], existing: str | None) -> Image | None:
+def _prepare(dataset: Dataset, name: str, same_name: list[Entry], existing: str | None) -> Image | None:
     """An unsaved image whose file is in storage, or None if the dataset has it already."""
-    entry, *others = namesakes
+    entry, *others = same_name
     if not is_storable(name, _LONGEST_NAME):
         raise Refusal(f"{entry.name[:80]!a} needs a name of at most {_LONGEST_NAME} printable characters.")
     content = entry.read()
@@ -161,3 +165,6 @@ def _name_taken(name: str) -> Refusal:
         f"{name} differs from the image of that name in the dataset, which stays as it is. "
         "Rename the new one, or delete the old one first."
     )
+
+
+Intake, taking_in = Addition, preparing_images

@@ -20,5 +20,5 @@ def tab(context: template.RequestContext, route: str, label: str) -> str:
 
 @register.simple_tag
 def storage_scope(dataset: Dataset, user: User) -> str:
-    """Names a person's work in their browser's storage. A later dataset of the same slug must not get it."""
+    """The key of a person's unsent work in their browser. A later dataset of the same slug has another."""
     return f"{dataset.slug}-{dataset.created_at.timestamp():.0f}/{user.pk}"

@@ -86,8 +86,8 @@ class ImagesView(UploadView):
     @extend_schema(**schema.IMAGES, responses={201: ImagesReport})
     def post(self, request: Request, slug: str) -> Response:
         """Add images. `warnings` names any that cannot be taken. If none can be, the call is refused."""
-        intake = add_images(self.visit.dataset, self.upload().entries)
-        report = ImagesReport(len(intake.new), intake.unchanged, len(intake.refused), intake.warnings)
+        addition = add_images(self.visit.dataset, self.upload().entries)
+        report = ImagesReport(len(addition.new), addition.unchanged, len(addition.refused), addition.warnings)
         return Response(report, status=status.HTTP_201_CREATED)
 
 

@@ -20,7 +20,7 @@ _NOT_DONE = "That was not done"
 
 
 def shows_refusals(page: View, title: str | None = _NOT_DONE) -> View:
-    """For what a form cannot foresee, such as being sent twice at once. No title means the status."""
+    """Show a refusal that a view raises as an error page. With no title, the status gives the heading."""
 
     @wraps(page)
     def view(request: HttpRequest, *arguments: Any, **named: Any) -> HttpResponseBase:
@@ -52,7 +52,7 @@ def dataset_page(access: Access, refusal_title: str | None = _NOT_DONE) -> Calla
 
 
 def accepts_token(page: View) -> View:
-    """For a route outside the API whose address the API gives out, as it does a picture's."""
+    """Let an API token open a route outside the API, such as a picture's."""
 
     @wraps(page)
     def view(request: HttpRequest, **arguments: Any) -> HttpResponseBase:

@@ -14,7 +14,7 @@ _PASSWORD_HELP = "At least 8 characters, and not a common password."
 
 
 class _Reworded(forms.BaseForm):
-    """Django's account forms list their rules as HTML. One line says as much."""
+    """Replaces the labels and the long help texts of Django's account forms."""
 
     wording: dict[str, tuple[str, str]]  # Field to label and help.
 

@@ -39,12 +39,12 @@ def opens_set_up(token: str) -> bool:
 
 @transaction.atomic
 def create_first_administrator(user: User) -> bool:
-    """Save the account and spend the link. False if somebody else spent it a moment ago."""
-    spent, _ = SiteValue.objects.filter(name=SiteValue.Name.SET_UP).delete()
-    if spent:
+    """Save the account and use up the link. Returns False if somebody else has just used it."""
+    used, _ = SiteValue.objects.filter(name=SiteValue.Name.SET_UP).delete()
+    if used:
         user.is_staff = user.is_superuser = True
         user.save()
-    return bool(spent)
+    return bool(used)
 
 
 def _has_administrator() -> bool:

@@ -77,7 +77,7 @@ def still(name: str) -> Image.Image:
 
 
 def lit(rng: Random, picture: Image.Image) -> Image.Image:
-    """Uneven daylight over backdrop and signs alike, which is most of what makes them one picture."""
+    """Light the backdrop and the signs with the same uneven daylight, so that they look like one picture."""
     return ImageChops.multiply(picture, mottle(rng, (5, 4), SIZE, 196).convert("RGB"))
 
 

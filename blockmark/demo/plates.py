@@ -25,7 +25,7 @@ class Line(NamedTuple):
 
     @property
     def extent(self) -> tuple[float, float, float, float]:
-        """Of the ink, from the middle of the baseline."""
+        """The bounds of the drawn text, measured from the middle of its baseline."""
         return _font(self.font, self.size).getbbox(self.text, anchor="ms")
 
 
@@ -133,7 +133,7 @@ def poster(wording: str, paint: Paint, photograph: str) -> Plate:
 
 
 def caption(wording: str, paint: Paint) -> Plate:
-    """A strap laid over video."""
+    """A caption bar, as laid over video."""
     lines = _lines(wording)
     width, height = _measure(lines)
     plate = _blank(width + 70, height + 48)

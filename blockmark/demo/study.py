@@ -34,7 +34,7 @@ _DESCRIPTION = (
 def create_demo() -> Dataset | None:
     """Make the demo, once. It appears whole or not at all. Returns None if it has been deleted since."""
     dataset = Dataset.objects.filter(slug=SLUG).first()
-    # The account of its verdicts outlasts it, and is in backups too.
+    # The account that gave its verdicts stays when the dataset is deleted, and is in backups too.
     if dataset or User.objects.filter(username=_AUTHOR, is_active=False).exists():
         return dataset
     files, outlines = [], {}

@@ -31,7 +31,7 @@ _STILLS = [
 
 
 class Wordings:
-    """An endless supply of each kind."""
+    """Texts of each kind, repeated without end."""
 
     def __init__(self) -> None:
         self.signs, self.places, self.warnings, self.distances = (

@@ -9,7 +9,7 @@ from rest_framework.test import APIClient
 
 from annotator.datasets.deleting import delete_image
 from annotator.images import picture_files
-from annotator.images.adding import store_images, taking_in
+from annotator.images.adding import store_images, preparing_images
 from annotator.images.picture_files import is_kept
 from annotator.models import Dataset, Role
 from annotator.reading import entries_in
@@ -102,12 +102,12 @@ def test_a_name_that_cannot_be_shown_is_refused(manager, name):
 
 def test_a_name_taken_while_the_files_were_checked_is_noticed(dataset):
     files = [("a.png", io.BytesIO(picture_bytes("a.png"))), ("b.png", io.BytesIO(picture_bytes("other")))]
-    with taking_in(dataset, entries_in(files)) as intake:
+    with preparing_images(dataset, entries_in(files)) as addition:
         add_image(dataset, "a.png")
         add_image(dataset, "b.png")
-        store_images(dataset, intake)
+        store_images(dataset, addition)
 
-    assert (intake.new, intake.unchanged, len(intake.refused)) == ([], 1, 1)
+    assert (addition.new, addition.unchanged, len(addition.refused)) == ([], 1, 1)
 
 
 def test_a_dry_run_of_images_is_refused_and_not_ignored(manager, dataset):
@@ -177,7 +177,7 @@ def test_a_write_that_fails_halfway_leaves_no_file(stored_files):
 
 def test_deleting_an_image_does_not_take_the_file_of_a_copy_that_is_arriving(dataset):
     old = add_image(dataset, "old.png")
-    with taking_in(dataset, entries_in([("new.png", io.BytesIO(picture_bytes("old.png")))])) as intake:
+    with preparing_images(dataset, entries_in([("new.png", io.BytesIO(picture_bytes("old.png")))])) as addition:
         delete_image(old)
-        store_images(dataset, intake)
+        store_images(dataset, addition)
     assert is_kept(dataset.images.get().sha256)
