@@ -28,7 +28,7 @@ _ANY_CALL = {
     "403": "The caller's role does not allow this.",
     "404": "There is no such thing, or the caller may not see it.",
     "409": "What is stored does not allow this.",
-    "503": "The database or the disk is out of service. Try again.",
+    "503": "The server is busy, or the database or disk is out of service. Retry-After says when to retry.",
 }
 _WRITES = {
     "415": "The call does not take this content type.",

@@ -37,7 +37,9 @@ class Addition:
     @property
     def summary(self) -> str:
         counts = {"added": len(self.new), "there already": self.unchanged, "not added": len(self.refused)}
-        return "Images: " + ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items() if count) + "."
+        return (
+            "Images: " + ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items() if count) + "."
+        )
 
     @property
     def warnings(self) -> list[str]:
@@ -167,4 +169,5 @@ def _name_taken(name: str) -> Refusal:
     )
 
 
-Intake, taking_in = Addition, preparing_images
+Intake = Addition
+taking_in = preparing_images

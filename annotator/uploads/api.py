@@ -1,15 +1,12 @@
 """The REST calls that add images, ground truth and counts."""
 
-from contextlib import nullcontext
 from typing import Any
 
-from django.http import HttpRequest, HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator import limits
 from annotator.access import Access
 from annotator.errors import Refusal
 from annotator.formats.documents import parse_json
@@ -18,7 +15,7 @@ from annotator.images.adding import add_images
 from annotator.models import Image
 from annotator.reading import ChoiceNeeded, match_counts, read_counts
 from annotator.truth.loading import load_counts, load_truth
-from annotator.uploads import memory, questions, reports, schema
+from annotator.uploads import questions, reports, schema
 from annotator.uploads.catalogue import Catalogue
 from annotator.uploads.receiving import Upload, UploadView
 from annotator.uploads.reports import CountsReport, ImagesReport, TruthReport
@@ -43,11 +40,6 @@ class ShapesView(UploadView):
     """A call that reads outlines or blocks."""
 
     truth: bool
-
-    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        is_large = int(request.META.get("CONTENT_LENGTH") or 0) > limits.MB
-        with memory.taking_turns() if is_large else nullcontext():
-            return super().dispatch(request, *args, **kwargs)
 
     def handle_exception(self, exc: Exception) -> Response:
         """Where the files can be read in several ways, the refusal lists the choices."""

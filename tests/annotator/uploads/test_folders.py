@@ -16,7 +16,9 @@ def submit(client, *paths, content=QUAD):
 
 
 def test_a_problem_names_the_file_with_its_folders(manager, images):
-    assert "run 7/夜/a.txt, line 2" in submit(manager, "run 7/夜/a.txt", content=f"{QUAD}\n1,x").json()["detail"]
+    assert (
+        "run 7/夜/a.txt, line 2" in submit(manager, "run 7/夜/a.txt", content=f"{QUAD}\n1,x").json()["detail"]
+    )
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from rest_framework.test import APIClient
 
 from annotator.datasets.deleting import delete_image
 from annotator.images import picture_files
-from annotator.images.adding import store_images, preparing_images
+from annotator.images.adding import preparing_images, store_images
 from annotator.images.picture_files import is_kept
 from annotator.models import Dataset, Role
 from annotator.reading import entries_in
@@ -177,7 +177,9 @@ def test_a_write_that_fails_halfway_leaves_no_file(stored_files):
 
 def test_deleting_an_image_does_not_take_the_file_of_a_copy_that_is_arriving(dataset):
     old = add_image(dataset, "old.png")
-    with preparing_images(dataset, entries_in([("new.png", io.BytesIO(picture_bytes("old.png")))])) as addition:
+    with preparing_images(
+        dataset, entries_in([("new.png", io.BytesIO(picture_bytes("old.png")))])
+    ) as addition:
         delete_image(old)
         store_images(dataset, addition)
     assert is_kept(dataset.images.get().sha256)

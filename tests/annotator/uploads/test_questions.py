@@ -3,7 +3,6 @@
 import pytest
 
 from annotator.models import Submission
-from tests.files import QUAD
 from tests.sending import post, turned_photo
 
 
@@ -26,7 +25,9 @@ def test_a_refusal_names_the_option_and_its_values(manager, turned):
 
 
 def test_a_dry_run_draws_each_frame_on_a_turned_photo(manager, images, turned):
-    answer = post(manager, "truth", {"a.txt": "20,20,100,50", "turned.txt": "10,20,60,40"}, dry_run="true").json()
+    answer = post(
+        manager, "truth", {"a.txt": "20,20,100,50", "turned.txt": "10,20,60,40"}, dry_run="true"
+    ).json()
     stored, upright = answer["choices"]
 
     assert images_shown(stored) == images_shown(upright) == ["turned.jpg"]
