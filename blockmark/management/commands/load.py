@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from annotator.errors import Refusal
 from annotator.formats.problems import counted
-from annotator.images.adding import Intake, store_images, taking_in
+from annotator.images.adding import Addition, preparing_images, store_images
 from annotator.models import Dataset
 from annotator.reading import Entry, ReadingOptions, add_arguments, entries_at, read_counts, read_shapes
 from annotator.truth.loading import load_counts, load_truth
@@ -37,8 +37,8 @@ class Command(DatabaseCommand):
             entries_at(*arguments[name], encoding=options.encoding) if arguments[name] else None
             for name in ("images", "truth", "atb")
         )
-        with _checked(dataset, images) as intake:
-            lines, warnings = _load(dataset, intake, truth, sheet, options)
+        with _checked(dataset, images) as addition:
+            lines, warnings = _load(dataset, addition, truth, sheet, options)
         for warning in warnings:
             self.stderr.write(f"Warning: {warning}", style_func=self.style.WARNING)
         self.stdout.write("\n".join(lines) or "Nothing was loaded. Give --images, --truth or --atb.")
@@ -55,22 +55,22 @@ def _dataset(slug: str) -> Dataset:
 
 
 @contextmanager
-def _checked(dataset: Dataset, images: list[Entry] | None) -> Iterator[Intake]:
+def _checked(dataset: Dataset, images: list[Entry] | None) -> Iterator[Addition]:
     if images is None:
-        yield Intake()
+        yield Addition()
         return
     total = sum(entry.is_picture for entry in images)
     with (
         tqdm(total=total, desc="Checking", unit=" images", disable=None, leave=False) as bar,
-        taking_in(dataset, images, bar.update) as intake,
+        preparing_images(dataset, images, bar.update) as addition,
     ):
         bar.set_description("Storing")
-        yield intake
+        yield addition
 
 
 def _load(
     dataset: Dataset,
-    intake: Intake,
+    addition: Addition,
     truth: list[Entry] | None,
     sheet: list[Entry] | None,
     options: ReadingOptions,
@@ -78,7 +78,7 @@ def _load(
     """Read everything, and only then store it. Returns the lines of a summary, and warnings."""
     reading = counts = None
     if truth is not None or sheet is not None:
-        catalogue = Catalogue.of(dataset, intake.new)
+        catalogue = Catalogue.of(dataset, addition.new)
     if truth is not None:
         reading = read_shapes(truth, catalogue.images, options, truth=True)
     if sheet is not None:
@@ -88,9 +88,9 @@ def _load(
     if not dataset.pk:
         dataset.save()
         lines.append(f"Created the dataset {dataset.slug}.")
-    store_images(dataset, intake)
-    if intake.new or intake.unchanged:
-        lines.append(intake.summary)
+    store_images(dataset, addition)
+    if addition.new or addition.unchanged:
+        lines.append(addition.summary)
     if reading:
         warnings += [*reading.warnings, *load_truth(catalogue, reading, AUTHOR)]
         outlined = counted(int(reading.present.sum()), "image", "images")
@@ -98,4 +98,4 @@ def _load(
     if counts:
         warnings += [*counts.warnings, *load_counts(catalogue, counts, AUTHOR)]
         lines.append(f"ATB counts: {len(counts.counts):,}.")
-    return lines, [*intake.warnings, *warnings]
+    return lines, [*addition.warnings, *warnings]
