@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from annotator.errors import Refusal
-from annotator.reading import ImageInfo, ReadingOptions, entries_in, read_shapes
+from annotator.reading import ChoiceNeeded, ImageInfo, ReadingOptions, entries_in, read_shapes
 
 A = ImageInfo("a.png", 200, 100)
 B = ImageInfo("b.png", 200, 100)
@@ -64,3 +64,14 @@ def refusal(files, images=(A,), **options):
     with pytest.raises(Refusal) as caught:
         read(files, images, **options)
     return str(caught.value)
+
+
+def question(files, images=(A,), **options):
+    """The option that the readers ask for, and its values."""
+    with pytest.raises(ChoiceNeeded) as caught:
+        read(files, images, **options)
+    return caught.value.option, *caught.value.choices
+
+
+def lines(*written):
+    return "\n".join(written)

@@ -5,32 +5,39 @@ from collections.abc import Iterator
 from msgspec import Raw, Struct
 
 from annotator import limits
-from annotator.formats.base import Batch, Format, Listing, Page, by_file, marks_ignore
-from annotator.formats.documents import Document, json_with, parse_json
-from annotator.formats.problems import Problems, too_many_points, too_many_polygons
-from annotator.shapes import Shape
+from annotator.formats.parsing.base import FileSet, Format, Listing, Origin, by_file, upright
+from annotator.formats.parsing.documents import Document
+from annotator.formats.parsing.json import json_like, parse_json
+from annotator.formats.parsing.marks import labelled
+from annotator.formats.problems import Fault, Problems, too_many_points, too_many_polygons
+from annotator.shapes import Point
 
 
 class _Submission(Struct):
     images: dict[str, Raw]  # Decoded one by one, so that an error can name its image.
 
 
+class _Block(Struct, gc=False):
+    points: list[Point]
+    score: float | None = None
+    text: str | None = None
+    ignore: bool | None = None
+
+
 class _Unread(Struct, gc=False):
     points: Raw
 
 
-def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
+def _listings(document: Document, files: FileSet) -> Iterator[Listing]:
     problems = Problems()
-    for name, blocks in parse_json(document.text, _Submission, document.name).images.items():
+    for name, listed in parse_json(document.text, _Submission, document.name).images.items():
         with problems.caught():
             place = f"{document.name}, image {name}"
-            if len(blocks) > limits.MB:
-                _check_size(blocks, place)
-            shapes = parse_json(blocks, list[Shape], place)
-            for shape in shapes:
-                if shape.text and marks_ignore(shape.text):
-                    shape.text, shape.ignore = "", True
-            yield Listing(Page(document.name, name, whole_file=False), shapes)
+            if len(listed) > limits.MB:
+                _check_size(listed, place)
+            blocks = [] if bytes(listed) == b"null" else parse_json(listed, list[_Block], place)
+            shapes = [labelled(each.points, each.score, each.text, bool(each.ignore)) for each in blocks]
+            yield Listing(Origin(document.name, name, whole_file=False), shapes)
     problems.refuse()
 
 
@@ -38,10 +45,10 @@ def _check_size(blocks: Raw, place: str) -> None:
     """Apply the limits before the points become objects, which take twenty times the room of their text."""
     polygons = parse_json(blocks, list[_Unread], place)
     if len(polygons) > limits.BLOCKS_PER_IMAGE:
-        raise too_many_polygons(place)
+        raise Fault(place, too_many_polygons())
     for number, polygon in enumerate(polygons, 1):
         if bytes(polygon.points).count(b",") >= 2 * limits.POINTS:
-            raise too_many_points(f"{place}, polygon {number}")
+            raise Fault(f"{place}, polygon {number}", too_many_points())
 
 
-FORMAT = Format("Blockmark JSON", json_with(r'"images"\s*:\s*\{'), by_file(_listings), frame="upright")
+FORMAT = Format("Blockmark JSON", json_like(_Submission), by_file(_listings), frame=upright)

@@ -1,37 +1,59 @@
-"""COCO: a dataset of images and annotations, or a bare list of results."""
+"""COCO and its relatives: a dataset of images and annotations, or a bare list of results."""
 
-import math
 import re
 from collections.abc import Iterator
-from itertools import chain
 
-import numpy as np
-from msgspec import Struct
+from msgspec import Raw, Struct
 
-from annotator.errors import Refusal
-from annotator.formats.base import Batch, Format, Listing, Page, box, by_file, labelled, paired, turned_boxes
-from annotator.formats.documents import Document, json_with, parse_json
-from annotator.formats.problems import Problems
+from annotator.formats.parsing import figures, masks
+from annotator.formats.parsing.arrays import points_of
+from annotator.formats.parsing.base import FileSet, Format, Listing, Origin, by_file
+from annotator.formats.parsing.documents import Document
+from annotator.formats.parsing.json import First, json_like, parse_json, refuse_other_geometry
+from annotator.formats.parsing.marks import labelled
+from annotator.formats.problems import Fault, Problems
 from annotator.shapes import Point, Shape
 
-_BOXED = "A mask, or a shape in several parts, was read as its bounding box: {}. Give one polygon instead."
+# The keys that are read, and those whose lists of numbers are no outlines.
+_KNOWN = {
+    "bbox",
+    "bezier_pts",
+    "keypoints",
+    "poly",
+    "polygon",
+    "polys",
+    "rbox",
+    "rec",
+    "rotation",
+    "segmentation",
+}
+_PADDING = 96  # AdelaiDet writes a text as ASCII codes less 32, and fills it up with this.
 
 
 class _Mask(Struct):
-    """A run-length mask, which is not read."""
+    size: tuple[int, int]
+    counts: str | list[int]
 
 
 class _Annotation(Struct, gc=False):
     image_id: int | str
     category_id: int | str | None = None
     segmentation: list[list[float] | float] | _Mask | None = None
+    polys: list[list[float] | float] | None = None
+    poly: list[list[float] | float] | None = None
+    polygon: list[list[float] | float] | None = None
+    bezier_pts: list[list[float] | float] | None = None
     bbox: list[float] | None = None
+    bbox_mode: int | None = None  # Detectron2's: 0 for two corners, 1 for a corner and a size.
+    rbox: object = None
+    rotation: object = None
     iscrowd: bool | None = None
     ignore: bool | None = None
     score: float | None = None
     text: str | None = None
     transcription: str | None = None
     utf8_string: str | None = None
+    rec: str | list[int] | None = None
     attributes: object = None
     file_name: str | None = None  # In Ultralytics' results, whose ids need not be those of the truth.
 
@@ -43,91 +65,122 @@ class _Image(Struct, gc=False):
     height: float | None = None
 
 
+class _Category(Struct):
+    id: int | str | None = None
+    name: str | int | None = None
+
+
 class _Dataset(Struct):
     images: list[_Image]
     annotations: list[_Annotation]
+    categories: list[_Category] | None = None
 
 
-def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
-    if document.text.lstrip().startswith("["):
-        annotations = parse_json(document.text, list[_Annotation], document.name)
-        pages = _result_pages(annotations, document.name)
+class _DatasetOutline(Struct):
+    images: Raw
+    annotations: Raw
+
+
+class _ResultOutline(Struct):
+    image_id: Raw
+
+
+def _listings(document: Document, files: FileSet) -> Iterator[Listing]:
+    file, text = document.name, document.text
+    if is_list := text.lstrip().startswith("["):
+        annotations, classes = parse_json(text, list[_Annotation], file), {}
+        origins = _result_origins(annotations, file)
     else:
-        dataset = parse_json(document.text, _Dataset, document.name)
-        annotations, pages = dataset.annotations, _listed_pages(dataset, document.name)
-    batch.warn_of_classes({annotation.category_id for annotation in annotations} - {None})
-    numbers: dict[int | str, list[int]] = {key: [] for key in pages}
+        dataset = parse_json(text, _Dataset, file)
+        annotations, origins = dataset.annotations, _listed_origins(dataset, file)
+        classes = {category.id: category.name for category in dataset.categories or ()}
+    used = {annotation.category_id for annotation in annotations} - {None}
+    ignored = {key for key in used if files.is_ignored_class(str(classes.get(key) or key))}
+    numbers: dict[int | str, list[int]] = {key: [] for key in origins}
     problems = Problems()
     for number, annotation in enumerate(annotations, 1):
         if annotation.image_id in numbers:
             numbers[annotation.image_id].append(number)
         else:
-            problems.add(
-                f"{document.name}, annotation {number}: no image has the id {annotation.image_id}. "
-                "Add it to the images."
-            )
-    for key, page in pages.items():
+            problems.add("No image has this image_id. Add it to the images.", f"{file}, annotation {number}")
+    for key, origin in origins.items():
         with problems.caught():
-            shapes = [
-                _shape(annotations[n - 1], f"{document.name}, annotation {n}", batch) for n in numbers[key]
-            ]
-            yield Listing(page, shapes, numbers[key])
+            shapes = [_shape(annotations[n - 1], f"{file}, annotation {n}", ignored) for n in numbers[key]]
+            yield Listing(origin, shapes, numbers[key])
     problems.refuse()
-
-
-def _shape(annotation: _Annotation, place: str, batch: Batch) -> Shape:
-    text = annotation.text or annotation.transcription or annotation.utf8_string
-    ignore = bool(annotation.iscrowd or annotation.ignore)
-    return labelled(_points(annotation, place, batch), annotation.score, text, ignore)
-
-
-def _points(annotation: _Annotation, place: str, batch: Batch) -> list[Point]:
-    if isinstance(annotation.segmentation, list):
-        flat = [value for value in annotation.segmentation if isinstance(value, float)]
-        parts = [
-            paired(part, place)
-            for part in (*annotation.segmentation, flat)
-            if isinstance(part, list) and part
-        ]
-        if len(parts) == 1:
-            return parts[0]
-        if parts:
-            batch.warn(_BOXED, place)
-            xs, ys = zip(*chain.from_iterable(parts), strict=True)
-            return box(min(xs), min(ys), max(xs), max(ys))
-    elif annotation.segmentation is not None:
-        batch.warn(_BOXED, place)
-    if not annotation.bbox or len(annotation.bbox) != 4 or min(annotation.bbox[2:]) < 0:
-        raise Refusal(
-            f"{place} has no shape. Give a polygon as segmentation, or x, y, width, height as bbox."
+    if not all(each.segmentation or each.polys or each.poly or each.bezier_pts for each in annotations):
+        refuse_other_geometry(
+            text if is_list else parse_json(text, _DatasetOutline, file).annotations, _KNOWN, file
         )
+
+
+def _shape(annotation: _Annotation, place: str, ignored: set[int | str | None]) -> Shape:
+    text = annotation.text or annotation.transcription or annotation.utf8_string or _spelt(annotation.rec)
+    ignore = bool(annotation.iscrowd or annotation.ignore) or annotation.category_id in ignored
+    return labelled(_outline(annotation, place) or _box(annotation, place), annotation.score, text, ignore)
+
+
+def _outline(annotation: _Annotation, place: str) -> list[Point]:
+    """Of the curves, polygons and masks that an annotation has, the one with the most points."""
+    outlines = []
+    if isinstance(mask := annotation.segmentation, _Mask):
+        runs = masks.unpacked_runs(mask.counts, place) if isinstance(mask.counts, str) else mask.counts
+        outlines.append(masks.outline_of_runs(runs, *mask.size, place))
+    for listed in mask, annotation.polys, annotation.poly, annotation.polygon:
+        if listed and isinstance(listed, list):
+            outlines.append(_polygon(listed, place))
+    if annotation.bezier_pts:
+        if len(controls := _polygon(annotation.bezier_pts, place)) != 8:
+            raise Fault(place, "The bezier_pts are not two cubic curves. Give 16 numbers.")
+        outlines.append(figures.between_curves(controls))
+    return max(outlines, key=len, default=[])
+
+
+def _polygon(listed: list[list[float] | float], place: str) -> list[Point]:
+    """From flat coordinates, from pairs, or from parts that are each flat."""
+    if len(listed) == 1 and isinstance(listed[0], list):
+        return figures.paired(listed[0], place)
+    parts = [part for part in listed if isinstance(part, list)]
+    if len(parts) < len(listed) or all(len(part) == 2 for part in parts):
+        return points_of(listed, place)
+    return masks.joined([figures.paired(part, place) for part in parts], place)
+
+
+def _box(annotation: _Annotation, place: str) -> list[Point]:
+    bbox = annotation.bbox or ()
+    if annotation.rbox or annotation.rotation or len(bbox) > 4 or annotation.bbox_mode not in (None, 0, 1):
+        raise Fault(place, "Tools differ on how such a box turns. Give its corners as segmentation.")
+    if len(bbox) < 4 or min(bbox[2:]) < 0:
+        raise Fault(place, "It has no shape. Give a polygon as segmentation, or x, y, width, height as bbox.")
+    corners = figures.checked_box(bbox, place) if annotation.bbox_mode == 0 else figures.sized_box(*bbox)
     # CVAT gives a turned box as it was before turning.
     degrees = annotation.attributes.get("rotation") if isinstance(annotation.attributes, dict) else None
-    if degrees and isinstance(degrees, int | float) and abs(degrees) <= 360:
-        return paired(
-            turned_boxes(np.array([[*annotation.bbox, math.radians(degrees)]])).ravel().tolist(), place
-        )
-    x, y, width, height = annotation.bbox
-    return box(x, y, x + width, y + height)
+    return figures.turned(corners, degrees if isinstance(degrees, int | float) else None)
 
 
-def _result_pages(annotations: list[_Annotation], file: str) -> dict[int | str, Page]:
+def _spelt(rec: str | list[int] | None) -> str:
+    if isinstance(rec, list):
+        # Without the padding, the codes may be those of any alphabet.
+        return "".join(chr(code + 32) for code in rec if 0 <= code < 95) if rec[-1:] == [_PADDING] else ""
+    return rec or ""
+
+
+def _result_origins(annotations: list[_Annotation], file: str) -> dict[int | str, Origin]:
     """Where the images' names are not numbers, some tools put the name in place of an id."""
     for annotation in annotations:
         annotation.image_id = annotation.file_name or annotation.image_id
     keys = dict.fromkeys(annotation.image_id for annotation in annotations)
-    return {key: Page(file, key, whole_file=False, coco_id=_number(key)) for key in keys}
+    return {key: Origin(file, key, whole_file=False, coco_id=_number(key)) for key in keys}
 
 
-def _listed_pages(dataset: _Dataset, file: str) -> dict[int | str, Page]:
-    pages: dict[int | str, Page] = {}
+def _listed_origins(dataset: _Dataset, file: str) -> dict[int | str, Origin]:
+    origins: dict[int | str, Origin] = {}
     for image in dataset.images:
-        if image.id in pages:
-            raise Refusal(f"{file}: two images have the id {image.id}. Give each its own.")
-        pages[image.id] = Page(
-            file, image.file_name, (image.width or 0, image.height or 0), False, _number(image.id)
-        )
-    return pages
+        if image.id in origins:
+            raise Fault(f"{file}, image id {image.id}", "Two images have this id. Give each its own.")
+        size = image.width or 0, image.height or 0
+        origins[image.id] = Origin(file, image.file_name, size, False, _number(image.id))
+    return origins
 
 
 def _number(image_id: int | str) -> int | None:
@@ -135,4 +188,6 @@ def _number(image_id: int | str) -> int | None:
     return int(image_id) if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", str(image_id)) else None
 
 
-FORMAT = Format("COCO", json_with(r'"(?:annotations|image_id)"\s*:'), by_file(_listings), unit="annotation")
+FORMAT = Format(
+    "COCO", json_like(_DatasetOutline, First[_ResultOutline]), by_file(_listings), unit="annotation"
+)

@@ -1,30 +1,45 @@
-"""CTW1500 as first published: a box, then 14 points as offsets from its top left corner."""
+"""CTW1500's own files: lines of a box and 14 offsets from its top left corner, and the later XML."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
-from annotator.formats import numbers
-from annotator.formats.base import Batch, Format, Found
+from annotator.formats.parsing.base import Claim, FileSet, Format, Found, Listing, Origin, by_file
+from annotator.formats.parsing.dialects import certain_if, dialect, one_for_each
+from annotator.formats.parsing.documents import Document
+from annotator.formats.parsing.lines import most
+from annotator.formats.parsing.marks import labelled
+from annotator.formats.parsing.xml import parse_xml, xml_with
 
 _SLACK = 3  # Pixels by which the offsets may miss the box.
 
 
-def _fits(batch: Batch) -> bool:
+def _claims(files: FileSet) -> Claim:
     """A polygon of 16 points has 32 numbers too, but its last 14 points do not span a box from zero."""
-    if not numbers.most(batch.lines.have(32)):
-        return False
-    points = batch.lines.columns(32).reshape(-1, 16, 2)
+    if not most(files.lines.have(32)):
+        return Claim.NONE
+    points = files.lines.columns(32).reshape(-1, 16, 2)
     size, offsets = points[:, 1] - points[:, 0], points[:, 2:]
     miss = np.maximum(np.abs(offsets.min(axis=1)), np.abs(offsets.max(axis=1) - size))
-    return bool(np.mean((miss <= _SLACK + 0.1 * size).all(axis=1)) > 0.5)
+    return certain_if(np.mean((miss <= _SLACK + 0.1 * size).all(axis=1)) > 0.5)
 
 
-def _read(batch: Batch) -> Found:
-    lines = batch.lines
-    lines.require(
-        lines.have(32) & ~lines.worded, "is not a CTW1500 line. Write a box and 14 offsets: 32 numbers."
-    )
+def _read(files: FileSet) -> Found:
+    lines = files.lines
+    cause = "This is not a CTW1500 line. Write a box and 14 offsets: 32 numbers."
+    lines.require(lines.have(32) & ~lines.worded, cause)
     points = lines.columns(32).reshape(-1, 16, 2)
-    return batch.by_line(points[:, 2:] + points[:, :1], 14, scores=lines.column(32))
+    return one_for_each(lines, points[:, 2:] + points[:, :1], 14, lines.column(32))
 
 
-FORMAT = Format("CTW1500 offsets", numbers.recognises, _read, _fits)
+def _listings(document: Document, files: FileSet) -> Iterator[Listing]:
+    images = parse_xml(document).children("image")
+    for image in images:
+        boxes = image.children("box")
+        shapes = [labelled(box.points("segs"), None, box.get("label")) for box in boxes]
+        origin = Origin(document.name, image.get("file"), whole_file=len(images) == 1)
+        yield Listing(origin, shapes, [box.line for box in boxes])
+
+
+FORMAT = dialect("CTW1500, offsets", _read, _claims)
+XML = Format("CTW1500, XML", xml_with("Annotata?ions", r"<image\s+file="), by_file(_listings))

@@ -1,23 +1,26 @@
-"""ICDAR text: a file per image, with `x1,y1,…,xn,yn[,text or score]` or a box's four sides on each line."""
+"""ICDAR text: a file per image, with a box or a polygon on each line, and then a score, a text or both."""
 
 import re
 from collections.abc import Iterable
-from functools import partial
 
 import numpy as np
 
-from annotator.formats import layout, numbers
-from annotator.formats.base import Batch, Format, Found, boxes, marks_ignore
-from annotator.formats.numbers import NumberLines
-from annotator.shapes import Bools, Floats, Ints, Shape, ranges
-
-# MLT puts a script, by name or by number, before the text. RCTW puts a digit there.
-_SCRIPT = re.compile(
-    r"(?:Arabic|Bangla|Chinese|Hindi|Japanese|Korean|Latin|Mixed|None|Symbols|\d) *, *", re.I
+from annotator.formats.parsing.base import Claim, FileSet, Found
+from annotator.formats.parsing.dialects import (
+    begins_with_label,
+    dialect,
+    possible_if,
+    read_any,
+    read_fixed,
+    read_varied,
 )
-_ESCAPED = re.compile(r'\\(["\\])')
-_PLAIN = re.compile(r'[^\s",;]+(?: [^\s",;]+)*')
-_NUMBER = re.compile(numbers.NUMBER, re.A)
+from annotator.formats.parsing.endings import Endings
+from annotator.formats.parsing.lines import NUMBER, like_scores, most
+from annotator.shapes import Ints, Shape
+
+# Words that do not begin with a number, could be no flag, and have no separator, quote or mark among them.
+_PLAIN = re.compile(rf'(?!{NUMBER}(?: |$)|(?i:true|false)$)[^\s",;#|]+(?: [^\s",;#|]+)*')
+_MILLIONS = re.compile(r",\d{1,3},\d{3},000$")
 
 
 def write(shapes: Iterable[Shape]) -> str:
@@ -25,100 +28,94 @@ def write(shapes: Iterable[Shape]) -> str:
     lines = []
     for shape in shapes:
         text = "###" if shape.ignore else re.sub(r"[\r\n]+", " ", shape.text)
-        if len(shape.points) != 4 or not _PLAIN.fullmatch(text) or _NUMBER.fullmatch(text.split(" ")[0]):
+        if len(shape.points) != 4 or not (shape.ignore or _PLAIN.fullmatch(text)):
             text = '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'
         coordinates = (repr(float(value)).removesuffix(".0") for point in shape.points for value in point)
         lines.append(f"{','.join(coordinates)},{text}\n")
     return "".join(lines)
 
 
-def _read_inferred(batch: Batch) -> Found:
-    lines = batch.lines
-    points = layout.infer_points(lines)
-    batch.warn(
-        "Four or more numbers were read as text, because nine in ten lines have fewer points: {}. "
-        "If they are coordinates, set format to polygons.",
-        *map(lines.place, np.flatnonzero(lines.counts >= 2 * points + 4).tolist()),
+def _claims_fixed(endings: Endings, points: int) -> Claim:
+    """Every line has so many points if nine in ten do, or if the others have just one more pair."""
+    longer = endings.points > points
+    if not longer.any():
+        return Claim.POSSIBLE
+    if (longer & endings.delimited).any():
+        return Claim.NONE
+    if not endings.worded.any() and not longer.all():
+        # With no word anywhere, further numbers are text only if every line has some.
+        return possible_if(not (endings.bare & ~longer).any() and endings.only_amounts_follow(points))
+    return possible_if((endings.points <= points + 1).all() or most(endings.points == points))
+
+
+def _claims_polygons(files: FileSet) -> Claim:
+    """Lines have their own number of points, unless the upload's texts say that all have the same."""
+    endings = files.endings
+    if (endings.points <= 2).all() or (endings.points == 4).all():
+        return Claim.NONE
+    return possible_if(not endings.agreed or (endings.points == endings.agreed).all())
+
+
+def _claims_texts(files: FileSet) -> Claim:
+    """Among polygons with words, a line with none may end in a text such as 1,200."""
+    endings = files.endings
+    if not endings.worded.any() or (endings.points <= 4).all() or endings.agreed in (2, 4):
+        return Claim.NONE
+    points = _points_before_texts(endings)
+    return possible_if((points != endings.points).any() and (points[endings.bare] >= 4).all())
+
+
+def _points_before_texts(endings: Endings) -> Ints:
+    if endings.agreed:
+        return np.full(len(endings.lines), endings.agreed)
+    lines, points = endings.lines, endings.points - endings.bare
+    # A text may be three numbers, such as 1,200,300, where no line with words has an odd number of points.
+    has_odd = (points[lines.worded] % 2).any()
+    for row in np.flatnonzero(~lines.worded & (lines.counts % 2 == 1) & (points > 4)).tolist():
+        points[row] -= bool(_MILLIONS.search(lines.written(row)) or (points[row] % 2 and not has_odd))
+    return points
+
+
+def _claims_label_first(files: FileSet) -> Claim:
+    """Every line has a number to spare, and either the first looks like a label or the last is no score."""
+    lines = files.lines
+    if not len(lines) or (lines.counts == 8).any():
+        return Claim.NONE
+    last = lines.column(lines.counts - 1)
+    if (lines.counts % 2 == 0).all():
+        return possible_if(lines.counts.min() >= 6 and like_scores(last))
+    unscored = (
+        (lines.counts % 2 == 1).all() and not like_scores(last) and (lines.worded.any() or not lines.truth)
     )
-    if (points > 4).any() and lines.worded.any() and numbers.most(points == 4):
-        batch.warn(
-            "Among quads, these lines were read as longer polygons: {}. "
-            "If their further numbers are text, set format to icdar2015.",
-            *map(lines.place, np.flatnonzero((points > 4) & ~layout.in_quotes(lines)).tolist()),
-        )
-    return _read(batch, points)
+    return possible_if(unscored or begins_with_label(lines))
 
 
-def _read_fixed(points: int, batch: Batch) -> Found:
-    batch.lines.require(batch.lines.counts >= 2 * points, f"has {{count}}. Give {2 * points} coordinates.")
-    return _read(batch, np.full(len(batch.lines), points))
+def _read_label_first(files: FileSet) -> Found:
+    lines = files.lines
+    first = lines.column(0)
+    found = read_any(Endings.of(lines.rewritten([lines.after(row, 1) for row in range(len(lines))])))
+    if like_scores(first) and len(found.shapes) == len(lines):
+        found.shapes.scores[:] = first
+    found.doubts.add("The first number of each line may be a class, an index or a score.")
+    return found
 
 
-def _read_polygons(batch: Batch) -> Found:
-    points, _ = layout.own_points(batch.lines)
-    batch.lines.require(points >= 3, "has {count}. Give at least three points.")
-    return _read(batch, points)
-
-
-def _read(batch: Batch, points: Ints) -> Found:
-    lines = batch.lines
-    layout.check_separators(lines, points)
-    scored = np.zeros(len(lines), np.bool_) if batch.truth else _scored(lines, points)
-    scores = np.where(scored, lines.column(2 * points), np.nan)
-    lines.require(~scored | np.isfinite(scores), "has a score that is NaN or infinite. Remove the line.")
-    texts, ignore = _texts(lines, 2 * points + scored)
-    sizes = np.where(points == 2, 4, points)
-    return batch.by_line(_coordinates(lines, points, sizes), sizes, scores=scores, texts=texts, ignore=ignore)
-
-
-def _coordinates(lines: NumberLines, points: Ints, sizes: Ints) -> Floats:
-    is_box = points == 2
-    if not is_box.any() and (lines.counts == 2 * points).all():
-        return lines.values
-    positions = ranges(lines.starts, 2 * sizes)
-    if is_box.any():
-        left, top, right, bottom = lines.columns(4).T
-        lines.require(
-            ~(is_box & ((right < left) | (bottom < top))),
-            "ends before it begins. Write a box as left, top, right, bottom, not with its width and height.",
-        )
-        corners = boxes(np.arange(4.0)[None]).astype(np.int64)
-        positions[np.repeat(is_box, 2 * sizes)] = (lines.starts[is_box, None] + corners).ravel()
-    return lines.values[positions]
-
-
-def _scored(lines: NumberLines, points: Ints) -> Bools:
-    """Which lines have a score after their coordinates: alone, or on every line and before the text."""
-    if layout.looks_like_scores(lines.column(2 * points)):
-        return np.ones(len(lines), np.bool_)
-    alone: Bools = lines.counts == 2 * points + 1
-    return alone & ~lines.worded.any()
-
-
-def _texts(lines: NumberLines, used: Ints) -> tuple[list[str], Bools]:
-    """Each line's text, and whether that marks it as ignored."""
-    written = list(lines.rests)
-    for row in np.flatnonzero(lines.counts > used).tolist():
-        written[row] = lines.after(row, int(used[row]))
-    distinct = set(written)
-    scripts = {text: script.end() for text in distinct if "," in text and (script := _SCRIPT.match(text))}
-    ignored = {text for text in distinct if "###" in text and marks_ignore(text[scripts.get(text, 0) :])}
-    if not (scripts and numbers.most(_among(written, set(scripts))[lines.worded])):
-        scripts = {}
-    cleaned = {text: "" if text in ignored else _unquoted(text[scripts.get(text, 0) :]) for text in distinct}
-    return list(map(cleaned.__getitem__, written)), _among(written, ignored)
-
-
-def _among(texts: list[str], chosen: set[str]) -> Bools:
-    return np.fromiter(map(chosen.__contains__, texts), np.bool_, len(texts))
-
-
-def _unquoted(text: str) -> str:
-    text = text.strip()
-    return _ESCAPED.sub(r"\1", text[1:-1]) if len(text) > 1 and text[0] == text[-1] == '"' else text
-
-
-FORMAT = Format("ICDAR text", numbers.recognises, _read_inferred)
-BOXES = Format("ICDAR text, boxes only", numbers.recognises, partial(_read_fixed, 2))
-QUADS = Format("ICDAR text, quads only", numbers.recognises, partial(_read_fixed, 4))
-POLYGONS = Format("ICDAR text, any polygons", numbers.recognises, _read_polygons)
+BOXES = dialect(
+    "ICDAR text, boxes",
+    lambda files: read_fixed(files.endings, 2),
+    lambda files: _claims_fixed(files.endings, 2),
+)
+QUADS = dialect(
+    "ICDAR text, quads",
+    lambda files: read_fixed(files.endings, 4),
+    lambda files: _claims_fixed(files.endings, 4) if (files.endings.points >= 3).any() else Claim.NONE,
+)
+POLYGONS = dialect(
+    "ICDAR text, polygons", lambda files: read_varied(files.endings, files.endings.points), _claims_polygons
+)
+POLYGONS_WITH_TEXT = dialect(
+    "ICDAR text, polygons that each have a text",
+    lambda files: read_varied(files.endings, _points_before_texts(files.endings)),
+    _claims_texts,
+)
+LABEL_FIRST = dialect("ICDAR text, after a class, index or score", _read_label_first, _claims_label_first)

@@ -2,23 +2,22 @@
 
 from collections.abc import Iterator
 from itertools import repeat
-from typing import TypeAlias
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
-from annotator.errors import Refusal
-from annotator.formats.base import Batch, Format, Listing, Page, box, by_file, labelled, paired
-from annotator.formats.documents import Document, json_with, parse_json
+from annotator.formats.parsing.base import FileSet, Format, Listing, Origin, by_file
+from annotator.formats.parsing.documents import Document
+from annotator.formats.parsing.figures import checked_box, paired
+from annotator.formats.parsing.json import json_like, parse_json, refuse_other_geometry
+from annotator.formats.parsing.marks import labelled
+from annotator.formats.problems import Fault
 from annotator.shapes import Shape
-
-_Corners: TypeAlias = tuple[float, float, float, float]
-_is_dataset = json_with(r'"data_list"\s*:')
 
 
 class _Instance(Struct, gc=False):
     polygon: list[float] | None = None
-    bbox: _Corners | None = None
-    ignore: bool = False
+    bbox: tuple[float, float, float, float] | None = None
+    ignore: bool | None = None
     text: str | None = None
     score: float | None = None
 
@@ -42,39 +41,53 @@ class _Prediction(Struct):
     rec_texts: list[str] = []
 
 
-def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
-    if not _is_dataset(document):
-        yield Listing(Page(document.name), _predicted(document))
+class _DatasetOutline(Struct):
+    data_list: Raw
+
+
+class _DetectorOutline(Struct):
+    polygons: Raw
+
+
+class _PipelineOutline(Struct):
+    det_polygons: Raw
+
+
+def _listings(document: Document, files: FileSet) -> Iterator[Listing]:
+    if not json_like(_DatasetOutline)(document):
+        yield Listing(Origin(document.name), _predicted(document))
         return
-    for image in parse_json(document.text, _Dataset, document.name).data_list:
+    images = parse_json(document.text, _Dataset, document.name).data_list
+    if not all(instance.polygon for image in images for instance in image.instances):
+        listed = parse_json(document.text, _DatasetOutline, document.name).data_list
+        refuse_other_geometry(listed, {"bbox", "polygon"}, document.name)
+    for image in images:
         place = f"{document.name}, image {image.img_path}"
-        page = Page(document.name, image.img_path, (image.width, image.height), whole_file=False)
-        yield Listing(page, [_shape(instance, place) for instance in image.instances])
+        origin = Origin(document.name, image.img_path, (image.width, image.height), whole_file=False)
+        yield Listing(origin, [_shape(instance, place) for instance in image.instances])
 
 
 def _shape(instance: _Instance, place: str) -> Shape:
     if instance.polygon:
         points = paired(instance.polygon, place)
     elif instance.bbox:
-        points = box(*instance.bbox)
+        points = checked_box(instance.bbox, place)
     else:
-        raise Refusal(f"{place}: an instance has neither polygon nor bbox. Give it one.")
-    return labelled(points, instance.score, instance.text, instance.ignore)
+        raise Fault(place, "An instance has neither polygon nor bbox. Give it one.")
+    return labelled(points, instance.score, instance.text, bool(instance.ignore))
 
 
 def _predicted(document: Document) -> list[Shape]:
     given = parse_json(document.text, _Prediction, document.name)
     polygons = given.det_polygons if given.polygons is None else given.polygons
     if polygons is None:
-        raise Refusal(f"{document.name} has no polygons at its top level. Save one file for each image.")
+        raise Fault(document.name, "The file has no polygons at its top level. Save one file for each image.")
     scores = given.scores or given.det_scores
     if scores and len(scores) != len(polygons):
-        raise Refusal(
-            f"{document.name} has {len(polygons)} polygons and {len(scores)} scores. Give one score for each."
-        )
+        raise Fault(document.name, "The polygons and the scores differ in number. Give one score for each.")
     texts = given.rec_texts if len(given.rec_texts) == len(polygons) else [""] * len(polygons)
     points = [paired(polygon, document.name) for polygon in polygons]
     return list(map(labelled, points, scores or repeat(None), texts))
 
 
-FORMAT = Format("MMOCR", json_with(r'"(?:data_list|polygons|det_polygons)"\s*:'), by_file(_listings))
+FORMAT = Format("MMOCR", json_like(_DetectorOutline, _PipelineOutline, _DatasetOutline), by_file(_listings))

@@ -2,34 +2,45 @@
 
 import numpy as np
 
-from annotator.formats import numbers
-from annotator.formats.base import Batch, Format, Found, turned_boxes
+from annotator.formats.parsing.base import Claim, FileSet, Found
+from annotator.formats.parsing.dialects import certain_if, dialect, one_for_each
+from annotator.formats.parsing.figures import turned_boxes
+from annotator.formats.parsing.lines import NumberLines, most
 from annotator.shapes import Bools
 
 
-def _fits(batch: Batch) -> bool:
-    lines = batch.lines
-    if all(name.lower().endswith(".gt") for name in lines.names):
-        return not numbers.most((lines.counts != 7) & (lines.counts >= 4) & ~_well_formed(batch))
-    if not numbers.most(lines.have(7)):
-        return False
+def _is_published(files: FileSet) -> bool:
+    return all(document.name.lower().endswith(".gt") for document in files.documents)
+
+
+def _claims(files: FileSet) -> Claim:
+    """The files are named as the published ones, or nine in ten lines follow the grammar."""
+    lines = files.lines
+    if _is_published(files):
+        return certain_if(not most((lines.counts != 7) & (lines.counts >= 4) & ~_well_formed(lines)))
     # A YOLO triangle has seven numbers too, but none of the last six is above 1.
-    return numbers.most(_well_formed(batch) & (lines.column(4) > 1))
+    return certain_if(most(lines.have(7)) and most(_well_formed(lines) & (lines.column(4) > 1)))
 
 
-def _well_formed(batch: Batch) -> Bools:
-    lines = batch.lines
+def _well_formed(lines: NumberLines) -> Bools:
     well_formed: Bools = lines.have(7) & ~lines.worded & np.isin(lines.column(1), (0, 1))
     return well_formed & (np.abs(lines.column(6)) <= 6.3)
 
 
-def _read(batch: Batch) -> Found:
-    batch.lines.require(
-        _well_formed(batch),
-        "is not an MSRA-TD500 line. Write index, difficult (0 or 1), x, y, width, height and radians.",
+def _read(files: FileSet) -> Found:
+    lines = files.lines
+    lines.require(
+        _well_formed(lines),
+        "This is not an MSRA-TD500 line. Write index, difficult (0 or 1), x, y, width, height and radians.",
     )
-    columns = batch.lines.columns(8)
-    return batch.by_line(turned_boxes(columns[:, 2:7]), 4, scores=columns[:, 7], ignore=columns[:, 1] == 1)
+    columns = lines.columns(8)
+    return one_for_each(lines, turned_boxes(columns[:, 2:7]), 4, columns[:, 7], ignore=columns[:, 1] == 1)
 
 
-FORMAT = Format("MSRA-TD500", numbers.recognises, _read, _fits, frame="stored")
+# Detectors write this format too, in either frame, but under other names.
+FORMAT = dialect(
+    "MSRA-TD500",
+    _read,
+    _claims,
+    frame=lambda files: "stored" if _is_published(files) else None,
+)

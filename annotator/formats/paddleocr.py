@@ -4,23 +4,28 @@ import re
 from collections.abc import Iterator
 from itertools import repeat
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
-from annotator.errors import Refusal
-from annotator.formats.base import Batch, Format, Listing, Page, by_file, labelled
-from annotator.formats.documents import Document, json_with, parse_json
-from annotator.formats.problems import Problems
+from annotator.formats.parsing.base import FileSet, Format, Listing, Origin, by_file
+from annotator.formats.parsing.documents import Document
+from annotator.formats.parsing.json import json_like, parse_json
+from annotator.formats.parsing.marks import labelled
+from annotator.formats.problems import Fault, Problems
 from annotator.shapes import Point, Shape
 
-_LISTING = re.compile(r"\s*+[^\t\n\[{][^\t\n]*+\t *+(?:\[|null)")
-_is_result = json_with(r'"dt_polys"\s*:')
+# An editor may have turned the tab into spaces, and a path may hold spaces and brackets too.
+_LIST_START = re.compile(r"\t *+(?=\[|null)| (?=\[ ?[\[{]|\[ ?\] *$|null *$)", re.M)
+_FIRST_LINE = re.compile(r"\s*+([^\s\[{<].{0,1100})")
+# Version 3 turns the picture anticlockwise by these degrees. Each has the orientation that undoes it.
+_TURNED_BACK = {-1: 1, 0: 1, 90: 6, 180: 3, 270: 8}
 
 
 class _Block(Struct, gc=False):
     points: list[Point]
     transcription: str | None = None
     score: float | None = None
-    difficult: bool = False
+    difficult: bool | None = None
+    illegibility: bool | None = None
 
 
 class _Settings(Struct):
@@ -29,7 +34,7 @@ class _Settings(Struct):
 
 class _Preprocessing(Struct):
     model_settings: _Settings | None = None
-    angle: float | None = None
+    angle: int | None = None
 
 
 class _Result(Struct):
@@ -45,55 +50,71 @@ class _Wrapped(Struct):
     res: _Result
 
 
-def _recognises(document: Document) -> bool:
-    return _is_result(document) or _LISTING.match(document.text) is not None
+class _Outline(Struct):
+    dt_polys: Raw
 
 
-def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
-    if not _is_result(document):
-        yield from _lines(document)
+class _WrappedOutline(Struct):
+    res: _Outline
+
+
+_is_result, _is_wrapped = json_like(_Outline), json_like(_WrappedOutline)
+
+
+def _is_listing(document: Document) -> bool:
+    return bool((line := _FIRST_LINE.match(document.text)) and _LIST_START.search(line[1]))
+
+
+def _listings(document: Document, files: FileSet) -> Iterator[Listing]:
+    if _is_listing(document):
+        yield from _lines(document, files)
         return
-    if re.match(r'\s*\{\s*"res"', document.text):
+    if _is_wrapped(document):
         result = parse_json(document.text, _Wrapped, document.name).res
     else:
         result = parse_json(document.text, _Result, document.name)
     before = result.doc_preprocessor_res or _Preprocessing()
-    if (before.angle or 0) > 0 or (before.model_settings and before.model_settings.use_doc_unwarping):
-        batch.warn(
-            "PaddleOCR turned or unwarped the picture, so the blocks may not lie on the original: {}. "
-            "Run it with use_doc_orientation_classify and use_doc_unwarping off.",
+    orientation = _TURNED_BACK.get(before.angle or 0)
+    if orientation is None or (before.model_settings and before.model_settings.use_doc_unwarping):
+        raise Fault(
             document.name,
+            "PaddleOCR unwarped the picture, so its blocks do not lie on the original. "
+            "Run it again with use_doc_unwarping=False.",
         )
     # Recognition drops the blocks that it cannot read, and its lists then no longer line up with these.
     count = len(result.dt_polys)
     scores = next((given for given in (result.dt_scores, result.rec_scores) if len(given) == count), None)
     texts = result.rec_texts if len(result.rec_texts) == count else [""] * count
     shapes = map(labelled, result.dt_polys, scores or repeat(None), texts)
-    yield Listing(Page(document.name, result.input_path), list(shapes))
+    yield Listing(Origin(document.name, result.input_path, orientation=orientation), list(shapes))
 
 
-def _lines(document: Document) -> Iterator[Listing]:
+def _lines(document: Document, files: FileSet) -> Iterator[Listing]:
     problems = Problems()
-    for line in re.finditer(r"\S.*", document.text):
-        path, tab, listing = line[0].partition("\t")
+    for number, line in enumerate(re.finditer(r"^.*", document.text, re.M), 1):
+        if not (text := line[0].strip()):
+            continue
         with problems.caught():
-            place = f"{document.name}, image {path[:200]}"
-            if not tab:
-                number = document.text.count("\n", 0, line.start()) + 1
-                raise Refusal(
-                    f"{document.name}, line {number} has no tab. Write the path, a tab and the JSON."
-                )
-            blocks = parse_json(
-                "[]" if listing.strip() == "null" else listing, list[_Block | list[Point]], place
-            )
-            yield Listing(Page(document.name, path, whole_file=False), list(map(_shape, blocks)))
+            place = f"{document.name}, line {number}"
+            if not (start := _LIST_START.search(text)):
+                raise Fault(place, "The line has no list of blocks. Write the path, a tab and the JSON.")
+            path, listing = text[: start.start()].rstrip(), text[start.end() :]
+            blocks = [] if listing == "null" else parse_json(listing, list[_Block | list[Point]], place)
+            shapes = [_shape(block, files.truth) for block in blocks]
+            yield Listing(Origin(document.name, path, whole_file=False), shapes)
     problems.refuse()
 
 
-def _shape(block: _Block | list[Point]) -> Shape:
+def _shape(block: _Block | list[Point], truth: bool) -> Shape:
     if isinstance(block, list):
         return Shape(block)
-    return labelled(block.points, block.score, block.transcription, block.difficult)
+    # PaddleOCR's own loader of labels ignores a * as it does ###.
+    text = "###" if truth and block.transcription == "*" else block.transcription
+    return labelled(block.points, block.score, text, bool(block.difficult or block.illegibility))
 
 
-FORMAT = Format("PaddleOCR", _recognises, by_file(_listings), frame="upright")
+FORMAT = Format(
+    "PaddleOCR",
+    lambda document: _is_result(document) or _is_wrapped(document) or _is_listing(document),
+    by_file(_listings),
+)

@@ -2,11 +2,17 @@
 
 from collections.abc import Iterator
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
-from annotator.formats.base import Batch, Format, Listing, Page, by_file, labelled
-from annotator.formats.documents import Document, json_with, parse_json
+from annotator.formats.parsing.base import FileSet, Format, Listing, Origin, by_file, upright
+from annotator.formats.parsing.documents import Document
+from annotator.formats.parsing.json import First, json_like, parse_json
+from annotator.formats.parsing.marks import labelled
 from annotator.shapes import Point
+
+
+class _Outline(Struct):
+    box: First[First[Raw]]
 
 
 class _Block(Struct, gc=False):
@@ -15,9 +21,9 @@ class _Block(Struct, gc=False):
     score: float | None = None
 
 
-def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
+def _listings(document: Document, files: FileSet) -> Iterator[Listing]:
     blocks = parse_json(document.text, list[_Block], document.name)
-    yield Listing(Page(document.name), [labelled(block.box, block.score, block.txt) for block in blocks])
+    yield Listing(Origin(document.name), [labelled(block.box, block.score, block.txt) for block in blocks])
 
 
-FORMAT = Format("RapidOCR", json_with(r'"box"\s*:\s*\[\s*\['), by_file(_listings), frame="upright")
+FORMAT = Format("RapidOCR", json_like(First[_Outline]), by_file(_listings), frame=upright, named_by_file=True)

@@ -3,11 +3,13 @@
 from collections.abc import Collection, Iterator
 
 from annotator.errors import Refusal
-from annotator.formats.base import Batch, Format, Listing, Page, box, by_file, labelled, paired
-from annotator.formats.cells import Row
-from annotator.formats.documents import Document
-from annotator.formats.problems import Problems, some
-from annotator.formats.tables import Header, Sheet, find_sheet, has_header
+from annotator.formats.parsing.base import FileSet, Format, Listing, Origin, by_file
+from annotator.formats.parsing.cells import SheetRow
+from annotator.formats.parsing.documents import Document
+from annotator.formats.parsing.figures import box, paired
+from annotator.formats.parsing.marks import labelled
+from annotator.formats.parsing.tables import Headings, Sheet, find_sheet, has_header
+from annotator.formats.problems import Fault, Problems, some
 from annotator.shapes import Point, Shape
 
 IMAGE_HEADINGS = [
@@ -20,6 +22,7 @@ HOW_TO_HEAD = "Head the columns image, and then x1, y1, x2, y2 or x, y, w, h or 
 _NUMBERED = [f"{axis}{number}" for number in range(200) for axis in "xy"]
 _COLUMNS = {
     "image": IMAGE_HEADINGS,
+    "clip": ["video", "video name", "clip name"],
     "left": ["xmin", "min x", "x"],
     "top": ["ymin", "min y", "y"],
     "right": ["xmax", "max x"],
@@ -46,11 +49,11 @@ def _layouts(columns: Collection[str]) -> list[list[str]]:
     return [numbered, *boxes] if len(numbered) >= 4 else boxes
 
 
-_HEADER = Header(_COLUMNS, lambda columns: "image" in columns and bool(_layouts(columns)))
+_HEADINGS = Headings(_COLUMNS, lambda columns: "image" in columns and bool(_layouts(columns)))
 
 
-def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
-    if not (sheet := find_sheet(document, _HEADER)):
+def _listings(document: Document, files: FileSet) -> Iterator[Listing]:
+    if not (sheet := find_sheet(document, _HEADINGS)):
         raise Refusal(f"{document.name} has no header for blocks. {HOW_TO_HEAD}")
     _check_one_kind(sheet)
     layouts = _layouts(sheet.columns)
@@ -59,17 +62,17 @@ def _listings(document: Document, batch: Batch) -> Iterator[Listing]:
     for row in sheet.rows:
         with problems.caught():
             if not (image := row.text("image")):
-                raise Refusal(f"{row.place} names no image. Fill in the image on every row.")
-            blocks = images.setdefault(image, [])
+                raise Fault(row.place, "The row names no image. Fill in the image on every row.")
+            blocks = images.setdefault(f"{clip}/{image}" if (clip := row.text("clip")) else image, [])
             if points := _points(row, next((keys for keys in layouts if keys[0] in row.cells), layouts[0])):
                 shape = labelled(points, row.number("score"), row.text("text"), row.flag("ignore"))
                 blocks.append((row.position, shape))
     problems.refuse()
-    if document.workbook is not None and images and not any(images.values()):
+    if document.data is not None and images and not any(images.values()):
         raise Refusal(f"{sheet.file} has no coordinates. If they are formulas, open it and save it again.")
     for name, blocks in images.items():
-        page = Page(sheet.file, name, whole_file=False)
-        yield Listing(page, [shape for _, shape in blocks], [position for position, _ in blocks])
+        origin = Origin(sheet.file, name, whole_file=False)
+        yield Listing(origin, [shape for _, shape in blocks], [position for position, _ in blocks])
 
 
 def _check_one_kind(sheet: Sheet) -> None:
@@ -81,26 +84,26 @@ def _check_one_kind(sheet: Sheet) -> None:
         )
 
 
-def _points(row: Row, columns: list[str]) -> list[Point]:
+def _points(row: SheetRow, columns: list[str]) -> list[Point]:
     """The row's polygon, or nothing where the row only says that the image has no blocks."""
     numbers = [number for column in columns if (number := row.number(column)) is not None]
     if not numbers:
         return []
     for column in columns[: max(len(numbers) + len(numbers) % 2, 8)]:
         if column not in row.cells:
-            raise Refusal(f"{row.place}: {column} is empty. Fill it in.")
+            raise Fault(row.place, f"{column} is empty. Fill it in.")
     if len(columns) > 4:
         return paired(numbers, row.place)
     if row.number("angle"):
-        raise Refusal(f"{row.place} has an angle. Give a turned box by its corners, as x1, y1 … x4, y4.")
+        raise Fault(row.place, "The row has an angle. Give a turned box by its corners, as x1, y1 … x4, y4.")
     left, top, right, bottom = numbers
     if columns in _SIZES:
         right, bottom = left + right, top + bottom
     if right < left or bottom < top:
-        raise Refusal(f"{row.place}: the box ends before it begins. Check {columns[2]} and {columns[3]}.")
+        raise Fault(row.place, f"The box ends before it begins. Check {columns[2]} and {columns[3]}.")
     return box(left, top, right, bottom)
 
 
 FORMAT = Format(
-    "Sheet of blocks", lambda document: has_header(document, _HEADER), by_file(_listings), unit="row"
+    "Sheet of blocks", lambda document: has_header(document, _HEADINGS), by_file(_listings), unit="row"
 )

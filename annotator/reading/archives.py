@@ -1,19 +1,42 @@
-"""One zip: the names of its members as their owners wrote them, and their bytes."""
+"""One zip: the names of its members as their owners wrote them, and their bytes.
 
+`zipfile` builds an object for every member before their number can be checked, and takes five times as long
+over a zip of small files. The records that are read here are those of section 4.3 of the ZIP specification.
+"""
+
+import os
 import struct
 import threading
-import zipfile
 import zlib
+from collections.abc import Iterator
 from typing import IO
+
+from msgspec import Struct
 
 from annotator import limits
 from annotator.errors import Refusal
 
+_END = struct.Struct(
+    "<4s6xHII2x"
+)  # Its signature, the number of members, and the directory's size and place.
+_END_64 = struct.Struct("<4s28xQQQ20x")  # The same for a large zip, with the locator that follows it.
+_MEMBER = struct.Struct("<4s4xHH4xIIIHHH8xI")
+_LOCAL_HEADER = struct.Struct("<26xHH")  # Ends with the lengths of the name and the extra field that follow.
+_LONGEST_COMMENT = 0xFFFF
+_IN_EXTRA = 0xFFFFFFFF  # In place of a number that needs 64 bits.
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
-_LOCAL_HEADER = struct.Struct(
-    "<26xHH"
-)  # Ends with the lengths of the name and the extra field that follow it.
-_UNICODE_PATH = b"up"  # The extra field in which some packers repeat a name in UTF-8.
+_STORED, _DEFLATED = 0, 8
+_LARGE_NUMBERS, _UNICODE_PATH = b"\1\0", b"up"  # Kinds of extra field.
+
+
+class Member(Struct, gc=False):
+    path: str
+    size: int
+    packed_size: int
+    offset: int
+    flags: int
+    compression: int
+    checksum: int
 
 
 class Archive:
@@ -21,59 +44,86 @@ class Archive:
         self._file, self._name, self._encoding = file, name, encoding
         self._lock = threading.Lock()
 
-    def members(self) -> list[tuple[str, zipfile.ZipInfo]]:
+    def members(self) -> list[Member]:
         try:
-            self._check_directory()
-            with zipfile.ZipFile(self._file) as directory:
-                members = directory.infolist()
-        except (zipfile.BadZipFile, NotImplementedError, OSError, OverflowError, ValueError, struct.error):
+            return list(self._members(*self._directory()))
+        except (LookupError, OSError, OverflowError, ValueError, struct.error):
             raise Refusal(f"{self._name} is damaged or is not a zip. Pack it again.") from None
-        return [(self._path(member), member) for member in members]
 
-    def read(self, member: zipfile.ZipInfo) -> bytes:
-        """A member's bytes. `ZipFile.read` takes five times as long over a small file."""
-        if member.flag_bits & _ENCRYPTED:
+    def read(self, member: Member) -> bytes:
+        if member.flags & _ENCRYPTED:
             raise Refusal(f"{self._name} has a password. Pack it again without one.")
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        if member.compression not in (_STORED, _DEFLATED):
             raise Refusal(
                 f"{self._name} uses an unusual compression. Pack it again with the usual one, Deflate."
             )
+        file, size = self._file, member.size
         try:
             with self._lock:
-                self._file.seek(member.header_offset)
-                self._file.seek(sum(_LOCAL_HEADER.unpack(self._file.read(_LOCAL_HEADER.size))), 1)
-                data = self._file.read(min(member.compress_size, 2 * member.file_size + 1024))
-            if member.compress_type == zipfile.ZIP_DEFLATED:
+                file.seek(member.offset)
+                name, extra = _LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size))
+                file.read(name + extra)
+                data = file.read(min(member.packed_size, 2 * size + 1024))
+            if member.compression == _DEFLATED:
                 # The directory may lie about the size, so unpack no more than it admits to.
-                data = zlib.decompressobj(-zlib.MAX_WBITS).decompress(data, member.file_size + 1)
-            if len(data) == member.file_size and zlib.crc32(data) == member.CRC:
+                data = zlib.decompressobj(-zlib.MAX_WBITS).decompress(data, size + 1)
+            if len(data) == size and zlib.crc32(data) == member.checksum:
                 return data
         except (OSError, OverflowError, ValueError, struct.error, zlib.error):
             pass
-        raise Refusal(f"{self._path(member)} is damaged in {self._name}. Pack the zip again.")
+        raise Refusal(f"{member.path} is damaged in {self._name}. Pack the zip again.")
 
-    def _check_directory(self) -> None:
-        """Refuse a directory of too many members before `ZipFile` builds an object for each of them."""
-        end = zipfile._EndRecData(self._file)  # type: ignore[attr-defined]
-        if end and (end[4] > limits.FILES or end[5] > limits.FILES * 256):  # Its members, and its bytes.
+    def _directory(self) -> tuple[bytes, int]:
+        """The zip's directory, and the length of anything that was put before the zip."""
+        start = max(self._file.seek(0, os.SEEK_END) - _LONGEST_COMMENT - _END.size - _END_64.size, 0)
+        self._file.seek(start)
+        tail = self._file.read()
+        end = tail.rindex(b"PK\5\6", 0, len(tail) - _END.size + 4)
+        _, count, size, offset = _END.unpack_from(tail, end)
+        if end >= _END_64.size and tail.startswith(b"PK\6\6", end - _END_64.size):
+            end -= _END_64.size
+            _, count, size, offset = _END_64.unpack_from(tail, end)
+        if count > limits.FILES or size > limits.FILES * 256:
             raise Refusal(f"{self._name} has more than {limits.FILES:,} files, the limit. Send fewer.")
+        self._file.seek(start + end - size)
+        return self._file.read(size), start + end - size - offset
 
-    def _path(self, member: zipfile.ZipInfo) -> str:
-        path = member.orig_filename
-        if not (member.flag_bits & _UTF8_NAME or path.isascii()):
-            path = self._decode(path.encode("cp437"), member.extra) or path
-        return path.replace("\\", "/").replace("\0", "")
+    def _members(self, directory: bytes, shift: int) -> Iterator[Member]:
+        at = 0
+        while at < len(directory):
+            fields = _MEMBER.unpack_from(directory, at)
+            signature, flags, compression, checksum, packed, size, name, extra, comment, offset = fields
+            if signature != b"PK\1\2":
+                raise ValueError
+            start = at + _MEMBER.size
+            at = start + name + extra + comment
+            written, more = directory[start : start + name], directory[start + name : at - comment]
+            if _IN_EXTRA in (size, packed, offset):
+                large = [number for (number,) in struct.iter_unpack("<Q", _extra(more, _LARGE_NUMBERS)[:24])]
+                size, packed, offset = (large.pop(0) if n == _IN_EXTRA else n for n in (size, packed, offset))
+            path = written.decode() if written.isascii() else self._decoded(written, more, flags)
+            path = path.replace("\\", "/").replace("\0", "")
+            yield Member(path, size, packed, offset + shift, flags, compression, checksum)
 
-    def _decode(self, name: bytes, extra: bytes) -> str | None:
+    def _decoded(self, name: bytes, extra: bytes, flags: int) -> str:
         """macOS writes UTF-8 without saying so. Windows writes a code page that only its user knows."""
-        while len(extra) >= 4:
-            end = 4 + int.from_bytes(extra[2:4], "little")
-            if extra[:2] == _UNICODE_PATH and extra[5:9] == zlib.crc32(name).to_bytes(4, "little"):
-                name = extra[9:end]
-            extra = extra[end:]
+        repeated = _extra(extra, _UNICODE_PATH)
+        if not flags & _UTF8_NAME and repeated[1:5] == zlib.crc32(name).to_bytes(4, "little"):
+            name = repeated[5:]
         for encoding in ("utf-8", self._encoding or "cp437"):
             try:
                 return name.decode(encoding)
             except UnicodeError:
                 continue
-        return None
+        return name.decode("cp437")
+
+
+def _extra(fields: bytes, kind: bytes) -> bytes:
+    """The content of the extra field of this kind, or nothing."""
+    at = 0
+    while at + 4 <= len(fields):
+        end = at + 4 + int.from_bytes(fields[at + 2 : at + 4], "little")
+        if fields.startswith(kind, at):
+            return fields[at + 4 : end]
+        at = end
+    return b""

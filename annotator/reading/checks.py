@@ -6,54 +6,38 @@ import numpy as np
 
 from annotator import geometry, limits
 from annotator.errors import Refusal
-from annotator.formats.base import Page
-from annotator.formats.problems import (
-    Problems,
-    counted,
-    some,
-    some_places,
-    too_many_points,
-    too_many_polygons,
-)
-from annotator.reading import frames, matching
-from annotator.reading.images import ImageInfo
-from annotator.shapes import Bools, Ints, Shapes
+from annotator.formats.parsing.marks import too_few_points
+from annotator.formats.problems import Problems, counted, some_places, too_many_points, too_many_polygons
+from annotator.reading.images import ImageInfo, sizes
+from annotator.shapes import Bools, Shapes
 
 Place = Callable[[int], str]
 
 
-def check_polygons(shapes: Shapes, place: Place, page: Place) -> None:
-    """Refuse what no geometry can be done on, and what is past a limit."""
+def check_polygons(shapes: Shapes, place: Place, image: Place) -> tuple[Bools, list[str]]:
+    """Refuse what no geometry can be done on, and what is past a limit.
+
+    Ignored regions with too few points change no score. They are returned to be left out, with a warning.
+    """
     problems = Problems()
-    problems.add_where(
-        shapes.per_image > limits.BLOCKS_PER_IMAGE, lambda image: str(too_many_polygons(page(image)))
-    )
-    problems.add_where(
-        shapes.sizes < 3,
-        lambda at: f"{place(at)} has {counted(shapes.sizes[at], 'point', 'points')}. Give at least three.",
-    )
-    problems.add_where(shapes.sizes > limits.POINTS, lambda at: str(too_many_points(place(at))))
+    problems.add_where(shapes.per_image > limits.BLOCKS_PER_IMAGE, too_many_polygons(), image)
+    few = shapes.sizes < 3
+    problems.add_where(few & ~shapes.ignore, "The polygon has fewer than three points. Give it more.", place)
+    problems.add_where(shapes.sizes > limits.POINTS, too_many_points(), place)
     if not max(shapes.points.max(initial=0), -shapes.points.min(initial=0)) <= limits.COORDINATE:
         finite = np.isfinite(shapes.points)
+        cause = "A coordinate is NaN or infinite. Correct or remove it."
+        problems.add_where(_with_any(shapes, ~finite), cause, place)
+        cause = f"A coordinate is beyond the limit of ±{limits.COORDINATE:,}. Correct it."
         problems.add_where(
-            _with_any(shapes, ~finite),
-            lambda at: f"{place(at)} has a coordinate that is NaN or infinite. Correct or remove it.",
-        )
-        problems.add_where(
-            _with_any(shapes, finite & (np.abs(shapes.points) > limits.COORDINATE)),
-            lambda at: (
-                f"{place(at)} has a coordinate beyond the limit of ±{limits.COORDINATE:,}. Correct it."
-            ),
+            _with_any(shapes, finite & (np.abs(shapes.points) > limits.COORDINATE)), cause, place
         )
     if max(map(len, shapes.texts), default=0) > limits.CHARACTERS:
-        problems.add_where(
-            np.array([len(text) > limits.CHARACTERS for text in shapes.texts]),
-            lambda at: (
-                f"{place(at)} has a text past the limit of {limits.CHARACTERS:,} characters. Shorten it."
-            ),
-        )
-    problems.add_where(np.isinf(shapes.scores), lambda at: f"{place(at)} has an infinite score. Correct it.")
+        cause = f"The text is past the limit of {limits.CHARACTERS:,} characters. Shorten it."
+        problems.add_where(np.array([len(text) > limits.CHARACTERS for text in shapes.texts]), cause, place)
+    problems.add_where(np.isinf(shapes.scores), "The score is infinite. Correct it.", place)
     problems.refuse()
+    return few, [too_few_points(few, place)] if few.any() else []
 
 
 def refuse_fractions(shapes: Shapes, place: Place) -> None:
@@ -66,7 +50,7 @@ def refuse_fractions(shapes: Shapes, place: Place) -> None:
     wrong = np.flatnonzero(all_tiny[shapes.image] & _with_any(shapes, shapes.points % 1 != 0))
     if wrong.size:
         raise Refusal(
-            f"{place(int(wrong[0]))}: the coordinates are between 0 and 1, so they seem to be normalised, "
+            f"{place(int(wrong[0]))}: The coordinates are between 0 and 1, so they seem to be normalised, "
             "as fractions of the image's size, where pixels are due. Multiply them by the width and height, "
             "or write them as YOLO does, after a class."
         )
@@ -75,7 +59,7 @@ def refuse_fractions(shapes: Shapes, place: Place) -> None:
 def _outside(shapes: Shapes, images: Sequence[ImageInfo]) -> Bools:
     """Which polygons lie wholly outside their image, as far as its size is known."""
     left, top, right, bottom = geometry.bounds(shapes).T
-    width, height = frames.sizes(images)[shapes.image].T
+    width, height = sizes(images)[shapes.image].T
     beyond: Bools = (left >= width) | (top >= height) | (right < 0) | (bottom < 0)
     return beyond
 
@@ -99,23 +83,6 @@ def oddities(shapes: Shapes, images: Sequence[ImageInfo], place: Place, noun: st
         for odd, one, many in kinds
         if odd.any()
     ]
-
-
-def other_sizes(pages: Sequence[Page], owners: Ints, images: Sequence[ImageInfo]) -> list[str]:
-    """A warning for files that were made on a resized copy of their image."""
-    resized = []
-    for page, owner in zip(pages, owners.tolist(), strict=True):
-        if page.size and owner != matching.NO_IMAGE and matching.has_size(page):
-            image = images[owner]
-            real = image.width, image.height
-            if image.width and page.size != real and (image.orientation < 5 or page.size != real[::-1]):
-                resized.append(
-                    f"{matching.label(page)} says {page.size[0]:g} × {page.size[1]:g}, "
-                    f"but {image.name} is {image.width} × {image.height}"
-                )
-    if not resized:
-        return []
-    return [f"The polygons may have been made on resized pictures: {some(resized, separator='; ')}."]
 
 
 def _with_any(shapes: Shapes, coordinates: Bools) -> Bools:

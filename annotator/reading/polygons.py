@@ -6,21 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from annotator.errors import Refusal
-from annotator.formats import FORMATS
-from annotator.formats.base import Batch, Found, Page
+from annotator.formats import FORMATS, TITLES
+from annotator.formats.parsing.base import FileSet, Found, Origin
 from annotator.formats.problems import counted, some
-from annotator.reading import checks, frames, matching
+from annotator.reading import alignment, checks, matching
+from annotator.reading.choosing import read_format, recogniser_of
+from annotator.reading.frames import Placing
 from annotator.reading.images import ImageIndex, ImageInfo, names
-from annotator.reading.misfit import misfit
 from annotator.reading.options import ReadingOptions
 from annotator.reading.recognition import Sorted, sort_files
 from annotator.reading.sources import Entry
 from annotator.reading.texts import load_documents
 from annotator.shapes import Bools, Ints, Shapes
 
-_EMPTY_IS_ZERO = (
-    " Only images with ground truth are scored against it. Give an empty file for one with no text."
-)
 _NOTHING = Found([], Shapes.from_lists([]), np.empty(0, np.int64))
 
 
@@ -33,15 +31,19 @@ class Reading:
     present: Bools  # Which images the files speak of, if only to say that they have nothing.
     unmatched: list[str]  # Files, or names within them, that belong to no image.
     coco_ids: dict[int, int]  # By the image's position, if the files were a COCO dataset.
-    misfit: bool  # The polygons seem to be in the wrong frame or scale, and a warning says so.
+    misaligned: bool  # The polygons seem to be in the wrong frame or scale, and a warning says so.
 
     @property
     def format_title(self) -> str:
-        return FORMATS[self.format].title
+        return TITLES[self.format]
 
     @property
     def missing(self) -> list[str]:
         return names(self.images, ~self.present)
+
+    @property
+    def misfit(self) -> bool:
+        return self.misaligned
 
 
 def read_shapes(
@@ -70,89 +72,118 @@ def read_json(
 ) -> Reading:
     """As `read_shapes`, for a request whose body is Blockmark JSON."""
     documents, undecoded = load_documents([Entry("The request", len(body), lambda: body)], None)
-    if undecoded:
+    if undecoded or documents[0].data:
         raise Refusal("The request is not UTF-8 text. Send the JSON as UTF-8.")
-    files = Sorted("blockmark", Batch(documents, truth), [], [], [])
-    return _read(files, images, ImageIndex(image.name for image in images), options, outlines)
+    upload = Sorted(FileSet(documents, truth), recogniser_of("blockmark"))
+    index = ImageIndex(image.name for image in images)
+    with np.errstate(all="ignore"):
+        return _read(upload, images, index, replace(options, format="blockmark"), outlines)
 
 
 def _read(
-    files: Sorted,
+    upload: Sorted,
     images: Sequence[ImageInfo] | None,
     index: ImageIndex | None,
     options: ReadingOptions,
     outlines: Shapes | None,
 ) -> Reading:
-    format = FORMATS[files.format]
-    found = format.read(files.batch) if files.batch.documents else _NOTHING
-    pages = found.pages + [Page(name) for name in files.empty]
+    files = upload.files
+    key, found = (options.format or "icdar", _NOTHING)
+    if files.documents:
+        key, found = read_format(files, upload.recogniser, options.format)
+    format = FORMATS.get(key, FORMATS["polygons"])
+    origins = found.origins + [Origin(name) for name in upload.empty]
 
     def place_in_file(shape: int) -> str:
-        page = int(found.shapes.image[shape])
+        at = int(found.shapes.image[shape])
         if found.lines.size:
-            return f"{pages[page].file}, {format.unit} {found.lines[shape]}"
-        return f"{matching.label(pages[page])}, polygon {shape - found.shapes.image_offsets[page] + 1}"
+            return f"{origins[at].file}, {format.unit} {found.lines[shape]}"
+        return f"{matching.label(origins[at])}, polygon {shape - found.shapes.image_offsets[at] + 1}"
 
-    checks.check_polygons(found.shapes, place_in_file, lambda page: matching.label(pages[page]))
+    stubs, stub_warnings = checks.check_polygons(
+        found.shapes, place_in_file, lambda at: matching.label(origins[at])
+    )
     if images is None or index is None:
-        images, owners = matching.define_images(pages)
+        images, owners = matching.define_images(origins)
     else:
-        owners = matching.match_pages(pages, images, index)
+        owners = matching.match(origins, images, index, options, upload.root)
     present = np.bincount(owners[owners != matching.NO_IMAGE], minlength=len(images)) > 0
-    strays = np.flatnonzero(owners == matching.NO_IMAGE).tolist()
-    unmatched = files.unmatched + [matching.label(pages[page]) for page in strays]
-    if unmatched and not present.any():
-        raise matching.nothing_matches(unmatched, images)
+    strays = [origins[at] for at in np.flatnonzero(owners == matching.NO_IMAGE).tolist()]
+    if (strays or upload.unmatched) and not present.any():
+        raise matching.nothing_matches(upload.unmatched + list(map(matching.label, strays)), images)
+    unmatched = upload.unmatched + matching.unmatched(strays, origins, owners)
 
-    shapes, origins = _on_images(found.shapes, owners, len(images), files.batch.truth)
-    shapes, frame_warnings = frames.make_upright(shapes, images, format, options)
+    shapes, positions = _on_images(found.shapes, stubs, owners, len(images), files.truth)
+    filled = shapes.per_image > 0
+    telling = {
+        owner: origin
+        for origin, owner in zip(origins, owners.tolist(), strict=True)
+        if (origin.size or origin.units != "pixels" or origin.orientation > 1)
+        and owner >= 0
+        and filled[owner]
+    }
+    angles = None if found.angles is None else found.angles[positions]
+    placing = Placing(shapes, images, telling, angles, options)
+    # Blockmark JSON is upright by definition, whatever would fit better.
+    shapes, frame_warnings = placing.upright(format.frame(files), None if key == "blockmark" else outlines)
 
     def place(shape: int) -> str:
-        return place_in_file(int(origins[shape]))
+        return place_in_file(int(positions[shape]))
 
-    if not format.fractions:
+    if all(origin.units == "pixels" for origin in telling.values()):
         checks.refuse_fractions(shapes, place)
-    doubt = misfit(shapes, images, outlines)
-    noun = "outline" if files.batch.truth else "block"
+    textless = np.zeros(len(images), np.bool_)
+    if files.truth and format.omits_empty:
+        textless = ~present & ~np.array([image.outlined for image in images], np.bool_)
+    present |= textless
+    doubt = alignment.misalignment(shapes, images, outlines)
     warnings = [
         *filter(None, [doubt]),
-        *checks.other_sizes(pages, owners, images),
         *frame_warnings,
-        *files.batch.warnings,
-        *_left_out(names(images, ~present), unmatched, files.passed_over, files.batch.truth),
-        *checks.oddities(shapes, images, place, noun),
+        *found.warnings,
+        *stub_warnings,
+        *_left_out(names(images, ~present), names(images, textless), unmatched, upload),
+        *checks.oddities(shapes, images, place, "outline" if files.truth else "block"),
     ]
     coco_ids = {
-        owner: page.coco_id
-        for page, owner in zip(pages, owners.tolist(), strict=True)
-        if page.coco_id is not None and owner != matching.NO_IMAGE
+        owner: origin.coco_id
+        for origin, owner in zip(origins, owners.tolist(), strict=True)
+        if origin.coco_id is not None and owner != matching.NO_IMAGE
     }
-    return Reading(shapes, images, files.format, warnings, present, unmatched, coco_ids, doubt is not None)
+    return Reading(shapes, images, key, warnings, present, unmatched, coco_ids, doubt is not None)
 
 
-def _on_images(found: Shapes, owners: Ints, images: int, truth: bool) -> tuple[Shapes, Ints]:
+def _on_images(found: Shapes, left_out: Bools, owners: Ints, images: int, truth: bool) -> tuple[Shapes, Ints]:
     """The shapes that have an image, in the images' order, and where each was among those found."""
-    image = owners[found.image]
-    origins = np.argsort(image, kind="stable")[np.count_nonzero(image == matching.NO_IMAGE) :]
+    image = np.where(left_out, matching.NO_IMAGE, owners[found.image])
+    positions = np.argsort(image, kind="stable")[np.count_nonzero(image == matching.NO_IMAGE) :]
     shapes = replace(found, image=image, images=images)
     if truth:
         shapes = replace(shapes, scores=np.full(len(shapes), np.nan))
     if "\0" in "".join(shapes.texts):  # JSON can hold it, but PostgreSQL cannot.
         shapes = replace(shapes, texts=[text.replace("\0", "") for text in shapes.texts])
-    return shapes if np.array_equal(origins, np.arange(len(shapes))) else shapes.take(origins), origins
+    return shapes if np.array_equal(positions, np.arange(len(shapes))) else shapes.take(positions), positions
 
 
-def _left_out(missing: list[str], unmatched: list[str], passed_over: list[str], truth: bool) -> list[str]:
+def _left_out(missing: list[str], textless: list[str], unmatched: list[str], upload: Sorted) -> list[str]:
     warnings = []
     if missing:
-        outcome, advice = ("", _EMPTY_IS_ZERO) if truth else (", and so no blocks", "")
         count = counted(len(missing), "image has", "images have")
-        warnings.append(f"{count} nothing in the upload{outcome} (missing): {some(missing)}.{advice}")
+        if upload.files.truth:
+            warnings.append(
+                f"{count} nothing in the upload (missing): {some(missing)}. Only images with ground truth "
+                "are scored against it. Give an empty file for one with no text."
+            )
+        else:
+            warnings.append(f"{count} nothing in the upload, and so no blocks (missing): {some(missing)}.")
+    if textless:
+        count = counted(len(textless), "image has", "images have")
+        warnings.append(f"{count} no file of labels, which in YOLO means no text: {some(textless)}.")
     if unmatched:
         warnings.append(matching.unmatched_warning(unmatched))
-    if passed_over:
+    if skipped := upload.passed_over:
         count = counted(
-            len(passed_over), "file is not in this format and was", "files are not in this format and were"
+            len(skipped), "file is not in this format and was", "files are not in this format and were"
         )
-        warnings.append(f"{count} left out: {some(passed_over)}.")
+        warnings.append(f"{count} left out: {some(skipped)}.")
     return warnings

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from annotator import limits
 from annotator.errors import Refusal
-from annotator.formats.documents import Document
-from annotator.formats.problems import Problems, counted, some
+from annotator.formats.parsing.documents import Document
+from annotator.formats.parsing.tables import Columns, Headings, Sheet, find_sheet, headless_sheet
+from annotator.formats.problems import Fault, Problems, counted, some
 from annotator.formats.sheet import IMAGE_HEADINGS
-from annotator.formats.tables import Columns, Header, Sheet, find_sheet, headless_sheet
 from annotator.reading.images import ImageIndex, ImageInfo
 from annotator.reading.matching import nothing_matches, unmatched_warning
 from annotator.reading.options import ReadingOptions
@@ -29,7 +29,7 @@ def read_sheet(
 ) -> Sheet:
     """The one sheet among the entries. `columns` gives each column's key and its other headings."""
     document = _one_document(entries, options)
-    if sheet := find_sheet(document, Header(columns, set(required).issubset)):
+    if sheet := find_sheet(document, Headings(columns, set(required).issubset)):
         return sheet
     raise _no_header(document, required)
 
@@ -40,8 +40,8 @@ def read_counts(
     """Each image's ATB, from a sheet of images and counts."""
     document = _one_document(entries, options)
     columns = {"image": IMAGE_HEADINGS, "ATB": ATB_HEADINGS}
-    header = Header(columns, set(columns).issubset)
-    sheet = find_sheet(document, header) or headless_sheet(document, list(columns))
+    wanted = Headings(columns, set(columns).issubset)
+    sheet = find_sheet(document, wanted) or headless_sheet(document, list(columns))
     if sheet is None:
         raise _no_header(document, columns)
     given, blank = [], []
@@ -53,7 +53,9 @@ def read_counts(
             elif name := row.text("image"):
                 given.append((row.place, name, count))
             else:
-                raise Refusal(f"{row.place} has a count but names no image. Fill it in, or remove the row.")
+                raise Fault(
+                    row.place, "The row has a count but names no image. Fill it in, or remove the row."
+                )
     problems.refuse()
     if not given:
         raise Refusal(f"{sheet.file} has no counts under its header. Fill in the ATB column.")
@@ -78,10 +80,10 @@ def _match(given: Iterable[tuple[str, str, int]], images: Sequence[ImageInfo]) -
         source = f"{name} ({place})" if place else name
         with problems.caught():
             if count > limits.BLOCKS_PER_IMAGE or count < 0:
-                raise Refusal(
-                    f"{source} has an ATB of {count}. Give one from 0 to {limits.BLOCKS_PER_IMAGE:,}."
+                raise Fault(
+                    source, f"The ATB is out of range. Give one from 0 to {limits.BLOCKS_PER_IMAGE:,}."
                 )
-            if (image := index.find_typed(name)) is None:
+            if (image := index.find(name)) is None:
                 unmatched.append(source)
             elif (earlier := first.setdefault(image, (source, count)))[1] != count:
                 raise Refusal(f"{earlier[0]} has an ATB of {earlier[1]}, but {source} has {count}. Keep one.")
@@ -98,7 +100,7 @@ def _one_document(entries: Sequence[Entry], options: ReadingOptions) -> Document
         raise Refusal(f"The upload holds {held}. Send one sheet, as CSV, TSV or xlsx.")
     documents, undecoded = load_documents(entries, options.encoding)
     if undecoded:
-        raise Refusal(*undecoded.values())
+        raise next(iter(undecoded.values()))
     return documents[0]
 
 

@@ -17,17 +17,22 @@ from msgspec import Struct
 
 from annotator import limits
 from annotator.errors import Refusal
+from annotator.formats.problems import Fault
 from annotator.reading.archives import Archive
 
 PICTURE_SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp", ".gif")
+UNREAD_PICTURES = (".heic", ".heif", ".avif", ".jxl", ".dng")
+UNREAD_PICTURE = "Blockmark does not read HEIC, AVIF, JPEG XL or raw photos. Convert them to JPEG."
+NOT_A_ZIP = "The archive is not a zip. Unpack it, or pack its files as a zip."
 _JUNK = re.compile(r"/(?:\.(?!\.?/)|~\$|__macosx/|thumbs\.db$|desktop\.ini$)", re.I)
-_OTHER_ARCHIVES = (".7z", ".rar", ".tar", ".tgz", ".gz", ".bz2", ".xz")
+OTHER_ARCHIVES = (".7z", ".rar", ".tar", ".tgz", ".gz", ".bz2", ".xz")
 
 
 class Entry(Struct, gc=False):
     name: str  # Its path within the upload, with forward slashes.
     size: int
     load: Callable[[], bytes]
+    root: str = ""  # The name of the folder or zip that the upload is or lies in, which may be a clip's.
 
     @property
     def base_name(self) -> str:
@@ -50,18 +55,21 @@ class Entry(Struct, gc=False):
 
 def entries_at(*paths: str | os.PathLike[str], encoding: str | None = None) -> list[Entry]:
     """The files at these paths, each of which is a file, a folder or a zip."""
-    listing = _Listing(encoding)
+    collector = _Collector(encoding)
     for path in map(Path, paths):
+        if len(paths) == 1:
+            holds_files = path.is_dir() or path.suffix.lower() == ".zip"
+            collector.root = _printable((path if holds_files else path.parent).resolve().name)
         try:
             if path.is_dir():
-                listing.add_folder(path, "" if len(paths) == 1 else f"{_printable(path.name)}/", set())
+                collector.add_folder(path, "" if len(paths) == 1 else f"{_printable(path.name)}/", set())
             elif path.is_file():
-                listing.add_file(path, _printable(path.name), path.stat().st_size, alone=len(paths) == 1)
+                collector.add_file(path, _printable(path.name), path.stat().st_size, alone=len(paths) == 1)
             else:
                 raise Refusal(f"There is no file or folder at {_printable(str(path))}. Check the path.")
         except OSError as error:
             raise _unreadable(_printable(str(error.filename or path)), error) from None
-    return listing.finish()
+    return collector.finish()
 
 
 def entries_in(uploads: Iterable[tuple[str, IO[bytes]]], encoding: str | None = None) -> list[Entry]:
@@ -71,24 +79,26 @@ def entries_in(uploads: Iterable[tuple[str, IO[bytes]]], encoding: str | None = 
         raise Refusal(
             f"The upload is larger than {limits.UPLOAD_BYTES // limits.GB} GB, the limit. Send less."
         )
-    listing = _Listing(encoding)
+    collector = _Collector(encoding)
     for name, file, size in files:
         if _JUNK.search(f"/{name}"):
             continue
         file.seek(0)
         if _is_zip(name, file.read(4)):
-            listing.add_archive(file, name, "" if len(files) == 1 else f"{name}/", 1)
+            collector.root = name if len(files) == 1 and "." in name else ""
+            collector.add_archive(file, name, "" if len(files) == 1 else f"{name}/", 1)
         else:
-            listing.add(Entry(name, size, partial(_from_start, file)))
-    return listing.finish()
+            collector.add(Entry(name, size, partial(_from_start, file)))
+    return collector.finish()
 
 
-class _Listing:
+class _Collector:
     """The entries so far, and how much of each limit they have used."""
 
     def __init__(self, encoding: str | None) -> None:
         self.encoding = encoding
         self.entries: list[Entry] = []
+        self.root = ""
         self.files = self.unpacked = self.nested = 0
 
     def add(self, entry: Entry) -> None:
@@ -117,7 +127,7 @@ class _Listing:
                 file.close()
                 raise
         else:
-            self.add(Entry(name, size, partial(_from_disk, path)))
+            self.add(Entry(name, size, partial(_from_disk, path), self.root))
 
     def add_archive(self, file: IO[bytes], name: str, prefix: str, depth: int) -> Archive:
         if depth > limits.NESTING:
@@ -127,24 +137,27 @@ class _Listing:
         archive = Archive(file, name, self.encoding)
         members = archive.members()
         self._count(len(members))
-        self.unpacked += sum(member.file_size for _, member in members)
+        self.unpacked += sum(member.size for member in members)
         if self.unpacked > limits.UNPACKED_BYTES:
             raise Refusal(
                 f"{name} unpacks to more than {limits.UNPACKED_BYTES // limits.GB} GB, the limit. Send less."
             )
-        for path, member in members:
-            if path.endswith("/") or _JUNK.search(f"/{path}"):
+        before, read = len(self.entries), archive.read
+        for member in members:
+            if (path := member.path).endswith("/") or _JUNK.search(f"/{path}"):
                 continue
-            entry = Entry(prefix + path, member.file_size, partial(archive.read, member))
+            entry = Entry(prefix + path, member.size, partial(read, member), self.root)
             if path[-4:].lower() == ".zip":
                 self._add_nested(entry, depth + 1)
             else:
                 self.entries.append(entry)
+        if len(self.entries) == before and not prefix:
+            raise Refusal(f"{name} has no files in it. Pack the zip again, with the files or their folder.")
         return archive
 
     def finish(self) -> list[Entry]:
-        if self.entries and all(entry.name.lower().endswith(_OTHER_ARCHIVES) for entry in self.entries):
-            raise Refusal(f"{self.entries[0].name} is not a zip. Unpack it, or pack its files as a zip.")
+        if self.entries and all(entry.name.lower().endswith(OTHER_ARCHIVES) for entry in self.entries):
+            raise Fault(self.entries[0].name, NOT_A_ZIP)
         return sorted(self.entries, key=attrgetter("name"))
 
     def _add_nested(self, entry: Entry, depth: int) -> None:

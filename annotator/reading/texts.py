@@ -4,38 +4,47 @@ from collections.abc import Iterable
 
 from annotator import limits
 from annotator.errors import Refusal
-from annotator.formats import TITLES
-from annotator.formats.documents import Document
+from annotator.formats import FORMATS
 from annotator.formats.labelme import without_picture
-from annotator.reading.sources import Entry
+from annotator.formats.parsing.documents import Document
+from annotator.formats.parsing.xml import is_xml
+from annotator.formats.problems import Fault
+from annotator.reading.sources import NOT_A_ZIP, OTHER_ARCHIVES, Entry
 
+_KINDS = sorted({format.title.partition(",")[0] for format in FORMATS.values()}, key=str.casefold)
+UNKNOWN_FORMAT = f"The file is in no format that Blockmark knows. The formats are {', '.join(_KINDS)}."
 _WORKBOOKS = (".xlsx", ".xlsm")
 _OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
 _BINARIES = (".mat", ".npy", ".npz", ".pkl", ".pickle", ".pt", ".h5", ".parquet", ".pdf", ".docx")
+_SIGNATURES = (b"PK\3\4", b"\x93NUMPY", b"MATLAB ")
 
 
-def load_documents(entries: Iterable[Entry], encoding: str | None) -> tuple[list[Document], dict[str, str]]:
-    """The entries that are text or workbooks, and for each other one's name, why it is not."""
-    documents, undecoded = [], {}
+def load_documents(entries: Iterable[Entry], encoding: str | None) -> tuple[list[Document], dict[str, Fault]]:
+    """The entries that some format may read, and for each other one's name, why it cannot be read."""
+    documents = []
+    undecoded: dict[str, Fault] = {}
     size = values = 0
     for entry in entries:
-        data = entry.read()
+        name, data = entry.name, entry.read()
         if len(data) > 10_000:
             data = without_picture(data)
         size += len(data)
         values += data.count(b",")
         if size > limits.TEXT_BYTES or values > limits.VALUES:
             raise Refusal(
-                f"With {entry.name}, the upload passes the limit of {limits.TEXT_BYTES // limits.MB} MB "
+                f"With {name}, the upload passes the limit of {limits.TEXT_BYTES // limits.MB} MB "
                 f"of text or {limits.VALUES:,} values. Check that it holds only blocks or counts."
             )
-        if data.startswith(b"PK") and entry.name.lower().endswith(_WORKBOOKS):
-            documents.append(Document(entry.name, "", data))
+        if data.startswith(_SIGNATURES) and name.lower().endswith((*_WORKBOOKS, ".npy", ".mat")):
+            documents.append(Document(name, "", data))
             continue
         try:
-            documents.append(Document(entry.name, decode(data, entry.name, encoding)))
-        except Refusal as refusal:
-            undecoded[entry.name] = str(refusal)
+            documents.append(Document(name, decode(data, name, encoding)))
+        except Fault as fault:
+            if encoding is None and is_xml(document := Document(name, "", data)):
+                documents.append(document)  # XML declares its own encoding.
+            else:
+                undecoded[name] = fault
     return documents, undecoded
 
 
@@ -46,17 +55,22 @@ def decode(data: bytes, name: str, encoding: str | None) -> str:
         raise _not_text(name, data.count(b"\n", 0, error.start) + 1, encoding) from None
     if "\0" in text:
         raise _not_text(name, text.count("\n", 0, text.index("\0")) + 1, encoding)
-    if "\r" in text:  # Writing "\r\n" in text mode on Windows gives "\r\r\n".
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n")
+        if "\r" in text:  # Writing "\r\n" in text mode on Windows gives "\r\r\n".
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text.removeprefix("\ufeff").rstrip()
 
 
-def _not_text(name: str, line: int, encoding: str | None) -> Refusal:
+def _not_text(name: str, line: int, encoding: str | None) -> Fault:
     if name.lower().endswith(_WORKBOOKS + _OTHER_WORKBOOKS):
-        return Refusal(f"{name} cannot be read. Save it as CSV, or as xlsx with no password.")
+        return Fault(name, "The workbook cannot be read. Save it as CSV, or as xlsx with no password.")
+    if name.lower().endswith(OTHER_ARCHIVES):
+        return Fault(name, NOT_A_ZIP)
     if name.lower().endswith(_BINARIES):
-        return Refusal(f"{name} is in no format that Blockmark knows. Save it as text, in one of: {TITLES}.")
-    return Refusal(
-        f"{name}, line {line} is not {encoding or 'UTF-8'} text. Save it as UTF-8, or set encoding to "
-        "what it is, such as gbk, cp1252 or utf-16."
+        return Fault(name, UNKNOWN_FORMAT)
+    return Fault(
+        f"{name}, line {line}",
+        f"The file is not {encoding or 'UTF-8'} text. Save it as UTF-8, or set encoding to what it is, "
+        "such as gbk, cp1252 or utf-16.",
     )

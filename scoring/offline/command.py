@@ -14,13 +14,11 @@ from tqdm import tqdm
 
 from annotator import reading
 from annotator.errors import Refusal
-from scoring.offline.files import read_images, score_method
+from scoring.offline.files import TRUTH_OPTIONS, naming_truth_option, read_images, score_method, truth_options
 from scoring.offline.table import render
 from scoring.options import Options, add_arguments
 from scoring.ranking import Result, rank
 from scoring.tally import rank_tally, read_tally
-
-_TRUTH_OPTIONS = ("format", "frame", "order")
 
 
 class _Parser(ArgumentParser):
@@ -61,10 +59,8 @@ def _parser() -> ArgumentParser:
     add_arguments(parser)
     reading.add_arguments(parser)
     group = parser.add_argument_group("reading the ground truth")
-    for option in _TRUTH_OPTIONS:
-        group.add_argument(
-            f"--truth-{option}", metavar=option.upper(), help=f"as --{option}, which is for the detections"
-        )
+    for option in TRUTH_OPTIONS:
+        group.add_argument(_flag(f"truth_{option}"), metavar=option.upper(), help=f"as {_flag(option)}")
     return parser
 
 
@@ -84,11 +80,8 @@ def _score_files(arguments: Namespace) -> Result:
 
     with tqdm(total=1 + len(methods), desc="Scoring", unit=" sets", disable=None, leave=False) as bar:
         images = read_images(at(arguments.images)) if arguments.images else None
-        with _about("Ground truth", "For the ground truth, the option is --truth-frame."):
-            truth_how = reading.ReadingOptions.of(
-                given | {name: given[f"truth_{name}"] for name in _TRUTH_OPTIONS}
-            )
-            truth = reading.read_shapes(at(arguments.truth), images, truth_how, truth=True)
+        with _about("Ground truth"), naming_truth_option(_flag):
+            truth = reading.read_shapes(at(arguments.truth), images, truth_options(given), truth=True)
         bar.update()
         entries, warnings = [], [f"Ground truth: {warning}" for warning in truth.warnings]
         for method, path in methods.items():
@@ -113,10 +106,13 @@ def _methods(paths: list[str]) -> dict[str, str]:
 
 
 @contextmanager
-def _about(subject: str, *frame_hint: str) -> Iterator[None]:
+def _about(subject: str) -> Iterator[None]:
     """Say which of the paths a refusal is about."""
     try:
         yield
     except Refusal as refusal:
-        hint = frame_hint if isinstance(refusal, reading.FrameNeeded) else ()
-        raise Refusal(f"{subject}: {refusal}", *hint) from None
+        raise Refusal(f"{subject}: {refusal}") from None
+
+
+def _flag(option: str) -> str:
+    return f"--{option.replace('_', '-')}"

@@ -1,8 +1,9 @@
 """Scoring files against each other, with no server and no database."""
 
 import io
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -13,6 +14,9 @@ from scoring.curves import curve
 from scoring.options import Options
 from scoring.protocols import PROTOCOLS, Inputs
 from scoring.ranking import MethodCounts, digest_of
+
+# The ground truth has its own of these options, as truth_frame and so on. It shares `encoding` and `level`.
+TRUTH_OPTIONS = [option for option in reading.HELP if option != "encoding"]
 
 
 class Scored(NamedTuple):
@@ -28,15 +32,43 @@ def read_images(entries: Sequence[reading.Entry]) -> list[ImageInfo]:
 
     images = []
     problems = reading.Problems()
+    pictures = [entry for entry in entries if entry.is_picture]
+    paths, names = [entry.name for entry in pictures], [entry.base_name for entry in pictures]
+    for entry, name in zip(pictures, reading.with_clips(paths, names), strict=True):
+        with problems.caught():
+            header = read_header(entry.name, io.BytesIO(entry.read()))
+            folder = entry.name.rpartition("/")[0]
+            images.append(ImageInfo(name, header.width, header.height, header.orientation, folder=folder))
+    converted = {image.name.rpartition(".")[0] for image in images}
     for entry in entries:
-        if entry.is_picture:
-            with problems.caught():
-                header = read_header(entry.name, io.BytesIO(entry.read()))
-                images.append(ImageInfo(entry.base_name, header.width, header.height, header.orientation))
+        if (
+            entry.name.lower().endswith(reading.UNREAD_PICTURES)
+            and entry.base_name.rpartition(".")[0] not in converted
+        ):
+            problems.add(reading.UNREAD_PICTURE, entry.name)
     problems.refuse()
     if not images:
         raise Refusal("There are no pictures among the images. Give a folder or a zip that holds them.")
     return images
+
+
+def truth_options(given: Mapping[str, Any]) -> reading.ReadingOptions:
+    own = {option: given.get(f"truth_{option}") for option in TRUTH_OPTIONS}
+    shared = {"encoding": given.get("encoding"), "level": own["level"] or given.get("level")}
+    return reading.ReadingOptions.of(own | shared)
+
+
+@contextmanager
+def naming_truth_option(spelling: Callable[[str], str]) -> Iterator[None]:
+    """Add to a question about the ground truth the name of the option that answers it."""
+    try:
+        yield
+    except reading.ChoiceNeeded as question:
+        option = f"truth_{question.option}"
+        hint = f"For the ground truth, the option is {spelling(option)}."
+        raise reading.ChoiceNeeded(
+            *question.problems, hint, option=option, choices=question.choices
+        ) from None
 
 
 def score_method(

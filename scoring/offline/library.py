@@ -6,11 +6,11 @@ from os import PathLike
 from typing import Any, TypeAlias
 
 import msgspec
-import numpy as np
 
 from annotator import reading
 from annotator.errors import Refusal
-from scoring.offline.files import read_images, score_method
+from scoring.offline.files import TRUTH_OPTIONS, naming_truth_option, read_images, score_method, truth_options
+from scoring.offline.in_memory import shapes_in
 from scoring.options import Options
 from scoring.ranking import Row, rank
 
@@ -27,14 +27,14 @@ def score(
     average: str = "pooled",
     beta: float = 1.0,
     images: Location | None = None,
-    truth_frame: str | None = None,
-    **reading_options: str,
+    **reading_options: str | int | None,
 ) -> Row:
     """Score one method, as `blockmark score` does.
 
     `truth` and `detections` are each a path, or a mapping from image names to polygons. Both can instead be
-    lists with the polygons of each image, in the same order. A polygon is its points, as pairs or flat, in a
-    list, an array or a tensor; or a dictionary with "points" and perhaps "score" or "ignore".
+    lists with the polygons of each image, in the same order. An image's polygons are a list, an array or a
+    tensor of points or boxes, perhaps with scores; a pair of those and their scores; MMOCR's dictionary; or
+    None.
 
     >>> word = [(0, 0), (100, 0), (100, 20), (0, 20)]
     >>> score({"a.jpg": [word], "b.jpg": [word]}, {"a.jpg": [word], "b.jpg": []}).recall
@@ -43,13 +43,18 @@ def score(
     The other keywords are the command's options. Bad input raises `annotator.errors.Refusal`, and doubtful
     input gives a `UserWarning`.
     """
-    options, how = Options(protocol, counting, average, beta), reading.ReadingOptions(**reading_options)
+    if unknown := reading_options.keys() - {*reading.HELP, *(f"truth_{option}" for option in TRUTH_OPTIONS)}:
+        raise TypeError(f"score() got an unexpected keyword argument {min(unknown)!r}")
+    options, how = Options(protocol, counting, average, beta), reading.ReadingOptions.of(reading_options)
     if _length_of_list(truth) != _length_of_list(detections):
         raise Refusal("Give the truth and the detections as lists of the same length, or both by image name.")
     pictures = read_images(reading.entries_at(images, encoding=how.encoding)) if images else None
-    truth_how = reading.ReadingOptions(frame=truth_frame, encoding=how.encoding)
-    outlines = reading.read_shapes(_entries(truth, "truth", how), pictures, truth_how, truth=True)
-    scored = score_method("detections", _entries(detections, "detections", how), outlines, how, options)
+    with naming_truth_option(str):
+        listed = _entries(truth, "truth", how.encoding)
+        outlines = reading.read_shapes(listed, pictures, truth_options(reading_options), truth=True)
+    scored = score_method(
+        "detections", _entries(detections, "detections", how.encoding), outlines, how, options
+    )
     for warning in outlines.warnings + scored.warnings:
         warnings.warn(warning, stacklevel=2)
     return rank([scored.entry], options).results[0]
@@ -59,28 +64,13 @@ def _length_of_list(source: Location | Polygons) -> int | None:
     return None if isinstance(source, str | PathLike | Mapping) else len(source)
 
 
-def _entries(source: Location | Polygons, name: str, how: reading.ReadingOptions) -> list[reading.Entry]:
+def _entries(source: Location | Polygons, name: str, encoding: str | None) -> list[reading.Entry]:
     """Polygons in memory go through the JSON reader, and so get the same checks as files."""
     if isinstance(source, str | PathLike):
-        return reading.entries_at(source, encoding=how.encoding)
-    pages = source.items() if isinstance(source, Mapping) else enumerate(source)
+        return reading.entries_at(source, encoding=encoding)
+    by_image = source.items() if isinstance(source, Mapping) else enumerate(source)
     images = {
-        str(image): [_shape(polygon, f"{name}, image {image}") for polygon in polygons]
-        for image, polygons in pages
+        str(image): shapes_in(held, f"{name}, image {image}", name == "truth") for image, held in by_image
     }
-    data = msgspec.json.encode({"images": images}, enc_hook=lambda number: number.tolist())
-    return [reading.Entry(f"{name}.json", len(data), lambda: data)]
-
-
-def _shape(polygon: Any, place: str) -> dict[str, Any]:
-    fields = dict(polygon) if isinstance(polygon, Mapping) else {"points": polygon}
-    points = fields.get("points", ())
-    try:
-        # A tensor on a GPU gives a list, but no array.
-        array = np.array(points.tolist() if hasattr(points, "tolist") else points, np.float64)
-    except (TypeError, ValueError):
-        array = np.empty(0)
-    is_flat = array.ndim == 1 and array.size % 2 == 0
-    if not (is_flat or array.shape[-1:] == (2,)) or array.size < 6 or not np.isfinite(array).all():
-        raise Refusal(f"{place}: a polygon must be three or more points, each a finite x and y.")
-    return fields | {"points": array.reshape(-1, 2).tolist()}
+    data = msgspec.json.encode({"images": images})
+    return [reading.Entry(name, len(data), lambda: data)]

@@ -46,11 +46,9 @@ def test_an_image_that_the_detections_leave_out_counts_and_gives_a_warning():
         assert score({"a": [WORD], "b": [WORD]}, {"a": [WORD]}).recall == 0.5
 
 
-@pytest.mark.parametrize(
-    "polygon", [[0, 0, 9, 9], [(0, 0, 0)] * 4, [(0, np.nan)] * 4, "word", {"box": WORD}, 7]
-)
+@pytest.mark.parametrize("polygon", [[0, 0], [(0, 0, 0)] * 4, [(0, np.nan)] * 4, "word", {"box": WORD}, 7])
 def test_what_is_no_polygon_is_refused_with_its_image(polygon):
-    with pytest.raises(Refusal, match="detections, image a: a polygon must be"):
+    with pytest.raises(Refusal, match="detections, image a: A polygon must be"):
         score({"a": [WORD]}, {"a": [polygon]})
 
 

@@ -1,5 +1,10 @@
 """In every format, the rectangle CORNERS on the image a.png."""
 
+import io
+
+import numpy as np
+import scipy.io
+
 from tests.files import CORNERS, QUAD, workbook
 
 FLAT = [number for point in CORNERS for number in point]
@@ -19,7 +24,126 @@ def labelme(*shapes):
     return {"shapes": list(shapes), "imagePath": "..\\a.png", "imageWidth": 200, "imageHeight": 100}
 
 
+def npy(array):
+    np.save(file := io.BytesIO(), array)
+    return file.getvalue()
+
+
+def matlab(*rows, compressed=True):
+    """A cell array, as SciPy writes it."""
+    cells = np.empty((len(rows), 6), object)
+    for at, row in enumerate(rows):
+        cells[at] = row
+    scipy.io.savemat(file := io.BytesIO(), {"polygt": cells}, do_compression=compressed)
+    return file.getvalue()
+
+
+def label_studio(*values, kind="annotations", image="/data/upload/3/0a1b2c3d-a.png"):
+    """An export of one task. Each value is a result of its own region, unless it gives an `id`."""
+    size = {"original_width": 200, "original_height": 100}
+    results = [
+        {"id": each.get("id", at), "type": each.get("type", "rectangle"), "value": each, **size}
+        for at, each in enumerate(values)
+    ]
+    return [{"data": {"ocr": image}, kind: [{"result": results}]}]
+
+
+def cvat(inside, meta=""):
+    return f"<annotations><version>1.1</version><meta>{meta}</meta>{inside}</annotations>"
+
+
+def cvat_image(*shapes):
+    return cvat(f'<image id="0" name="a.png" width="200" height="100">{"".join(shapes)}</image>')
+
+
+def voc(*objects):
+    inside = "".join(f"<object><name>text</name>{each}</object>" for each in objects)
+    size = "<size><width>200</width><height>100</height></size>"
+    return f"<annotation><filename>a.png</filename>{size}{inside}</annotation>"
+
+
+def hocr(inside):
+    page = f"<div class='ocr_page' title='image \"a; b.png\"; bbox 0 0 200 100'>{inside}</div>"
+    doctype = '<!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.0 Transitional//EN" "xhtml1-transitional.dtd">'
+    return f'<?xml version="1.0"?>\n{doctype}\n<html xmlns="http://www.w3.org/1999/xhtml"><body>{page}</body></html>'
+
+
+def alto(inside, unit="pixel", size='WIDTH="200" HEIGHT="100"'):
+    description = f"<Description><MeasurementUnit>{unit}</MeasurementUnit></Description>"
+    return f'<alto xmlns="urn:alto">{description}<Layout><Page {size}>{inside}</Page></Layout></alto>'
+
+
+def page_xml(inside):
+    page = f'<pc:Page imageFilename="a.png" imageWidth="200" imageHeight="100">{inside}</pc:Page>'
+    return f'<!-- <html> --><pc:PcGts xmlns:pc="urn:page">{page}</pc:PcGts>'
+
+
+def doctr(*words):
+    lines = [{"geometry": [[0.1, 0.2], [0.5, 0.5]], "words": list(words)}]
+    return {"pages": [{"page_idx": 0, "dimensions": [100, 200], "blocks": [{"lines": lines}]}]}
+
+
+PERCENT = {"x": 10, "y": 20, "width": 40, "height": 30}
+VERTICES = [{"x": x, "y": y} for x, y in CORNERS]
+FRACTIONS = [{"X": x / 200, "Y": y / 100} for x, y in CORNERS]
+BNDBOX = "<bndbox><xmin>20</xmin><ymin>20</ymin><xmax>100</xmax><ymax>50</ymax></bndbox>"
+PLACED = 'HPOS="20" VPOS="20" WIDTH="80" HEIGHT="30"'
+POINTS = "20,20 100,20 100,50 20,50"
+TOTAL_TEXT_ROW = ["x:", np.int16([20, 100, 100, 20]), "y:", np.float64([20, 20, 50, 50]), "街道", "h"]
 SAMPLES = [
+    ("labelstudio", "export.json", label_studio(PERCENT)),
+    ("labelstudio", "export.json", label_studio({"points": [[10, 20], [50, 20], [50, 50], [10, 50]]})[0]),
+    (
+        "cvat",
+        "annotations.xml",
+        cvat_image('<box label="text" xtl="20" ytl="20" xbr="100" ybr="50"/>', '<tag label="day"/>'),
+    ),
+    ("cvat", "annotations.xml", cvat_image('<polygon label="text" points="20,20;100,20;100,50;20,50"/>')),
+    ("voc", "a.xml", voc(BNDBOX)),
+    ("voc", "a.xml", voc("<robndbox><cx>60</cx><cy>35</cy><w>80</w><h>30</h><angle>0</angle></robndbox>")),
+    ("hocr", "a.hocr", hocr("<span class='ocr_line' title='bbox 20 20 100 50'>A&nbsp;B</span>")),
+    ("alto", "a.xml", alto(f'<TextLine {PLACED}><String {PLACED} CONTENT="A" WC="0.9"/></TextLine>')),
+    ("page", "a.page.xml", page_xml(f'<pc:TextLine><pc:Coords points="{POINTS}"/></pc:TextLine>')),
+    (
+        "ctw1500-xml",
+        "a.xml",
+        f'<Annotataions><image file="a.png"><box><segs>{QUAD}</segs></box></image></Annotataions>',
+    ),
+    (
+        "svt",
+        "test.xml",
+        "<tagset><image><imageName>img/a.png</imageName><taggedRectangles>"
+        '<taggedRectangle x="20" y="20" width="80" height="30">'
+        "<tag>A</tag></taggedRectangle></taggedRectangles></image></tagset>",
+    ),
+    ("totaltext-mat", "poly_gt_a.mat", matlab(TOTAL_TEXT_ROW)),
+    ("totaltext-mat", "gt_a.mat", matlab(TOTAL_TEXT_ROW, compressed=False)),
+    ("doctr", "a.json", doctr()),
+    ("doctr", "labels.json", {"a.png": {"img_dimensions": [100, 200], "polygons": {"words": [CORNERS]}}}),
+    ("easyocr", "a.json", [[CORNERS, "A", 0.9]]),
+    ("easyocr", "a.json", [[[CORNERS, ["A", 0.9]]]]),
+    ("easyocr", "a.json", [{"boxes": CORNERS, "text": "A", "confident": 0.9}]),
+    ("bare", "a.json", [CORNERS]),
+    ("bare", "a.json", [[20, 20, 100, 50, 0.9]]),
+    ("bare", "a.npy", npy(np.float32([CORNERS]))),
+    ("bare", "a.npy", npy(np.asfortranarray(np.int32([FLAT])))),
+    (
+        "vision",
+        "a.json",
+        {"responses": [{"textAnnotations": [{"boundingPoly": {"vertices": VERTICES}}] * 2}]},
+    ),
+    ("vision", "a.json", {"text_annotations": [{"bounding_poly": {"vertices": VERTICES}}] * 2}),
+    ("textract", "a.json", {"Blocks": [{"BlockType": "LINE", "Geometry": {"Polygon": FRACTIONS}}]}),
+    ("textract", "a.json", {"TextDetections": [{"Type": "WORD", "Geometry": {"Polygon": FRACTIONS}}]}),
+    ("azure", "a.json", {"analyzeResult": {"readResults": [{"lines": [{"boundingBox": FLAT}]}]}}),
+    (
+        "azure",
+        "a.json",
+        {"pages": [{"unit": "pixel", "width": 200, "height": 100, "words": [{"polygon": VERTICES}]}]},
+    ),
+    ("azure", "a.json", {"readResult": {"blocks": [{"lines": [{"boundingPolygon": VERTICES}]}]}}),
+    ("coco", "all.json", coco(polys=CORNERS, bbox=[0, 0, 9, 9])),
+    ("characters", "a.txt", '200 40 90 60 35 20 20 100 50 "O"'),
     ("icdar", "gt_a.txt", f"{QUAD},OPEN"),
     ("msra", "a.gt", "0 0 20 20 80 30 0"),
     ("yolo", "a.txt", "0 0.1 0.2 0.5 0.2 0.5 0.5 0.1 0.5"),

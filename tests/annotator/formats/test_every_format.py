@@ -39,7 +39,7 @@ def test_naming_the_wrong_format_refuses_or_gives_some_shape_but_never_nothing(f
             assert len(read({name: content}, format=other).shapes) == 1
 
 
-@pytest.mark.parametrize("content", ["<annotation><object/></annotation>", "hello", '{"boxes": []}'])
+@pytest.mark.parametrize("content", ["<notes><object/></notes>", "hello", '{"boxes": []}'])
 def test_an_unknown_file_is_refused_with_the_list_of_formats(content):
     message = refusal(content)
     assert all(name in message for name in ("a.txt, line 1", "ICDAR", "MSRA-TD500", "COCO", "Tesseract"))

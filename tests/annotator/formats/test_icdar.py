@@ -4,13 +4,9 @@ from hypothesis import strategies as st
 
 from annotator.formats import icdar
 from annotator.shapes import Shape
-from tests.files import CORNERS, QUAD, A, B, read, refusal, shapes
+from tests.files import CORNERS, QUAD, A, B, lines, question, read, refusal, shapes
 
 HEXAGON = "10,10,50,5,90,10,90,40,50,35,10,40"
-
-
-def lines(*written):
-    return "\n".join(written)
 
 
 @pytest.mark.parametrize(
@@ -39,6 +35,11 @@ def test_a_rectangle_reads_the_same_however_it_is_written(text):
     "text",
     [
         "2,500",
+        "12,50 €",
+        "1,000,000",
+        "1,200,300",
+        "2E",
+        "*",
         "A, B",
         ",",
         "B1,",
@@ -87,35 +88,26 @@ def test_points_vary_when_the_lines_with_text_disagree():
         "10,30,30,12,60,5,90,12,110,30,100,45,85,30,60,25,35,30,20,45",
     ],
 )
-def test_a_rare_polygon_among_quads_keeps_its_points(polygon, text):
-    last = shapes(lines(*[f"{QUAD},OPEN"] * 30, f"{polygon},{text}"), truth=True)[-1]
+def test_a_rare_polygon_among_quads_keeps_its_points_once_that_is_settled(polygon, text):
+    written = lines(*[f"{QUAD},OPEN"] * 30, f"{polygon},{text}")
+    if text != "###":
+        assert question(written, truth=True)[:3] == ("format", "icdar2015", "polygons")
+    last = shapes(written, truth=True, format=None if text == "###" else "polygons")[-1]
     assert ",".join(f"{value:g}" for point in last.points for value in point) == polygon
     assert ("###" if last.ignore else last.text) == text
 
 
-@pytest.mark.parametrize("text", ["1,2,A", "12,50 €", "1,000,000", "1,2,3,4,5,6,GO", "10,20,30,40,off"])
-def test_a_list_of_numbers_among_quads_stays_text(text):
-    assert shapes(lines(*[f"{QUAD},OPEN"] * 30, f"{QUAD},{text}"), truth=True)[-1] == Shape(
-        CORNERS, text=text
-    )
+@pytest.mark.parametrize("text", ["1,2,A", "12,5,2020", "1,2,3,4,5,6,GO", "10,20,30,40,off"])
+def test_a_list_of_numbers_among_quads_is_text_once_that_is_settled(text):
+    written = lines(*[f"{QUAD},OPEN"] * 30, f"{QUAD},{text}")
+    assert question(written, truth=True)[:3] == ("format", "icdar2015", "polygons")
+    assert shapes(written, truth=True, format="icdar2015")[-1] == Shape(CORNERS, text=text)
 
 
 def test_a_price_is_no_fifth_point_even_among_few_lines():
     quad = "820,620,900,620,900,650,820,650"
     found = shapes(lines(f"{quad},OPEN", f"{quad},12,50 €", f"{quad},6,000"), truth=True)
     assert [(len(shape.points), shape.text) for shape in found] == [(4, "OPEN"), (4, "12,50 €"), (4, "6,000")]
-
-
-def test_a_rare_polygon_among_quads_is_pointed_out_and_format_overrides():
-    text = lines(*[f"{QUAD},OPEN"] * 9, f"{HEXAGON},BENT")
-    assert "longer polygons: a.txt, line 10" in read(text).warnings[0]
-    assert len(shapes(text, format="icdar2015")[-1].points) == 4
-
-
-def test_many_numbers_read_as_text_are_pointed_out_and_format_overrides():
-    text = lines(*[f"{QUAD},OPEN"] * 9, f"{QUAD},900,900,5,900,SPIKE")
-    assert "a.txt, line 10" in read(text).warnings[0]
-    assert len(shapes(text, format="polygons")[-1].points) == 6
 
 
 def test_an_odd_last_field_is_a_score_in_detections_and_text_in_truth():
@@ -172,25 +164,24 @@ def test_a_damaged_line_is_refused_by_its_number(damaged, ending, others):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (lines(QUAD, "20,20,100,20"), "as a box would"),
-        (lines(*[QUAD] * 9, "20,20,100,20,100,50"), "lack a coordinate"),
-        (lines(f"{QUAD},0.9", f"{QUAD},nan"), "score that is NaN"),
+        (lines(QUAD, "20,20,100,20"), "lacks a coordinate"),
+        (lines(*[QUAD] * 9, "20,20,100,20,100,50"), "only three points"),
+        (lines(f"{QUAD},0.9", f"{QUAD},nan"), "score is NaN"),
         ("120,20,80,30", "width and height"),
-        ("20,20,100,50,0.9,0", "class or a score"),
-        ("0.9,20,20,100,50", "class or a score"),
-        (lines(*[f"0,{QUAD}"] * 3), "class or a score"),
-        (lines(*[f"1,{QUAD}"] * 3), "class or a score"),
-        (lines(*(f"{index},{QUAD}" for index in range(1, 6))), "class or a score"),
-        (lines(*[f"0,{QUAD},OPEN"] * 3), "class or a score"),
-        ("20,20,100,50,0.9,0,text", "class or a score"),
-        (lines(*["20,20,100,50,91,0"] * 3), "class or a score"),
+        ("20,20,100,50,0.9,0", "icdar2013"),
+        ("0.9,20,20,100,50", "a class, an index or a score"),
+        (lines(*[f"0,{QUAD}"] * 3), "a class, an index or a score"),
+        (lines(*[f"1,{QUAD}"] * 3), "a class, an index or a score"),
+        (lines(*(f"{index},{QUAD}" for index in range(1, 6))), "a class, an index or a score"),
+        (lines(*[f"0,{QUAD},OPEN"] * 3), "a class, an index or a score"),
+        (lines(*["20,20,100,50,91,0"] * 3), "icdar2013"),
         ("20,5;20,5;100,5;50,5", "decimal commas"),
         ("20\t20\t100\t50\t0,87", "decimal commas"),
         ("20,5\t20\t100,5\t50", "decimal commas"),
         ("20 20 100 20 100 50 20 50 0,87", "decimal commas"),
         ("0 0,3 0,35 0,4 0,3", "decimal commas"),
         ("20,5\t20\t100\t20\t100\t50\t20\t50", "decimal commas"),
-        (f"x1,y1,x2,y2,x3,y3,x4,y4\n{QUAD}", "no quotes, title or header"),
+        (f"x1,y1,x2,y2,x3,y3,x4,y4\n{QUAD}", "any title or header"),
         ("0.1,0.2,0.5,0.2,0.5,0.5,0.1,0.5", "fractions"),
     ],
 )
@@ -213,18 +204,38 @@ def test_format_settles_a_score_and_a_class():
     assert shapes("20,20,100,50,0.9,0", format="icdar2013") == [Shape(CORNERS, 0.9, "0")]
 
 
-def test_several_problems_are_named_but_not_all():
+def test_a_cause_is_given_once_with_a_few_of_its_places():
     message = refusal(lines(QUAD, *["oops"] * 500))
-    assert "line 2:" in message
-    assert "line 11:" in message
-    assert "line 12:" not in message
+    assert message.startswith(
+        "a.txt, line 2 “oops”; a.txt, line 3 “oops”; a.txt, line 4 “oops” and 497 more: "
+    )
+    assert message.count("Correct it.") == 1
 
 
 coordinates = st.integers(2, 900) | st.floats(2, 900)
 texts = st.text(
     st.characters(exclude_categories=["Cs"], exclude_characters="\r\n\0"), max_size=8
 ) | st.sampled_from(
-    ["", "12", "6,000", "0.9", "1, x", "Latin,x", '"', '"a"', "\\", " a ", "nan", "7 up", ","]
+    [
+        "",
+        "12",
+        "6,000",
+        "0.9",
+        "1, x",
+        "Latin,x",
+        '"',
+        '"a"',
+        "\\",
+        " a ",
+        "nan",
+        "7 up",
+        ",",
+        "####a",
+        "|a",
+        "a 1",
+        "0",
+        "True",
+    ]
 )
 outlines = st.builds(Shape, st.lists(st.tuples(coordinates, coordinates), min_size=3, max_size=6), text=texts)
 ignored = st.builds(

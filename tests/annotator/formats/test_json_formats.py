@@ -32,7 +32,7 @@ def test_each_way_of_saying_ignore_is_understood(files):
 
 def test_coco_results_use_the_ids_of_coco_truth():
     truth = read({"x.json": coco(segmentation=[FLAT], text="12")}, None, truth=True)
-    assert truth.images == [ImageInfo("a.png", 200, 100, coco_id=7)]
+    assert truth.images == [ImageInfo("a.png", 200, 100, coco_id=7, folder="train")]
     assert truth.coco_ids == {0: 7}
     assert truth.shapes.to_lists() == [[Shape(CORNERS, text="12")]]
     assert shapes(RESULTS, truth.images) == [Shape(CORNERS, 0.5)]
@@ -54,26 +54,16 @@ def test_coco_results_without_coco_truth_say_what_is_needed():
 
 
 @pytest.mark.parametrize(
-    "segmentation",
-    [{"counts": "abc", "size": [100, 200]}, [[20, 20, 30, 20, 30, 50], [90, 20, 100, 20, 100, 50]]],
-)
-def test_a_coco_mask_or_split_shape_is_its_box_with_a_warning(segmentation):
-    reading = read({"x.json": coco(segmentation=segmentation, bbox=[20, 20, 80, 30])})
-    assert reading.shapes.to_lists() == [[Shape(CORNERS)]]
-    assert "x.json, annotation 1" in reading.warnings[0]
-
-
-@pytest.mark.parametrize(
     "annotation", [{"image_id": 8, "bbox": [1, 1, 9, 9]}, {}, {"segmentation": [FLAT[1:]]}]
 )
 def test_a_bad_coco_annotation_is_refused_by_its_number(annotation):
     assert "x.json, annotation 1" in refusal({"x.json": coco(**annotation)})
 
 
-def test_labelme_points_and_lines_are_left_out_with_a_warning():
+def test_labelme_points_are_left_out_with_a_warning():
     reading = read({"a.json": labelme({"points": [[1, 1]], "shape_type": "point"}, {"points": CORNERS})})
     assert len(reading.shapes) == 1
-    assert "a.json, shape 1 (point)" in reading.warnings[0]
+    assert "a.json, shape 1" in reading.warnings[0]
 
 
 def test_the_picture_inside_a_labelme_file_does_not_count_as_text(monkeypatch):
@@ -81,19 +71,9 @@ def test_the_picture_inside_a_labelme_file_does_not_count_as_text(monkeypatch):
     assert shapes({"a.json": labelme({"points": CORNERS}) | {"imageData": "A" * 50_000}}) == [Shape(CORNERS)]
 
 
-def test_a_file_made_on_a_resized_picture_gets_a_warning():
-    [warning] = read({"a.json": labelme({"points": CORNERS})}, [ImageInfo("a.png", 400, 200)]).warnings
-    assert "says 200 × 100, but a.png is 400 × 200" in warning
-
-
 def test_paddleocr_scores_are_not_paired_with_the_wrong_blocks():
     result = {"dt_polys": [CORNERS, CORNERS], "rec_scores": [0.9], "rec_texts": ["A"]}
     assert shapes({"a_res.json": result}) == [Shape(CORNERS)] * 2
-
-
-def test_paddleocr_on_a_turned_copy_gets_a_warning():
-    result = {"dt_polys": [CORNERS], "doc_preprocessor_res": {"angle": 90}}
-    assert "turned or unwarped" in read({"a_res.json": result}).warnings[0]
 
 
 def test_an_empty_list_is_an_image_with_no_blocks():
@@ -104,11 +84,11 @@ def test_an_empty_list_is_an_image_with_no_blocks():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('[{"box": [[1, 2],\n[NaN, 4]]}]', "a.json, line 2: a number is NaN"),
+        ('[{"box": [[1, 2],\n[NaN, 4]]}]', "a.json, line 2: A number is NaN"),
         ('[{"box": [[1, 2],\n[3 4]]}]', "a.json, line 2"),
         ('[{"box": [[1, 2], [3, 4]', "stops before its end"),
         ('[{"box": [[1, 2], [3, "x"]]}]', "[0].box[1][1]"),
-        ('[{"box": [[1, 2], [3, 4]]}]', "a.json, polygon 1 has 2 points"),
+        ('[{"box": [[1, 2], [3, 4]]}]', "a.json, polygon 1: The polygon has fewer than three"),
         ('[{"box": [[1, 2]], "x": ' + "[" * 100_000, "nested too deeply"),
     ],
     ids=range(6),

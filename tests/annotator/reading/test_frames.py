@@ -36,11 +36,5 @@ def test_upright_coordinates_stay_as_they_are():
     assert shapes({"a.json": [{"box": CORNERS}]}, [TURNED]) == [Shape(CORNERS)]
 
 
-def test_a_format_s_own_frame_wins_and_says_so():
-    reading = read({"a.gt": "0 0 20 20 80 30 0"}, [TURNED], frame="upright")
-    assert reading.shapes.to_lists()[0][0].points == [(80, 20), (80, 100), (50, 100), (50, 20)]
-    assert "always in the stored frame" in reading.warnings[0]
-
-
 def test_order_swaps_x_and_y():
     assert shapes("20,20,20,100,50,100,50,20", order="yx") == [Shape(CORNERS)]

@@ -105,7 +105,7 @@ def test_other_encodings_are_refused_until_they_are_named(encoding):
 
 @pytest.mark.parametrize(
     "given",
-    [{"format": "voc"}, {"frame": "up"}, {"encoding": "klingon"}, {"encoding": "hex"}, {"encoding": "\0"}],
+    [{"format": "vok"}, {"frame": "up"}, {"encoding": "klingon"}, {"encoding": "hex"}, {"encoding": "\0"}],
 )
 def test_an_unknown_option_value_is_refused_by_name(given):
     with pytest.raises(Refusal, match=f"{next(iter(given))} cannot be"):
@@ -121,7 +121,8 @@ def test_empty_fields_leave_options_unset():
 @pytest.mark.parametrize(
     ("files", "remedy"),
     [
-        ({"poly_gt_a.mat": b"MATLAB 5.0\0\xff"}, "Save it as text, in one of: Blockmark JSON"),
+        ({"poly_gt_a.mat": b"MATLAB 7.3\0\xff"}, "Save it with the option -v7"),
+        ({"a.pkl": b"\x80\x04\x95"}, "The formats are ALTO, Azure"),
         ({"blocks.csv": "image,cx,cy,w,h\na.png,60,35,80,30"}, "Head the columns"),
     ],
 )

@@ -38,7 +38,7 @@ def test_native_output_reads_as_its_icdar_twin(study, native, level, twin, frame
     own, converted = study(f"native/{native}", level=level), study(f"detections/{twin}", frame=frame)
     assert own.shapes.image.tolist() == converted.shapes.image.tolist()
     assert np.allclose(own.shapes.points, converted.shapes.points, atol=0.5)
-    assert not own.misfit
+    assert not own.misaligned
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ def test_unmatched_and_uncounted_rows_are_listed():
         ("image,atb\nzzz,1", "a.csv", "No image matches zzz"),
         ("image,atb", "a.csv", "no counts"),
         ("Bild,Anzahl\n12,1", "a.csv", "columns image, ATB"),
-        ("image,atb\nCafé 1,3".encode("cp1252"), "a.csv", "line 2 is not UTF-8.*encoding"),
+        ("image,atb\nCafé 1,3".encode("cp1252"), "a.csv", "line 2: The file is not UTF-8.*encoding"),
         (b"\xd0\xcf\x11\xe0", "a.xls", "Save it as CSV"),
         (workbook([["image", "atb"]])[:-99], "a.xlsx", "damaged"),
         (workbook([["image", "atb"]], [["image", "atb"]]), "a.xlsx", "Keep one"),

@@ -57,7 +57,7 @@ def test_many_odd_blocks_make_one_warning():
 )
 def test_blocks_in_the_wrong_frame_get_the_likely_cause(outlines, quads, cause):
     reading = read(files(quads), IMAGES, outlines=outlines)
-    assert reading.misfit
+    assert reading.misaligned
     assert cause in reading.warnings[0]
 
 
@@ -75,4 +75,4 @@ def test_a_noisy_detector_is_not_accused(outlines):
 
 
 def test_a_few_bad_blocks_are_not_accused(outlines):
-    assert not read(files(QUADS[:5] / 2), IMAGES, outlines=outlines).misfit
+    assert not read(files(QUADS[:5] / 2), IMAGES, outlines=outlines).misaligned

@@ -7,8 +7,7 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from annotator import limits
-from annotator.errors import Refusal
-from annotator.formats.problems import quoted
+from annotator.formats.problems import Fault, quoted
 
 Cell: TypeAlias = str | float  # Only a workbook has numbers.
 _GROUPED = {
@@ -23,7 +22,7 @@ _FLAGS = dict.fromkeys(["true", "yes", "y", "x", "###"], True) | dict.fromkeys(
 )
 
 
-class Row(Struct, gc=False):
+class SheetRow(Struct, gc=False):
     file: str
     position: int  # As a spreadsheet numbers it.
     cells: dict[str, Cell]  # Without the empty ones.
@@ -54,29 +53,29 @@ class Row(Struct, gc=False):
         if len(values) == 1:
             return values.pop()
         if values:
-            raise Refusal(
-                f"{self.place}: {column} is {quoted(cell)}, which could mean {min(values):g} or "
-                f"{max(values):g}. Write it without a thousands separator, or with fewer decimals."
+            raise Fault(
+                f"{self._cell(column)}, which could mean {min(values):g} or {max(values):g}",
+                "Write the number without a thousands separator, or with fewer decimals.",
             )
-        raise Refusal(f"{self.place}: {column} is {quoted(cell)}. Write a number there.")
+        raise Fault(self._cell(column), "Write a number there.")
 
     def flag(self, column: str) -> bool:
         text = self.text(column)
         if number := re.fullmatch(r"([01])(?:[.,]0+)?", text):
             return number[1] == "1"
         if (flag := _FLAGS.get(text.casefold())) is None:
-            raise Refusal(f"{self.place}: {column} is {quoted(text)}. Write 1 or 0 there.")
+            raise Fault(self._cell(column), "Write 1 or 0 there.")
         return flag
 
     def count(self, column: str) -> int | None:
         if (value := self.number(column, whole=True)) is None:
             return None
         if not (0 <= value <= limits.COUNT and value.is_integer()):
-            raise Refusal(
-                f"{self.place}: {column} is {quoted(self.text(column))}. "
-                f"Write a whole number from 0 to {limits.COUNT:,}."
-            )
+            raise Fault(self._cell(column), f"Write a whole number from 0 to {limits.COUNT:,}.")
         return int(value)
+
+    def _cell(self, column: str) -> str:
+        return f"{self.place}: {column} is {quoted(self.text(column))}"
 
 
 def decimal_mark(cells: Iterable[Cell], delimiter: str) -> str | None:

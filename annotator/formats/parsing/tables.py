@@ -13,8 +13,8 @@ from typing import TypeAlias
 
 from annotator import limits
 from annotator.errors import Refusal
-from annotator.formats.cells import Cell, Row, decimal_mark
-from annotator.formats.documents import Document
+from annotator.formats.parsing.cells import Cell, SheetRow, decimal_mark
+from annotator.formats.parsing.documents import Document
 
 Columns: TypeAlias = Mapping[str, Iterable[str]]  # Each column's key, and its other headings.
 _Grid: TypeAlias = Iterator[Sequence[Cell]]
@@ -27,12 +27,12 @@ _REMARK = re.compile(r"[(\[](?!cent|mid).*?[)\]]|[\W_]", re.I)  # "x (px)" is x,
 class Sheet:
     file: str
     columns: frozenset[str]  # The keys of those that it has.
-    rows: list[Row]  # Those below the header with something in these columns.
+    rows: list[SheetRow]  # Those below the header with something in these columns.
     has_other_columns: bool
 
 
 @dataclass(frozen=True)
-class Header:
+class Headings:
     """What a header row must have."""
 
     columns: Columns
@@ -52,27 +52,27 @@ class Header:
         return None
 
 
-def find_sheet(document: Document, header: Header) -> Sheet | None:
+def find_sheet(document: Document, wanted: Headings) -> Sheet | None:
     """The table under the header, in whichever worksheet or with whichever delimiter it is found."""
     if document.text.count("\n") >= limits.SHEET_ROWS:
         raise _too_long(document.name)
     found = []
     for name, delimiter, grid in _grids(document):
-        if row := header.seek(grid):
-            found.append(_sheet(name, delimiter, grid, *row, header.keys))
-            if document.workbook is None:
+        if row := wanted.seek(grid):
+            found.append(_sheet(name, delimiter, grid, *row, wanted.keys))
+            if document.data is None:
                 break
     if len(found) > 1:
         raise Refusal(f"Both {found[0].file} and {found[1].file} have such a table. Keep one of them.")
     return found[0] if found else None
 
 
-def has_header(document: Document, header: Header) -> bool:
-    start = Document(document.name, document.text[:20_000], document.workbook)
+def has_header(document: Document, wanted: Headings) -> bool:
+    start = Document(document.name, document.text[:20_000], document.data)
     try:
-        return any(header.seek(grid) for _, _, grid in _grids(start))
+        return any(wanted.seek(grid) for _, _, grid in _grids(start))
     except Refusal:
-        return document.workbook is not None  # Reading it will say what is wrong.
+        return document.data is not None  # Reading it will say what is wrong.
 
 
 def headless_sheet(document: Document, keys: Sequence[str]) -> Sheet | None:
@@ -114,7 +114,7 @@ def _sheet(
         if not all(_plain(cell) == headings[positions[key]] for key, cell in reversed(row.items())):
             table.append((number, row))
     mark = decimal_mark(chain.from_iterable(row.values() for _, row in table), delimiter)
-    rows = [Row(name, number, row, mark) for number, row in table]
+    rows = [SheetRow(name, number, row, mark) for number, row in table]
     return Sheet(name, frozenset(positions), rows, len(list(filter(None, headings))) > len(positions))
 
 
@@ -124,8 +124,8 @@ def _too_long(name: str) -> Refusal:
 
 def _grids(document: Document) -> Iterator[tuple[str, str, _Grid]]:
     """Each way to see the file as rows of cells, with its name and its delimiter."""
-    if document.workbook is not None:
-        yield from _worksheets(document.name, document.workbook)
+    if document.data is not None:
+        yield from _worksheets(document.name, document.data)
     else:
         for delimiter in _DELIMITERS:
             if delimiter in document.text:

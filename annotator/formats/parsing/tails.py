@@ -1,0 +1,121 @@
+"""What follows the coordinates on each line, once a dialect has said where they end: a score and a text."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from annotator.formats.parsing.endings import PREFIX, Endings
+from annotator.formats.parsing.lines import NUMBER, NumberLines, has_decimals, is_fraction, most
+from annotator.formats.parsing.marks import marks_ignore
+from annotator.formats.problems import Problems
+from annotator.shapes import Bools, Floats, Ints
+
+# MLT puts a script, by name or by number, before the text.
+_SCRIPT = re.compile(
+    r"(?:Arabic|Bangla|Chinese|Hindi|Japanese|Korean|Latin|Mixed|None|Symbols|\d) *, *", re.I
+)
+_ESCAPED = re.compile(r'\\(["\\])|"(")')
+_NUMBER_FIELD = {  # By whether the line has commas between its coordinates.
+    True: re.compile(rf"{NUMBER} *+[,;\t][\s,;]*+[^\s,;]", re.A),
+    False: re.compile(rf"{NUMBER}[\s,;]++\S", re.A),
+}
+_AMOUNT = re.compile(r"\d{1,3}(?:,\d{3}){1,3}(?:\.\d++)?(?: .*)?|\d++,\d++ \D.*")
+_PADDED_LAST = re.compile(r"[,;\t ]0\d++[,;\t ]*+$", re.M)
+
+NO_SCORE = "The line ends in a number that is neither a coordinate nor a score."
+NUMBER_BEFORE_TEXT = "The line has a number between its coordinates and its text or score."
+
+
+class Tails(NamedTuple):
+    scores: Floats
+    texts: list[str]
+    ignore: Bools
+
+
+def read_tails(endings: Endings, used: Ints, doubts: Problems, fixed: bool) -> Tails:
+    """Read what follows the first `used` numbers. In a `fixed` dialect, texts may begin with numbers."""
+    lines = endings.lines
+    scored = _scored(endings, used, doubts)
+    scores = np.where(scored, lines.column(used), np.nan)
+    if endings.last_scores is not None and not scored.any():
+        scores = endings.last_scores
+    written = list(lines.rests)
+    numbered = np.flatnonzero(lines.counts > used + scored).tolist()
+    for row in numbered:
+        written[row] = lines.after(row, int(used[row] + scored[row]))
+    distinct = set(written) if numbered else lines.distinct_rests
+    starts = _text_starts(written, distinct, lines)
+
+    def has_own_field(row: int) -> bool:
+        text = written[row][starts.get(written[row], 0) :]
+        commas = "," in lines.heads[row][: len(lines.heads[row]) // 2]
+        return bool(_NUMBER_FIELD[commas].match(text) and not _AMOUNT.fullmatch(text))
+
+    every_line = len(numbered) == len(lines)
+    if every_line and (all(map(has_own_field, numbered)) or (scored.all() and not endings.worded.any())):
+        doubts.add_where(np.ones(len(lines), np.bool_), NUMBER_BEFORE_TEXT, lines.quote)
+    elif not fixed:
+        unexplained = np.zeros(len(lines), np.bool_)
+        unexplained[[row for row in numbered if lines.worded[row] and has_own_field(row)]] = True
+        doubts.add_where(unexplained, NUMBER_BEFORE_TEXT, lines.quote)
+
+    cleaned = {text: _cleaned(text[starts.get(text, 0) :]) for text in distinct}
+    ignored = {text for text in distinct if "###" in text and _is_ignored(text[starts.get(text, 0) :])}
+    cleaned |= dict.fromkeys(ignored, "")
+    return Tails(scores, list(map(cleaned.__getitem__, written)), _among(written, ignored))
+
+
+def _scored(endings: Endings, used: Ints, doubts: Problems) -> Bools:
+    """Which lines have a score right after their coordinates."""
+    lines, column = endings.lines, endings.lines.column(used)
+    nobody, alone = np.zeros(len(lines), np.bool_), lines.counts == used + 1
+    if (
+        len(lines)
+        and is_fraction(column).all()
+        and (has_decimals(column) or "." in lines.after(0, used[0])[:2])
+    ):
+        # Ground truth may be a detector's output, but a detector marks nothing as ignored.
+        followed = (~alone | lines.worded).all() and not lines.has_ignore_marks
+        return ~nobody if followed or not lines.truth else nobody
+    if lines.truth or endings.worded.any() or not alone.any():
+        return nobody
+    scores = column[alone]
+    lines.require(~alone | np.isfinite(column), "The score is NaN or infinite. Remove the line.")
+    if not has_decimals(scores) and _PADDED_LAST.search(lines.all_heads):
+        return nobody
+    wrong = alone & ((column < 0) | ((column > 100) & (not has_decimals(scores))))
+    doubts.add_where(wrong, NO_SCORE, lines.quote)
+    return nobody if wrong.any() else alone
+
+
+def _text_starts(written: list[str], distinct: set[str], lines: NumberLines) -> dict[str, int]:
+    """Where each text starts, if nine in ten lines with words put a script or a prefix before it."""
+    scripts = {text: script.end() for text in distinct if "," in text and (script := _SCRIPT.match(text))}
+    prefixes = {text: prefix.end() for text in distinct if (prefix := PREFIX.match(text))}
+    for starts in scripts, prefixes:
+        if starts:
+            voters = lines.worded & ~_among(written, {"###"})
+            if most(_among(written, set(starts))[voters]):
+                return starts
+    return {}
+
+
+def _is_ignored(text: str) -> bool:
+    """The mark counts in the first or the last field too, beside a script, a class or a flag."""
+    if marks_ignore(text):
+        return True
+    fields = re.split(r"[,;\t]", text.strip(",; \t"))
+    return text[:1] != '"' and (marks_ignore(fields[0]) or marks_ignore(fields[-1]))
+
+
+def _cleaned(text: str) -> str:
+    text = text.strip()
+    is_quoted = len(text) > 1 and text[0] == text[-1] == '"'
+    return _ESCAPED.sub(r"\1\2", text[1:-1]) if is_quoted else text
+
+
+def _among(texts: list[str], chosen: set[str]) -> Bools:
+    if not chosen:
+        return np.zeros(len(texts), np.bool_)
+    return np.fromiter(map(chosen.__contains__, texts), np.bool_, len(texts))

@@ -1,0 +1,61 @@
+"""The parts of a file's name that say which image, or which frame of which clip, it is about."""
+
+import re
+import unicodedata
+
+from annotator.reading.sources import PICTURE_SUFFIXES
+
+_PREFIX = re.compile(r"(?:poly_gt|gt|res)_(?=.)", re.I)
+_SECOND_SUFFIXES = (".alto", ".page", ".hocr", ".ocr")  # As in a.page.xml.
+_NUMBERED = re.compile(r"(|.*\D)(\d{1,9})", re.A | re.S)
+_FRAME_WORD = re.compile(r"[\W_]*(?:(?<![^\W_])(?:frame|image|img|f))?[\W_]*$")
+_CLIP_AFFIXES = re.compile(r"^(?:gt|res)_|(?:_gt|_res)?(?:\.[a-z][a-z\d]{1,3})?$", re.I)
+
+
+def base_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def image_name(file: str) -> str:
+    """The name of the image that a file of polygons is about."""
+    return without_affixes(without_suffix(base_name(file)))
+
+
+def clip_name(name: str) -> str:
+    """The name of the clip that a video, a folder, a zip or a file such as Video_1_GT.xml is about."""
+    return _CLIP_AFFIXES.sub("", base_name(name))
+
+
+def frame_of(path: str) -> tuple[str, int] | None:
+    """The number at the end of a file's name, and whatever is before it other than a word such as "frame"."""
+    if not (parts := _NUMBERED.fullmatch(without_picture_suffix(image_name(path)).removesuffix(".0"))):
+        return None
+    before = parts[1][-300:].casefold()
+    return _FRAME_WORD.sub("", before) if before else "", int(parts[2])
+
+
+def composed(name: str) -> str:
+    """macOS writes an accent as a character of its own, and pasted names bring no-break spaces."""
+    name = name.strip().replace("\\", "/")
+    return name if name.isascii() else re.sub(r"\s", " ", unicodedata.normalize("NFC", name))
+
+
+def without_suffix(name: str) -> str:
+    stem, _, suffix = name.rpartition(".")
+    if not (stem and len(suffix) <= 5 and suffix.isalpha()):  # The 2 of v1.2 is no suffix.
+        return name
+    return stem.rpartition(".")[0] if "." in stem[1:] and stem.endswith(_SECOND_SUFFIXES) else stem
+
+
+def without_picture_suffix(name: str) -> str:
+    return name.rpartition(".")[0] if "." in name and name.lower().endswith(PICTURE_SUFFIXES) else name
+
+
+def without_affixes(stem: str) -> str:
+    if prefix := _PREFIX.match(stem):
+        return stem[prefix.end() :]
+    return stem[:-4] if stem[-4:].lower() == "_res" and len(stem) > 4 else stem
