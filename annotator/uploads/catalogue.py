@@ -29,7 +29,9 @@ class Catalogue:
         images = [
             *(
                 ImageInfo(*row)
-                for row in stored.values_list("name", "width", "height", "orientation", "coco_id")
+                for row in stored.values_list(
+                    "name", "width", "height", "orientation", "coco_id", "outlines_complete"
+                )
             ),
             *(ImageInfo(image.name, image.width, image.height, image.orientation) for image in arriving),
         ]
