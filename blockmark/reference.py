@@ -60,24 +60,20 @@ def leave_fields_empty(result: dict[str, Any], **_: object) -> dict[str, Any]:
     """The reference would fill in defaults and invented values, and send them as the user's choice."""
     for operation in _operations(result):
         for parameter in operation.get("parameters", []):
-            if (default := parameter["schema"].pop("default", None)) is not None:
-                parameter["description"] = (
-                    f"{parameter.get('description', '')}\n\nThe default is `{default}`."
-                )
+            if "default" in (schema := parameter["schema"]):
+                note = f"The default is `{schema['default']}`."
+                parameter["description"] = f"{parameter.get('description', '')}\n\n{note}"
+                parameter["schema"] = {key: value for key, value in schema.items() if key != "default"}
         bodies = operation.get("requestBody", {}).get("content", {})
-        if "application/x-www-form-urlencoded" in bodies:  # Forms that only repeat the fields of the JSON.
-            del bodies["application/x-www-form-urlencoded"], bodies["multipart/form-data"]
-        for media_type, body in bodies.items():
-            schema = openapi.resolved(body["schema"], result)
-            fields = schema.get("properties", {})
-            empty = {name: _EMPTY.get(str(field.get("type")), "") for name, field in fields.items()}
-            if media_type == "application/json":
-                body["example"] = {name: empty[name] for name in schema.get("required", [])}
-            else:
-                for name, field in fields.items():
-                    field["example"] = (
-                        [""] if empty[name] == [] else ""
-                    )  # A list of files starts with one picker.
+        if bodies.pop("application/x-www-form-urlencoded", None):  # The forms only repeat the JSON's fields.
+            bodies.pop("multipart/form-data", None)
+        if json := bodies.get("application/json"):
+            schema = openapi.resolved(json["schema"], result)
+            kinds = {name: str(schema["properties"][name].get("type")) for name in schema.get("required", [])}
+            json["example"] = {name: _EMPTY.get(kind, "") for name, kind in kinds.items()}
+        if form := bodies.get("multipart/form-data"):
+            for field in openapi.resolved(form["schema"], result)["properties"].values():
+                field["example"] = [""] if field.get("type") == "array" else ""  # One empty file picker.
     return result
 
 

@@ -167,7 +167,3 @@ def _name_taken(name: str) -> Refusal:
         f"{name} differs from the image of that name in the dataset, which stays as it is. "
         "Rename the new one, or delete the old one first."
     )
-
-
-Intake = Addition
-taking_in = preparing_images

@@ -17,6 +17,7 @@ from annotator.web.openapi import Accepted, JsonObject
 Given: TypeAlias = list[tuple[str, Any]]  # Names with their values, which are text, files or raw JSON.
 
 _PROBLEMS_SHOWN = 10
+_MISPLACED = {"option": "{}: send this in the body.", "field": "{}: send this in the address."}
 
 
 class _Name:
@@ -68,11 +69,7 @@ def _unknown(
         if known is None or name in known:
             continue
         if name in elsewhere:
-            yield (
-                f"{name}: send this in the body."
-                if kind == "option"
-                else f"{name}: send this in the address."
-            )
+            yield _MISPLACED[kind].format(name)
         elif name.startswith("{"):
             yield "The body was sent as a form. Send JSON as application/json; with curl, use --json."
         elif similar := get_close_matches(name[:100].lower(), known, n=1):

@@ -37,54 +37,64 @@ def handle_forms_once(get_response: Handler) -> Handler:
     """
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        if not (form := _fingerprint(request)):
+        if not (form := _content_of_form(request)):
             return get_response(request)
-        deadline = monotonic() + PATIENCE_SECONDS
-        while not _answers.add(form, _UNDER_WAY):
-            if isinstance(first := _answers.get(form), HttpResponseBase):
-                return first
-            if monotonic() > deadline:
-                detail = (
-                    "This was sent a moment ago, and is still being done. Go back, and reload in a while."
-                )
-                return error_pages.answer(request, HTTPStatus.CONFLICT, "Still at work", detail)
-            sleep(0.02)
-        _forget_previous(request, form)
+        # For the same browser only, or another site could have its visitors repeat its own sign-in.
+        browser = request.COOKIES.get(settings.CSRF_COOKIE_NAME, "")
+        key = _key(browser, form)
+        if earlier := _claim(request, key):
+            return earlier
+        _forget_previous(browser, key)
         response = None
         try:
             response = get_response(request)
         finally:
             if isinstance(response, HttpResponseRedirect):
-                _answers.set(form, response)
+                _answers.set(key, response)
+                if renewed := response.cookies.get(settings.CSRF_COOKIE_NAME):
+                    _answers.set(_key(renewed.value, form), response)
             else:
-                _answers.delete(form)
+                _answers.delete(key)
         return response
 
     return middleware
 
 
-def _fingerprint(request: HttpRequest) -> str | None:
-    """Django masks the CSRF token afresh for each page, so the same form from a new page has another."""
+def _content_of_form(request: HttpRequest) -> bytes | None:
+    """Django masks the CSRF token afresh for each page, so the same form from a new page differs."""
     is_small = int(request.META.get("CONTENT_LENGTH") or 0) <= _LARGEST_FORM
     if request.method != "POST" or error_pages.is_call(request) or not is_small:
         return None
     if b"csrfmiddlewaretoken" not in request.body:
         return None
     boundary = (request.content_params or {}).get("boundary", "")  # It is new each time.
-    return _digest(request.get_full_path().encode(), request.body.replace(boundary.encode(), b""))
+    return f"{request.get_full_path()}\n".encode() + request.body.replace(boundary.encode(), b"")
 
 
-def _forget_previous(request: HttpRequest, form: str) -> None:
+def _claim(request: HttpRequest, key: str) -> HttpResponseBase | None:
+    """None if this request is the first with its form. Otherwise its answer, once the first has one."""
+    deadline = monotonic() + PATIENCE_SECONDS
+    while not _answers.add(key, _UNDER_WAY):
+        if isinstance(first := _answers.get(key), HttpResponseBase):
+            return first
+        if monotonic() > deadline:
+            detail = "This was sent a moment ago, and is still being done. Go back, and reload in a while."
+            return error_pages.answer(request, HTTPStatus.CONFLICT, "Still at work", detail)
+        sleep(0.02)
+    return None
+
+
+def _forget_previous(browser: str, key: str) -> None:
     """After another form, a browser's earlier one is meant anew, as in exclude, include, back, exclude."""
-    browser = _digest(request.COOKIES.get(settings.CSRF_COOKIE_NAME, "").encode())
-    previous = _answers.get(browser)
-    if previous not in (None, form) and _answers.get(previous) != _UNDER_WAY:
+    latest = _key(browser, b"")
+    previous = _answers.get(latest)
+    if previous not in (None, key) and _answers.get(previous) != _UNDER_WAY:
         _answers.delete(previous)
-    _answers.set(browser, form)
+    _answers.set(latest, key)
 
 
-def _digest(*parts: bytes) -> str:
-    return hashlib.sha256(b"\n".join(parts)).hexdigest()
+def _key(browser: str, form: bytes) -> str:
+    return hashlib.sha256(f"{browser!r}".encode() + form).hexdigest()
 
 
 def lead_back_to_pages(get_response: Handler) -> Handler:

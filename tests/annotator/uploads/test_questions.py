@@ -33,3 +33,13 @@ def test_a_dry_run_draws_each_frame_on_a_turned_photo(manager, images, turned):
     assert images_shown(stored) == images_shown(upright) == ["turned.jpg"]
     assert min(stored["outcome"]["previews"][0]["shapes"][0]["points"]) == [60, 10]
     assert answer["frames"] == {each["value"]: each["outcome"]["previews"] for each in answer["choices"]}
+
+
+def test_a_dry_run_says_what_storing_would(manager, images):
+    post(manager, "submissions", {"a.txt": "20,20,100,50"}, method="East")
+
+    assert (
+        post(manager, "submissions", {"a.txt": "1,1,9,9"}, method="east", dry_run="true").json()["method"]
+        == "East"
+    )
+    assert "no blocks at all" in post(manager, "submissions", {"a.txt": ""}, dry_run="true").json()["detail"]

@@ -54,6 +54,14 @@ def test_a_link_that_makes_an_account_ends_signed_in(manager, link, first_arrive
     assert (page.status_code, signed_in_as(browser)) == (200, "nina")
 
 
+def test_another_browser_that_sends_the_same_form_gets_no_session(manager):
+    first, other = browser_of(), browser_of()
+    form = form_on(first.get("/sign-in/")) | {"username": "mona", "password": PASSWORD}
+    first.post("/sign-in/", form)
+
+    assert (other.post("/sign-in/", form).status_code, signed_in_as(other)) == (403, None)
+
+
 def test_one_dataset_is_created_and_nothing_is_said_to_have_failed(manager):
     page = send_twice(browser_of(manager), "/new/", NEW_DATASET)
 
