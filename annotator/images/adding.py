@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
 from annotator.errors import Refusal
 from annotator.formats.problems import some
@@ -16,8 +17,12 @@ from annotator.images import picture_files, pictures
 from annotator.models import Dataset, Image
 from annotator.models.images import shuffled_position
 from annotator.names import is_storable
-from annotator.reading import Entry
+from annotator.reading import UNREAD_PICTURE, UNREAD_PICTURES, Entry
+from annotator.reading.sources import NOT_A_ZIP, OTHER_ARCHIVES
 from annotator.transactions import writing
+
+# What to do about a file that is left out, by the end of its name.
+REMEDIES = dict.fromkeys(UNREAD_PICTURES, UNREAD_PICTURE) | dict.fromkeys(OTHER_ARCHIVES, NOT_A_ZIP)
 
 _LONGEST_NAME = 255
 _NAMED_AT_MOST = 20
@@ -47,6 +52,8 @@ class Addition:
         if self.skipped:
             names = some(self.skipped)
             warnings.append(f"Left out, as not named .jpg, .png, .bmp, .tif, .webp or .gif: {names}.")
+            suffixes = {PurePosixPath(name).suffix.lower() for name in self.skipped}
+            warnings += sorted({REMEDIES[suffix] for suffix in suffixes & REMEDIES.keys()})
         return warnings
 
 

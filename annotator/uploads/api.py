@@ -9,11 +9,10 @@ from rest_framework.response import Response
 
 from annotator.access import Access
 from annotator.errors import Refusal
-from annotator.formats.documents import parse_json
 from annotator.formats.problems import some
 from annotator.images.adding import add_images
 from annotator.models import Image
-from annotator.reading import ChoiceNeeded, match_counts, read_counts
+from annotator.reading import ChoiceNeeded, match_counts, parse_json, read_counts
 from annotator.truth.loading import load_counts, load_truth
 from annotator.uploads import questions, reports, schema
 from annotator.uploads.catalogue import Catalogue

@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from annotator.errors import Refusal
 from annotator.reading import ChoiceNeeded, Reading
-from annotator.shapes import Floats, Shapes
+from annotator.shapes import Floats, Ints, Shapes
 from annotator.uploads import reports
 from annotator.uploads.catalogue import Catalogue
 from annotator.uploads.reports import Preview
@@ -23,7 +23,7 @@ class Outcome(msgspec.Struct):
     shapes: int
     ignored: Annotated[int, Meta(description="How many of the shapes mark text that does not count.")]
     scored: Annotated[int, Meta(description="How many of the shapes have a confidence.")]
-    previews: Annotated[list[Preview], Meta(description="The same images for every choice.")]
+    previews: Annotated[list[Preview], Meta(description="On images where the choices differ.")]
 
 
 class Choice(msgspec.Struct, omit_defaults=True):
@@ -63,8 +63,8 @@ def choices_with_outcomes(
             refusals[value] = refusal.problems
     if not found:
         raise Refusal(*next(iter(refusals.values())))
-    images = _where_they_differ(list(found.values()), catalogue)
-    outcomes = {value: _outcome(catalogue, shapes, images) for value, shapes in found.items()}
+    telling = _images_by_difference(list(found.values()), catalogue)
+    outcomes = {value: _outcome(catalogue, shapes, telling) for value, shapes in found.items()}
     choices = [
         Choice(value, title, outcomes.get(value), refusals.get(value, []))
         for value, title in question.choices.items()
@@ -85,19 +85,22 @@ def _read_whatever_is_asked(read: Callable[[Mapping[str, str]], Reading], answer
         return _read_whatever_is_asked(read, answers | {later.option: next(iter(later.choices))})
 
 
-def _outcome(catalogue: Catalogue, shapes: Shapes, images: list[int]) -> Outcome:
+def _outcome(catalogue: Catalogue, shapes: Shapes, telling: Ints) -> Outcome:
+    """All choices are drawn on the same images, unless one has nothing there, such as another clip."""
+    images = telling[:_PREVIEWS]
+    if not shapes.per_image[images].any():
+        images = telling[shapes.per_image[telling] > 0][:_PREVIEWS]
     ignored, scored = int(shapes.ignore.sum()), int(np.isfinite(shapes.scores).sum())
-    return Outcome(len(shapes), ignored, scored, reports.previews_on(catalogue, shapes, images))
+    return Outcome(len(shapes), ignored, scored, reports.previews_on(catalogue, shapes, images.tolist()))
 
 
-def _where_they_differ(readings: list[Shapes], catalogue: Catalogue) -> list[int]:
-    """The images that best tell the readings apart. If no picture can, any that have shapes."""
+def _images_by_difference(readings: list[Shapes], catalogue: Catalogue) -> Ints:
+    """Those on which the readings look different, the clearest first. If there are none, all with shapes."""
     spread = np.ptp([_visible_traits(shapes) for shapes in readings], axis=0).sum(axis=0)
     candidates = np.flatnonzero(spread if spread.any() else sum(shapes.per_image for shapes in readings))
     # A turned photo may be drawn in the wrong frame, as long as that question is open.
     is_turned = np.array([catalogue.images[index].orientation != 1 for index in candidates])
-    best: list[int] = candidates[np.lexsort((-spread[candidates], is_turned))][:_PREVIEWS].tolist()
-    return best
+    return candidates[np.lexsort((-spread[candidates], is_turned))]
 
 
 def _visible_traits(shapes: Shapes) -> Floats:

@@ -15,8 +15,16 @@ from rest_framework.response import Response
 
 from annotator import limits
 from annotator.errors import Refusal
-from annotator.formats.documents import parse_json
-from annotator.reading import HELP, Entry, Reading, ReadingOptions, entries_in, read_json, read_shapes
+from annotator.reading import (
+    HELP,
+    Entry,
+    Reading,
+    ReadingOptions,
+    entries_in,
+    parse_json,
+    read_json,
+    read_shapes,
+)
 from annotator.uploads import originals
 from annotator.uploads.catalogue import Catalogue
 from annotator.uploads.multipart import MultiPartParser, SentFile

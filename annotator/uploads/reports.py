@@ -69,7 +69,7 @@ def shapes_report(catalogue: Catalogue, reading: Reading, *, dry_run: bool) -> d
         "missing": list(reading.missing),
         "unmatched": list(reading.unmatched),
         "warnings": list(reading.warnings),
-        "previews": _previews(catalogue, reading.shapes) if dry_run or reading.misfit else [],
+        "previews": _previews(catalogue, reading.shapes) if dry_run or reading.misaligned else [],
     }
 
 

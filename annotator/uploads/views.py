@@ -12,6 +12,7 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 
 from annotator import limits
 from annotator.access import Access, Visit
+from annotator.images.adding import REMEDIES
 from annotator.reading import CHOICES, HELP
 from annotator.uploads.schema import SHAPE_OPTIONS
 from annotator.web.pages import dataset_page
@@ -33,6 +34,8 @@ KINDS = {
     "truth": Kind("Ground truth", "api:truth", Access.MANAGE, SHAPE_OPTIONS, "truth.zip"),
     "counts": Kind("ATB counts", "api:atb", Access.MANAGE, ["encoding"], "counts.csv"),
 }
+_RARE_OPTIONS = {"scale", "first_frame", "clip"}  # The page asks for these when they matter.
+_WHEN_UNSET = {"format": "Recognise it", "order": "Default", "level": "Default", "encoding": "utf-8"}
 
 
 @ensure_csrf_cookie
@@ -55,12 +58,22 @@ def upload(request: HttpRequest, visit: Visit) -> HttpResponse:
         "totals": totals,
         "is_ready": name == "images" or totals["images"] > 0,
         "call": reverse(kind.call, args=[dataset.slug]),
-        "options": [
-            (option, pretty_name(option), CHOICES.get(option), HELP[option]) for option in kind.options
-        ],
+        "options": [_field(option) for option in kind.options if option not in _RARE_OPTIONS],
+        "rare_options": [_field(option) for option in kind.options if option in _RARE_OPTIONS],
+        "remedies": REMEDIES,
         "methods": [
             method.name for method in dataset.methods.order_by("name") if visit.may_change(method.owner_id)
         ],
         "upload_bytes": limits.UPLOAD_BYTES,
     }
     return render(request, "uploads/upload.html", context)
+
+
+def _field(option: str) -> dict[str, object]:
+    return {
+        "name": option,
+        "label": pretty_name(option),
+        "choices": CHOICES.get(option),
+        "unset": _WHEN_UNSET.get(option, "Ask if it matters"),
+        "help": HELP[option],
+    }

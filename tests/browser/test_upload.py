@@ -190,7 +190,7 @@ def test_the_frame_is_asked_again_for_the_next_files(open_page, dataset, manager
 
     choose(page, {"res_a.txt": b"10,20,60,50"})
     expect_heading(page, "Which way is up?")
-    expect(page.get_by_label("Frame")).to_have_value("")
+    expect(page.get_by_label("Frame", exact=True)).to_have_value("")
 
 
 @pytest.mark.parametrize("orientation", [3, 6, 7])
@@ -199,7 +199,7 @@ def test_the_browser_draws_a_turned_photo_upright(open_page, dataset, manager, o
     picture.paste("black", (0, 0, 60, 40))
     post(manager, "images", {"a.jpg": saved(picture, "JPEG", orientation)})
     page = open_page(manager.user, PAGE)
-    page.get_by_label("Frame").select_option("stored")
+    page.get_by_label("Frame", exact=True).select_option("stored")
     with page.expect_response("**/pictures/*") as sent:
         choose(page, {"a.txt": b"5,5,55,35"})
     assert sent.value.headers["content-type"] == "image/jpeg"
@@ -253,3 +253,34 @@ def test_a_waiting_upload_can_be_stopped(open_page, dataset, manager):
 
     expect_heading(page, "Not finished")
     expect(page.locator("#report")).to_contain_text("You stopped the upload.")
+
+
+def test_files_that_are_left_out_get_their_remedies(open_page, dataset, manager):
+    page = open_page(manager.user, PAGE)
+    choose(page, {"IMG_1.HEIC": b"", "more.tar.gz": b"", "constructor": b""})
+
+    expect(page.locator("#report li")).to_contain_text(["Left out", "Convert them to JPEG", "is not a zip"])
+
+
+def test_one_question_follows_another_and_a_double_click_answers_only_the_first(open_page, dataset, manager):
+    post(manager, "images", {"a.jpg": turned_photo(), "b.png": picture_bytes()})
+    page = open_page(manager.user, f"{PAGE}?kind=truth")
+    choose(page, {"a.txt": b"10,20,60,40,0.3", "b.txt": b"20,20,100,50,0.3"})
+    expect_heading(page, "Which format is this?")
+    expect(page.locator(".choice figure:first-of-type figcaption")).to_have_text(["b.png", "b.png"])
+    assert accessibility_violations(page) == []
+
+    page.clock.set_fixed_time(1_900_000_000)
+    page.get_by_role("button", name="turned in radians").click()
+    expect_heading(page, "Which way is up?")
+    # Wherever the first button was, the next one is now under the pointer.
+    upright = page.get_by_role("button", name="The upright picture")
+    upright.evaluate("(button) => Object.assign(button.style, {position: 'fixed', inset: 0})")
+    page.mouse.down()
+    page.mouse.up()
+    expect(page.get_by_label("Frame", exact=True)).to_have_value("")
+
+    page.clock.set_fixed_time(1_900_000_010)
+    upright.click()
+    expect_heading(page, "Check what was read")
+    expect(page.locator("#curl")).to_contain_text("-F format=ltrb-radians -F frame=upright")

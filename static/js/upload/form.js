@@ -31,7 +31,9 @@ export function fields() {
  * @param {string} value
  */
 export function setOption(option, value) {
-  /** @type {HTMLSelectElement} */ (byId(option)).value = value;
+  const field = /** @type {HTMLInputElement | HTMLSelectElement} */ (byId(option));
+  field.value = value;
+  field.closest("details")?.setAttribute("open", "");
   refresh();
 }
 

@@ -3,6 +3,7 @@
 /** @import { Chosen, Fields, ImagesReport, Part, Watch } from "./types.d.ts" */
 
 import { ApiError } from "../api.js";
+import { byId } from "./form.js";
 import { isPicture, isZip, totalSize, withoutJunk } from "./picking.js";
 import { send, wait } from "./sending.js";
 import { filesInZip } from "./unzip.js";
@@ -32,13 +33,9 @@ export async function withZipsOpened(files) {
  */
 export async function sendImages(url, fields, files, watch) {
   const wanted = files.filter((file) => isPicture(file) || isZip(file));
-  const others = files.filter((file) => !isPicture(file) && !isZip(file)).map((file) => file.path);
+  const others = files.filter((file) => !isPicture(file) && !isZip(file));
   /** @type {ImagesReport} */
-  const report = { added: 0, unchanged: 0, refused: 0, warnings: [], left: wanted.length };
-  if (others.length) {
-    const names = others.slice(0, 5).join(", ");
-    report.warnings.push(`Left out, as not images: ${names}${others.length > 5 ? " and others" : ""}.`);
-  }
+  const report = { added: 0, unchanged: 0, refused: 0, warnings: leftOut(others), left: wanted.length };
   const waiting = batches(wanted);
   /** @type {Map<Chosen[], number>} How many files' worth of each batch is done. */
   const done = new Map();
@@ -71,6 +68,21 @@ export async function sendImages(url, fields, files, watch) {
 
   await Promise.all(Array.from({ length: BATCHES_AT_ONCE }, work));
   return report;
+}
+
+/**
+ * The warnings about files that are not sent, since they are not images.
+ * @param {Chosen[]} files
+ */
+function leftOut(files) {
+  if (!files.length) return [];
+  const paths = files.map((file) => file.path);
+  /** @type {Record<string, string>} By the end of a file's name. */
+  const remedies = JSON.parse(byId("remedies").textContent);
+  return [
+    `Left out, as not images: ${paths.slice(0, 5).join(", ")}${paths.length > 5 ? " and others" : ""}.`,
+    ...new Set(paths.flatMap((path) => remedies[path.toLowerCase().replace(/^.*\.|^/, ".")] ?? [])),
+  ];
 }
 
 /**

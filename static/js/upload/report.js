@@ -7,6 +7,8 @@
 const SVG = "http://www.w3.org/2000/svg";
 /** @type {Record<string, string>} */
 const QUESTIONS = { frame: "Which way is up?", format: "Which format is this?" };
+const CHOOSE = "Choose the reading whose solid lines lie on the text.";
+const CONFIRM = "Go on only if the solid lines lie on the text.";
 const TURNED = "Some photos are stored turned, and these files do not say which way up their coordinates are.";
 
 /** @param {number} count */
@@ -108,7 +110,7 @@ export function question({ option, choices, problems }, onAnswer) {
   });
   return [
     heading(QUESTIONS[option] ?? "How should these files be read?"),
-    element("p", {}, `${cause} Choose the reading whose solid lines lie on the text.`),
+    element("p", {}, cause, " ", choices.length > 1 ? CHOOSE : CONFIRM),
     element("div", { class: "previews" }, ...columns),
     legend(choices.flatMap((choice) => choice.outcome?.previews ?? [])),
   ];

@@ -183,3 +183,9 @@ def test_deleting_an_image_does_not_take_the_file_of_a_copy_that_is_arriving(dat
         delete_image(old)
         store_images(dataset, addition)
     assert is_kept(dataset.images.get().sha256)
+
+
+def test_a_photo_that_cannot_be_read_gets_the_remedy(manager):
+    assert "Convert them to JPEG" in post(manager, "images", {"IMG_1.HEIC": b""}).json()["detail"]
+    report = post(manager, "images", {"IMG_1.HEIC": b"", "a.png": picture_bytes()}).json()
+    assert "Convert them to JPEG" in report["warnings"][-1]

@@ -3,6 +3,7 @@
 import pytest
 
 from annotator.models import Submission
+from tests.factories import add_image
 from tests.sending import post, turned_photo
 
 
@@ -43,3 +44,38 @@ def test_a_dry_run_says_what_storing_would(manager, images):
         == "East"
     )
     assert "no blocks at all" in post(manager, "submissions", {"a.txt": ""}, dry_run="true").json()["detail"]
+
+
+def test_choices_are_drawn_where_they_differ_though_another_question_is_to_follow(manager, images, turned):
+    # The last number is a confidence, or an angle. Where it is 0, both give the same box.
+    files = {"a.txt": "20,20,100,50,0", "b.txt": "20,20,100,50,0.3", "c.txt": "20,20,100,50,0.1"}
+    files["turned.txt"] = "10,20,90,40,0.9"
+    first = post(manager, "truth", files, dry_run="true").json()
+
+    assert (first["option"], "frames" in first) == ("format", False)
+    assert [sorted(images_shown(choice)) for choice in first["choices"]] == [["b.png", "c.png"]] * 2
+    assert post(manager, "truth", files, dry_run="true", format="ltrb-radians").json()["option"] == "frame"
+
+
+def test_a_choice_that_would_be_refused_says_why_and_the_others_are_drawn(manager, images):
+    files = {"a.txt": "20,20,100,50", "b.json": {"images": {"b.png": [{"points": "none"}]}}}
+    choices = post(manager, "truth", files, dry_run="true").json()["choices"]
+
+    assert sorted(sorted(choice.keys() - {"value", "title"}) for choice in choices) == [
+        ["outcome"],
+        ["problems"],
+    ]
+
+
+def test_each_clip_that_files_may_be_about_is_drawn_on_its_own_frames(manager, dataset):
+    for clip in "day", "dusk", "night":
+        for frame in 1, 2:
+            image = add_image(dataset, f"{clip}{frame}.png")
+            dataset.images.filter(pk=image.pk).update(name=f"{clip}/{frame:06}.png")
+    answer = post(
+        manager, "submissions", {"1.txt": "20,20,100,50", "2.txt": "9,9,50,50"}, dry_run="true"
+    ).json()
+
+    assert answer["option"] == "clip"
+    for choice in answer["choices"]:
+        assert {name.partition("/")[0] for name in images_shown(choice)} == {choice["value"]}
