@@ -86,10 +86,8 @@ def _read_whatever_is_asked(read: Callable[[Mapping[str, str]], Reading], answer
 
 
 def _outcome(catalogue: Catalogue, shapes: Shapes, telling: Ints) -> Outcome:
-    """All choices are drawn on the same images, unless one has nothing there, such as another clip."""
-    images = telling[:_PREVIEWS]
-    if not shapes.per_image[images].any():
-        images = telling[shapes.per_image[telling] > 0][:_PREVIEWS]
+    """It is drawn on the first of the `telling` images that it has shapes on."""
+    images = telling[shapes.per_image[telling] > 0][:_PREVIEWS]
     ignored, scored = int(shapes.ignore.sum()), int(np.isfinite(shapes.scores).sum())
     return Outcome(len(shapes), ignored, scored, reports.previews_on(catalogue, shapes, images.tolist()))
 
