@@ -8,7 +8,6 @@ from typing import IO, Any
 import msgspec
 from django.core.files.base import ContentFile, File
 from rest_framework.exceptions import UnsupportedMediaType
-from rest_framework.fields import BooleanField
 from rest_framework.parsers import BaseParser
 from rest_framework.request import Request, is_form_media_type
 from rest_framework.response import Response
@@ -30,6 +29,7 @@ from annotator.uploads.catalogue import Catalogue
 from annotator.uploads.multipart import MultiPartParser, SentFile
 from annotator.web.api_defaults import UploadThrottle
 from annotator.web.openapi import Accepted, JsonObject
+from annotator.web.options import is_on
 from annotator.web.rest import DatasetView
 
 # What a JSON body may hold beside its images.
@@ -57,10 +57,7 @@ class Upload:
 
     @property
     def dry_run(self) -> bool:
-        value = self.fields.get("dry_run", "false").lower()
-        if value not in ("", *BooleanField.TRUE_VALUES, *BooleanField.FALSE_VALUES):
-            raise Refusal("dry_run: use true or false.")
-        return value not in BooleanField.FALSE_VALUES
+        return is_on(self.fields, "dry_run")
 
     @cached_property
     def entries(self) -> list[Entry]:

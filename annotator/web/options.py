@@ -1,7 +1,7 @@
 """Refusing options and fields that are unknown, or that are given twice with different values."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
 from itertools import chain, islice
@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 import msgspec
 from django.utils.datastructures import MultiValueDict
+from rest_framework.fields import BooleanField
 
 from annotator.errors import Refusal
 from annotator.formats.problems import quoted
@@ -36,6 +37,14 @@ def check_query(query: MultiValueDict[str, Any], known: Collection[str]) -> None
     """For a page, which names its own options."""
     given = _pairs(query)
     _refuse(_unknown(given, known, "option"), _repeated(given))
+
+
+def is_on(given: Mapping[str, Any], name: str) -> bool:
+    """An option that is true or false. Left out, it is false; with no value, true."""
+    value = given.get(name, "false").lower()
+    if value not in ("", *BooleanField.TRUE_VALUES, *BooleanField.FALSE_VALUES):
+        raise Refusal(f"{name}: use true or false.")
+    return value not in BooleanField.FALSE_VALUES
 
 
 def check_request(
