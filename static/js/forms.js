@@ -73,6 +73,10 @@
     waiting = null;
     sessionStorage.removeItem(LAST_CLICK);
   });
+  // On a long page, the reason why nothing was saved would be out of sight.
+  addEventListener("DOMContentLoaded", () => {
+    /** @type {HTMLElement | null} */ (document.querySelector(`${POSTED} [aria-invalid=true]`))?.focus();
+  });
   addEventListener("pageshow", () => {
     waiting = null;
   });

@@ -135,3 +135,11 @@ def test_a_page_left_open_saves_what_was_typed_and_leaves_the_rest(open_page, ma
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("status")).to_have_text("The settings are saved.")
     assert Dataset.objects.values_list("name", "public", "guidelines").get() == ("Shops", False, "Words.")
+
+
+def test_adding_a_member_again_shows_why_nothing_changed(open_page, manager, researcher):
+    page = open_page(manager.user, "/d/signs/members/", viewport={"width": 390, "height": 600})
+    page.get_by_label("Username").fill("Ravi")
+    page.get_by_role("button", name="Add").click()
+
+    expect(page.get_by_text("ravi is a member already, as researcher")).to_be_in_viewport()

@@ -137,7 +137,7 @@ function picture({ image, url, width, height, shapes, outlines }) {
     { class: "overlay", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${image} with what was read` },
     drawn("image", { href: url, width, height }),
     ...outlines.map((outline) => polygon(outline, "outline")),
-    ...shapes.map((shape) => polygon(shape, "read")),
+    ...shapes.flatMap((shape) => [polygon(shape, "rim"), polygon(shape, "read")]),
   );
   return element("figure", {}, overlay, element("figcaption", {}, image));
 }
