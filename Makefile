@@ -24,8 +24,9 @@ bench: .venv/test.stamp
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # Each target installs only what it needs, and again only when the dependencies change.
-.venv/test.stamp: EXTRAS = [test]
-.venv/check.stamp: EXTRAS = [test,lint,postgres,s3]
+.venv/run.stamp: EXTRAS = [vision]
+.venv/test.stamp: EXTRAS = [vision,test]
+.venv/check.stamp: EXTRAS = [vision,test,lint,postgres,s3]
 .venv/%.stamp: pyproject.toml requirements.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.$(EXTRAS)'
 	@touch $@
