@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from annotator.images.changes import store_changes
-from annotator.judging import summaries
+from annotator.judging import contributions, summaries
 from annotator.models import Change, Dataset, Judgement
 from annotator.transactions import writing
 from annotator.verdicts import Verdict
@@ -24,8 +24,7 @@ def judge(slug: str, methods: Sequence[str], leave: int) -> None:
             }
             answer = {"image_id": image, "atb": workload.ATB, "verdicts": verdicts}
             Judgement.objects.create(annotator=person, **answer)
-            Change.objects.create(
-                author="simulated", kind="answer", answers=len(verdicts) + 1, seconds=10, **answer
-            )
+            Change.objects.create(author="simulated", kind="answer", seconds=10, **answer)
+        contributions.recount(dataset)
         store_changes(dataset, list(dataset.images.only("pk")), [])
         summaries.outdate(dataset)

@@ -31,7 +31,14 @@ def order(client, **body):
 
 
 def task_of(client, image):
-    return client.get(f"{API}/images/{image.pk}/task/").json()
+    """Opens the image, and so reserves it."""
+    return client.post(f"{API}/images/{image.pk}/task/").json()
+
+
+def draw(client, image, version, *shapes, complete=False):
+    shapes = [{"points": shape.points, "ignore": shape.ignore} for shape in shapes]
+    body = {"version": version, "shapes": shapes, "complete": complete}
+    return client.put(f"{API}/images/{image.pk}/outlines/", body)
 
 
 def judge(client, image, *verdicts, status=200, **body):

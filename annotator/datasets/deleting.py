@@ -13,6 +13,7 @@ from annotator.images import picture_files
 from annotator.jobs import running
 from annotator.jobs.kinds import Kind, Progress, Steps
 from annotator.jobs.models import Job
+from annotator.judging import contributions
 from annotator.models import Dataset, Image, Judgement, Submission
 from annotator.models.datasets import DELETED_PREFIX
 from annotator.transactions import empty_sqlite_log, writing
@@ -50,6 +51,7 @@ def work_on(images: QuerySet[Image]) -> Work:
 
 def delete_image(image: Image) -> None:
     with writing(image.dataset):
+        contributions.forget(image)
         image.delete()
     picture_files.discard_unused([image.sha256])
 

@@ -1,6 +1,7 @@
 """Krippendorff's alpha: how well people agree, where 1 is perfectly and 0 is by chance.
 
 A unit is the list of answers that one question got. Units with a single answer say nothing about agreement.
+Both kinds of alpha follow from a few sums, which add up over images.
 """
 
 from collections import Counter
@@ -12,9 +13,11 @@ import numpy as np
 from annotator.shapes import Floats
 from annotator.verdicts import Verdict, encode
 
+_VERDICTS = len(Verdict)
+
 
 def coincidences(units: Iterable[Sequence[int]], values: int) -> Floats:
-    """How often each two values answered the same question. The matrices of separate units add up."""
+    """How often each two values answered the same question."""
     matrix = np.zeros((values, values))
     for unit, times in Counter(map(tuple, units)).items():
         for pair in permutations(unit, 2):
@@ -24,23 +27,32 @@ def coincidences(units: Iterable[Sequence[int]], values: int) -> Floats:
 
 def nominal_alpha(matrix: Floats) -> float | None:
     """From a matrix of coincidences, for answers that are either equal or not."""
-    total = matrix.sum()
-    expected = total**2 - (matrix.sum(axis=0) ** 2).sum()
-    return float(1 - (total - 1) * (total - matrix.trace()) / expected) if expected > 1e-6 else None
+    answers = matrix.sum(
+        axis=0
+    ).round()  # Of each value. They are whole, though sums of thirds may miss that.
+    total = answers.sum()
+    expected = total**2 - (answers**2).sum()
+    return round(float(1 - (total - 1) * (total - matrix.trace()) / expected), 9) if expected else None
 
 
-def interval_alpha(units: Iterable[Sequence[int]]) -> float | None:
-    """For answers that are numbers, and differ by the square of their difference."""
-    paired = [unit for unit in units if len(unit) > 1]
-    answers = [answer for unit in paired for answer in unit]
-    expected = _disagreement(answers) if answers else 0
-    return 1 - sum(map(_disagreement, paired)) / expected if expected else None
+def moments(unit: Sequence[int]) -> Floats:
+    """For answers that are numbers: how many, their sum, the sum of their squares, and their spread."""
+    if len(unit) < 2:
+        return np.zeros(4)
+    powers = len(unit), sum(unit), sum(answer**2 for answer in unit)
+    return np.array([*powers, _spread(*powers)])
 
 
-def _disagreement(answers: Sequence[int]) -> float:
+def interval_alpha(summed_moments: Floats) -> float | None:
+    """For answers that differ by the square of their difference."""
+    *powers, observed = summed_moments.tolist()
+    expected = _spread(*map(round, powers))
+    return round(float(1 - observed / expected), 9) if expected else None
+
+
+def _spread(count: int, total: int, squares: int) -> float:
     """The squared differences of all pairs, over the number of partners that each answer has."""
-    count = len(answers)
-    return (count * sum(answer**2 for answer in answers) - sum(answers) ** 2) / (count - 1)
+    return (count * squares - total**2) / (count - 1) if count > 1 else 0
 
 
 def verdict_coincidences(people: Sequence[Mapping[str, Verdict]]) -> list[float]:
@@ -49,11 +61,17 @@ def verdict_coincidences(people: Sequence[Mapping[str, Verdict]]) -> list[float]
         return []
     codes = dict(zip(Verdict, encode(Verdict).tolist(), strict=True))
     units = ([codes[own[block]] for own in people if block in own] for block in set().union(*people))
-    flat: list[float] = coincidences(units, len(Verdict)).ravel().tolist()
+    flat: list[float] = coincidences(units, _VERDICTS).ravel().tolist()
     return flat
 
 
-def verdict_alpha(images: Iterable[list[float]]) -> float | None:
-    """From the `verdict_coincidences` of each image."""
-    matrices = np.array([flat for flat in images if flat]).reshape(-1, len(Verdict), len(Verdict))
-    return nominal_alpha(matrices.sum(axis=0))
+def sums(flat_coincidences: Sequence[float] = (), counts: Iterable[int | None] = ()) -> Floats:
+    """What one image adds to both alphas, from its `verdict_coincidences` and each person's count."""
+    given = [count for count in counts if count is not None]
+    return np.concatenate([flat_coincidences or np.zeros(_VERDICTS**2), moments(given)])
+
+
+def alphas(total: Floats) -> tuple[float | None, float | None]:
+    """That of the verdicts and that of the counts, from the images' `sums` added up."""
+    matrix, summed_moments = np.split(total, [_VERDICTS**2])
+    return nominal_alpha(matrix.reshape(_VERDICTS, _VERDICTS)), interval_alpha(summed_moments)

@@ -13,13 +13,16 @@ from rest_framework.response import Response
 from annotator.access import Access
 from annotator.errors import Conflict
 from annotator.judging import queue
-from annotator.judging.answers import Answer, Receipt, save_answer
+from annotator.judging.answers import save_answer
+from annotator.judging.drawings import save_outlines
 from annotator.judging.progress import Progress, progress_of
+from annotator.judging.schema import Answer, Receipt, UnknownBlocks
 from annotator.judging.tasks import Task, task_for
 from annotator.models import Judgement
-from annotator.truth.outlines import Outlines, save_outlines
+from annotator.truth.outlines import Outlines
+from annotator.web.api_defaults import JSONParser
 from annotator.web.rest import DatasetView
-from annotator.web.structs import Id, JSONParser, body_of
+from annotator.web.structs import Id, body_of
 
 ImageIds = Annotated[list[Id], Meta(max_length=5_000)]
 
@@ -68,6 +71,8 @@ class JudgingView(DatasetView):
         response = super().handle_exception(error)
         if isinstance(error, OtherUser):
             response.data["code"] = "other_user"
+        elif isinstance(error, UnknownBlocks):
+            response.data["unknown_blocks"] = error.blocks
         return response
 
 
@@ -138,10 +143,15 @@ class JudgedView(JudgingView):
 
 
 class TaskView(JudgingView):
-    access = {"GET": Access.JUDGE}
+    access = {"GET": Access.JUDGE, "POST": Access.JUDGE}
 
     @extend_schema(responses=Task)
     def get(self, request: Request, slug: str, image_id: int) -> Response:
+        """Look at one image's task. It reserves nothing."""
+        return Response(task_for(self.visit, queue.preview(self.visit, image_id)))
+
+    @extend_schema(request=None, responses=Task)
+    def post(self, request: Request, slug: str, image_id: int) -> Response:
         """Open one image. Whatever it still needs of the caller is reserved for them."""
         return Response(task_for(self.visit, queue.revisit(self.visit, image_id)))
 
@@ -160,7 +170,11 @@ class OutlinesView(JudgingView):
 
     @extend_schema(request=Outlines, responses=Task)
     def put(self, request: Request, slug: str, image_id: int) -> Response:
-        """Replace an image's outlines. An edit of an earlier version is refused with 409."""
+        """Replace an image's outlines, as the caller's task shows them.
+
+        Where the caller may not change the truth alone, they are kept as a drawing that awaits approval.
+        An edit of an earlier version is refused with 409.
+        """
         save_outlines(self.visit, image_id, body_of(request, Outlines))
         return Response(task_for(self.visit, queue.revisit(self.visit, image_id)))
 

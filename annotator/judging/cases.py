@@ -102,6 +102,12 @@ class Case:
         atb = int(self.records.counts.atb[0])
         return None if atb == NONE else atb
 
+    @property
+    def count_is_fixed(self) -> bool:
+        """A manager or the truth gives it, so no annotator's count matters."""
+        image = self.image
+        return image.outlines_complete or image.ruled_atb is not None or image.given_atb is not None
+
     @cached_property
     def wanted(self) -> dict[str, int]:
         """For each unsettled question, how many more people to ask. With none left it is disputed."""

@@ -1,18 +1,17 @@
 """How far the judging of a dataset has come."""
 
-from collections import defaultdict
 from datetime import datetime
 
 import msgspec
-from django.db.models import Count, Max, Q, QuerySet, Sum
+from django.db.models import Count, Q, Sum
 from django.db.models.functions import Coalesce
 
-from annotator.judging import agreement, summaries
-from annotator.models import Change, Dataset, Judgement
+from annotator.judging import agreement, contributions, summaries
+from annotator.models import Contribution, Dataset, Image
 
 
 class Pace(msgspec.Struct):
-    """One person's work. `changed` is the share of suggestions that they did not accept."""
+    """One person's answers as they now stand. `changed` is the share that differ from their suggestions."""
 
     name: str
     images: int
@@ -47,53 +46,32 @@ def progress_of(dataset: Dataset) -> Progress:
         verdicts_left=Coalesce(Sum("waiting"), 0),
         counts_left=Coalesce(Sum("counts_waiting"), 0),
     )
-    changes = Change.objects.filter(image__dataset=dataset).exclude(kind=Change.Kind.RULING)
-    timed = changes.exclude(seconds=None).aggregate(seconds=Sum("seconds"), answers=Sum("answers"))
-    left = totals["verdicts_left"] + totals["counts_left"]
-
-    counts = defaultdict(list)
-    typed = Judgement.objects.filter(image__in=images).exclude(atb=None)
-    for image, count in typed.values_list("image", "atb"):
-        counts[image].append(count or 0)
+    people = list(dataset.contributions.exclude(last_answer_at=None).order_by("-verdicts", "author"))
+    seconds, answers = sum(each.seconds for each in people), sum(each.timed_answers for each in people)
+    excluded = Image.objects.filter(pk__in=dataset.images.filter(excluded=True))  # So that the index is used.
+    agreed = contributions.agreement_in(dataset) - contributions.agreement_on(excluded)
+    verdict_alpha, count_alpha = agreement.alphas(agreed)
     return Progress(
         **totals,
-        seconds_left=_ratio(timed["seconds"] and timed["seconds"] * left, timed["answers"]),
-        verdict_alpha=agreement.verdict_alpha(
-            images.exclude(coincidences=[]).values_list("coincidences", flat=True)
-        ),
-        count_alpha=agreement.interval_alpha(counts.values()),
-        annotators=_paces(changes),
+        seconds_left=_ratio(seconds * (totals["verdicts_left"] + totals["counts_left"]), answers),
+        verdict_alpha=verdict_alpha,
+        count_alpha=count_alpha,
+        annotators=list(map(_pace, people)),
     )
 
 
-def _paces(changes: QuerySet[Change]) -> list[Pace]:
-    people = (
-        changes.filter(answers__gt=0)
-        .values("author")
-        .annotate(
-            images=Count("image", distinct=True),
-            timed_images=Count("image", distinct=True, filter=Q(seconds__isnull=False)),
-            given=Sum("answers") - Count("atb"),
-            time=Sum("seconds"),
-            changed=Sum("corrected"),
-            suggested=Sum("accepted") + Sum("corrected"),
-            last_seen=Max("created_at"),
-        )
-        .order_by("-given", "author")
+def _pace(person: Contribution) -> Pace:
+    seconds = round(person.seconds, 6)  # Adding and taking away leaves crumbs.
+    return Pace(
+        name=person.author,
+        images=person.images,
+        verdicts=person.verdicts,
+        seconds=seconds or None,
+        seconds_per_image=_ratio(seconds, person.timed_images),
+        changed=_ratio(person.changed, person.suggested),
+        last_seen=person.last_answer_at,  # type: ignore[arg-type]
     )
-    return [
-        Pace(
-            name=person["author"],
-            images=person["images"],
-            verdicts=person["given"],
-            seconds=person["time"],
-            seconds_per_image=_ratio(person["time"], person["timed_images"]),
-            changed=_ratio(person["changed"], person["suggested"]),
-            last_seen=person["last_seen"],
-        )
-        for person in people
-    ]
 
 
-def _ratio(part: float | None, whole: int | None) -> float | None:
-    return part / whole if part is not None and whole else None
+def _ratio(part: float, whole: int) -> float | None:
+    return part / whole if whole else None

@@ -5,13 +5,15 @@ from collections.abc import Collection, Iterable
 from datetime import timedelta
 from typing import NamedTuple
 
+from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.lookups import Exact
 from django.utils import timezone
 
 from annotator.access import Visit
 from annotator.judging import summaries
 from annotator.judging.cases import COUNT, Case, case_of, load_case
-from annotator.models import Image, Judgement, Reservation
+from annotator.models import Dataset, Image, Judgement, Reservation
 from annotator.transactions import writing
 
 RESERVATION = timedelta(minutes=15)
@@ -23,7 +25,7 @@ class Assignment(NamedTuple):
 
 
 class Seating:
-    """A dataset's live reservations, as one person finds them. Use it within one transaction."""
+    """A dataset's live reservations, as one person finds them. To change any, make it within `writing`."""
 
     def __init__(self, visit: Visit, *, blocks_only: bool = False) -> None:
         self.user_id, self.blocks_only = visit.user.pk, blocks_only
@@ -31,8 +33,7 @@ class Seating:
         now = timezone.now()
         self.expires_at = now + RESERVATION
         found = list(Reservation.objects.filter(dataset_id=visit.dataset.pk))
-        if expired := [seat.pk for seat in found if seat.expires_at <= now]:
-            Reservation.objects.filter(pk__in=expired).delete()
+        self._expired = [seat.pk for seat in found if seat.expires_at <= now]
         self.live = [seat for seat in found if seat.expires_at > now]
         self.own = {seat.image_id: seat for seat in self.live if seat.annotator_id == self.user_id}
 
@@ -47,9 +48,12 @@ class Seating:
     def take(self, case: Case) -> set[str]:
         """Hold a seat on this image if any question is left for this person, and say which are."""
         image = case.image
+        if self._expired:
+            Reservation.objects.filter(pk__in=self._expired).delete()
+            self._expired = []
         if image.pk in self.own and self.own[image.pk].blocks_only != self.blocks_only:
             self._leave(image)  # Another kind of seat goes to the back of the line.
-        if questions := self._questions(case):
+        if questions := self.questions(case):
             new = Reservation(
                 dataset=image.dataset, image=image, annotator_id=self.user_id, blocks_only=self.blocks_only
             )
@@ -65,7 +69,8 @@ class Seating:
         self.live.remove(seat)
         seat.delete()
 
-    def _questions(self, case: Case) -> set[str]:
+    def questions(self, case: Case) -> set[str]:
+        """Those that are left for this person, once the people with earlier seats have had theirs."""
         if case.image.excluded:
             return set()
         own = self.own.get(case.image.pk)
@@ -107,10 +112,16 @@ def reserve(
 
 
 def revisit(visit: Visit, image_id: int) -> Assignment:
-    """One image of the caller's choice."""
+    """One image of the caller's choice. Whatever it still needs of them is reserved."""
     with writing(visit.dataset, changes_scores=False):
         case = load_case(visit.dataset, image_id)
         return Assignment(case, Seating(visit).take(case))
+
+
+def preview(visit: Visit, image_id: int) -> Assignment:
+    """As `revisit`, but it reserves nothing."""
+    case = load_case(visit.dataset, image_id)
+    return Assignment(case, Seating(visit).questions(case))
 
 
 def take_back(visit: Visit, case: Case, *, blocks_only: bool) -> None:
@@ -141,6 +152,11 @@ def release(visit: Visit, *, keep: Iterable[int] = ()) -> None:
         visit.dataset.reservations.filter(annotator=visit.user).exclude(image__in=keep).delete()
 
 
+def release_everywhere(user: User) -> None:
+    for dataset in Dataset.objects.filter(reservations__annotator=user).distinct():
+        release(Visit(dataset, user, None))
+
+
 def restore_skipped(visit: Visit) -> None:
     with writing(visit.dataset, changes_scores=False):
         own = Judgement.objects.filter(image__dataset=visit.dataset, annotator=visit.user)
@@ -149,12 +165,17 @@ def restore_skipped(visit: Visit) -> None:
 
 def open_images(visit: Visit, *, blocks_only: bool = False, skipped: bool = False) -> QuerySet[Image]:
     """Those that have something left for the caller, reserved or not, as far as their summaries say."""
-    own = Judgement.objects.filter(image=OuterRef("pk"), annotator=visit.user)
-    blocks_left = Q(open_blocks__gt=0) & ~Exists(own.filter(open_answers__gte=OuterRef("open_blocks")))
-    count_left = Q(counts_waiting__gt=0) & ~Exists(own.exclude(atb=None))
-    is_skipped = Exists(own.filter(skipped=True))
-    images = visit.dataset.images.active().filter(is_skipped if skipped else ~is_skipped, seats__gt=0)
-    return images.filter(blocks_left if blocks_only else blocks_left | count_left)
+    own = Judgement.objects.filter(annotator=visit.user)
+    wanted, done = Q(open_blocks__gt=0), Q(open_answers__gte=OuterRef("open_blocks"))
+    if not blocks_only:
+        wanted |= Q(counts_waiting__gt=0)
+        done &= Q(atb__isnull=False) | Q(Exact(OuterRef("counts_waiting"), 0))
+    images = visit.dataset.images.active().filter(wanted, seats__gt=0)
+    if skipped:
+        images = images.filter(pk__in=own.filter(skipped=True).values("image"))
+    else:
+        done |= Q(skipped=True)
+    return images.filter(~Exists(own.filter(done, image=OuterRef("pk"))))
 
 
 def held_by_others(visit: Visit) -> QuerySet[Reservation]:

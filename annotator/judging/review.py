@@ -1,15 +1,13 @@
 """What a manager should look at, and the evidence for deciding it."""
 
-from collections import defaultdict
 from dataclasses import dataclass
-from datetime import datetime
+from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotator.judging.cases import Case, answers_in
-from annotator.models import Dataset, EarlierOutlines, Flag, Image, Judgement
+from annotator.judging import approval
+from annotator.models import Dataset, Drawing, EarlierOutlines, Flag, Image, Judgement
 from annotator.transactions import writing
-from annotator.verdicts import Verdict
 
 
 @dataclass(frozen=True)
@@ -17,9 +15,17 @@ class Concern:
     title: str
     explanation: str
     condition: Q
+    beyond_sample: bool = False  # It matters too for images that nobody is asked to judge.
 
 
-_EARLIER_TRUTH = EarlierOutlines.objects.filter(image=OuterRef("pk"), complete=True)
+def _has(rows: QuerySet[Any]) -> Q:
+    """Unlike `Exists`, this lets the database start from these few rows, and not from all the images."""
+    return Q(pk__in=rows.values("image"))
+
+
+_EARLIER_TRUTH = EarlierOutlines.objects.filter(complete=True)
+_APPROVED = Drawing.objects.filter(decision=Drawing.Decision.APPROVED)
+_AS_NOW = Q(image=OuterRef("pk"), outlines=OuterRef("outlines"), complete=OuterRef("outlines_complete"))
 CONCERNS = {
     "disputes": Concern(
         "Disputes",
@@ -29,7 +35,14 @@ CONCERNS = {
     "flags": Concern(
         "Flags",
         "Annotators left a comment on these images.",
-        Q(Exists(Flag.objects.filter(image=OuterRef("pk"), resolved=False))),
+        _has(Flag.objects.filter(resolved=False)),
+        beyond_sample=True,
+    ),
+    "drawings": Concern(
+        "Outlines to approve",
+        "Annotators drew or changed these outlines. They are not the truth until they are approved.",
+        _has(Drawing.objects.filter(approval.WAITING)),
+        beyond_sample=True,
     ),
     "overcounted": Concern(
         "More TDBs than ATB",
@@ -45,57 +58,34 @@ CONCERNS = {
         "Changed truth",
         "Somebody edited complete outlines that were loaded, or that another person drew.",
         Q(
-            Exists(_EARLIER_TRUTH),
-            ~Exists(
-                _EARLIER_TRUTH.filter(outlines=OuterRef("outlines"), complete=OuterRef("outlines_complete"))
-            ),
+            _has(_EARLIER_TRUTH),
+            ~Exists(_EARLIER_TRUTH.filter(_AS_NOW)),
+            ~Exists(_APPROVED.filter(_AS_NOW)),
             outlined_by__isnull=False,
         ),
+        beyond_sample=True,
     ),
     "skipped": Concern(
         "Skipped",
         "Somebody passed over these images, and they are still unfinished.",
-        Q(seats__gt=0) & Q(Exists(Judgement.objects.filter(image=OuterRef("pk"), skipped=True))),
+        Q(seats__gt=0) & _has(Judgement.objects.filter(skipped=True)),
     ),
 }
 
 
 def images_with(dataset: Dataset, concern: Concern) -> QuerySet[Image]:
-    return dataset.images.active().filter(concern.condition).order_by("name")
+    images = dataset.images.included() if concern.beyond_sample else dataset.images.active()
+    return images.filter(concern.condition).order_by("name")
 
 
 def count_concerns(dataset: Dataset) -> dict[str, int]:
-    # The underscore keeps the totals apart from the columns of the same name.
-    totals = {f"{name}_": Count("pk", filter=concern.condition) for name, concern in CONCERNS.items()}
-    counts = dataset.images.active().aggregate(**totals)
-    return {name: counts[f"{name}_"] for name in CONCERNS}
+    return {name: images_with(dataset, concern).count() for name, concern in CONCERNS.items()}
 
 
 def image_after(image: Image, concern: Concern) -> Image | None:
     """The next on that list, or the first one after the last."""
     others = images_with(image.dataset, concern).exclude(pk=image.pk)
     return others.filter(name__gt=image.name).first() or others.first()
-
-
-@dataclass(frozen=True)
-class Event:
-    """One answer to one question. `value` is None where the answer was withdrawn."""
-
-    author: str
-    kind: str
-    value: Verdict | int | None
-    suggestion: Verdict | None
-    at: datetime
-
-
-def history_of(case: Case) -> dict[str, list[Event]]:
-    """By question, oldest first."""
-    history = defaultdict(list)
-    for change in case.image.changes.all():
-        for question, value in (answers_in(change) | dict.fromkeys(change.withdrawn)).items():
-            suggestion = change.suggestions.get(question)
-            history[question].append(Event(change.author, change.kind, value, suggestion, change.created_at))
-    return history
 
 
 def resolve_flag(image: Image, flag_id: int) -> None:

@@ -2,29 +2,33 @@
 
 from dataclasses import dataclass
 from functools import partial
+from string import ascii_uppercase
 
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from annotator import limits
 from annotator.access import Access, Visit
 from annotator.errors import Refusal
-from annotator.judging import review
-from annotator.judging.answers import Answer, save_answer
+from annotator.judging import approval, review
+from annotator.judging.answers import save_answer
 from annotator.judging.cases import COUNT, Case, load_case
+from annotator.judging.history import Event, history_of
+from annotator.judging.outline_views import DrawingCard, decide_as_posted, unapproved_drawings
+from annotator.judging.schema import Answer
 from annotator.judging.views import catching_up
+from annotator.shapes import Point
 from annotator.templatetags.drawing import Polygon, outline_polygons
-from annotator.truth import outlines
 from annotator.verdicts import HOLD_TEXT, Verdict
 from annotator.web.pages import dataset_page
 
 IMAGES_PER_PAGE = 50
 BLOCKS_PER_PAGE = 40
-VERSIONS_PER_PAGE = 6
 HALO = Polygon([], style="halo")  # The page moves it to the block under review.
 
 
@@ -55,7 +59,17 @@ class BlockUnderReview:
     concern: str
     is_ruled: bool
     is_ignored: bool
-    history: list[review.Event]
+    history: list[Event]
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Where one person clicked to count."""
+
+    letter: str  # Stands for them in the picture.
+    name: str
+    atb: int | None
+    points: list[Point]
 
 
 @dataset_page(Access.MANAGE)
@@ -80,6 +94,8 @@ def concerns(request: HttpRequest, visit: Visit) -> HttpResponse:
 
 @dataset_page(Access.MANAGE)
 def review_image(request: HttpRequest, visit: Visit, image_id: int) -> HttpResponse:
+    if "decision" in request.POST:
+        return decide_as_posted(request, visit)
     if request.method == "POST":
         try:
             save_answer(visit, image_id, RulingForm(request.POST).answer())
@@ -88,7 +104,7 @@ def review_image(request: HttpRequest, visit: Visit, image_id: int) -> HttpRespo
         return redirect(request.get_full_path())
 
     case = load_case(visit.dataset, image_id)
-    history = review.history_of(case)
+    history = history_of(case.image)
     blocks = _blocks(case, history)
     concern = review.CONCERNS.get(request.GET.get("list", ""))
     context = {
@@ -99,7 +115,9 @@ def review_image(request: HttpRequest, visit: Visit, image_id: int) -> HttpRespo
         "count_is_disputed": COUNT in case.disputed,
         "count_history": history[COUNT],
         "flags": case.image.flags.all(),
-        "earlier_outlines": case.image.earlier_outlines.count(),
+        "marks": _marks(case),
+        "cards": list(map(DrawingCard, unapproved_drawings(case.image).filter(approval.WAITING))),
+        "other_outlines": case.image.earlier_outlines.count() + unapproved_drawings(case.image).count(),
         "verdicts": list(Verdict),
         "concern": concern,
         "following": concern and review.image_after(case.image, concern),
@@ -111,35 +129,16 @@ def review_image(request: HttpRequest, visit: Visit, image_id: int) -> HttpRespo
 @require_POST
 def resolve_flag(request: HttpRequest, visit: Visit, image_id: int, flag_id: int) -> HttpResponse:
     review.resolve_flag(get_object_or_404(visit.dataset.images, pk=image_id), flag_id)
-    response = redirect("review-image", visit.dataset.slug, image_id)
-    response["Location"] += "?list=flags"
-    return response
+    return redirect(reverse("review-image", args=[visit.dataset.slug, image_id], query=request.GET))
 
 
-@dataset_page(Access.MANAGE)
-@require_safe
-def outline_history(request: HttpRequest, visit: Visit, image_id: int) -> HttpResponse:
-    image = get_object_or_404(visit.dataset.images, pk=image_id)
-    versions = image.earlier_outlines.select_related("outlined_by")
-    page = Paginator(versions, VERSIONS_PER_PAGE).get_page(request.GET.get("page"))
-    context = {
-        "image": image,
-        "polygons": outline_polygons(image.outlines),
-        "page": page,
-        "versions": [(version, outline_polygons(version.outlines)) for version in page],
-    }
-    return render(request, "review/outlines.html", context)
+def _marks(case: Case) -> list[Marks]:
+    judgements = case.image.judgements.exclude(atb=None).exclude(marks=[]).order_by("pk")
+    people = zip(ascii_uppercase, judgements.values_list("annotator__username", "atb", "marks"), strict=False)
+    return [Marks(letter, name or "A deleted account", atb, points) for letter, (name, atb, points) in people]
 
 
-@dataset_page(Access.MANAGE)
-@require_POST
-def restore_outlines(request: HttpRequest, visit: Visit, image_id: int, earlier_id: int) -> HttpResponse:
-    outlines.restore_outlines(visit, image_id, earlier_id)
-    messages.success(request, "Those outlines are restored.")
-    return redirect("outline-history", visit.dataset.slug, image_id)
-
-
-def _blocks(case: Case, history: dict[str, list[review.Event]]) -> list[BlockUnderReview]:
+def _blocks(case: Case, history: dict[str, list[Event]]) -> list[BlockUnderReview]:
     """Those that need a decision come first, and the others from the top of the picture down."""
     reasons = dict.fromkeys(case.strays, "On no outline") | dict.fromkeys(case.disputed, "Disputed")
     blocks = [

@@ -6,10 +6,11 @@ import numpy as np
 from annotator import geometry, suggestions, verdicts
 from annotator.access import Visit
 from annotator.judging.cases import COUNT, Case, replaced_blocks
+from annotator.judging.drawings import ShownOutlines, outlines_shown
 from annotator.judging.queue import Assignment
 from annotator.models import Judgement
 from annotator.shapes import Floats, Point, Shape, Shapes
-from annotator.truth.outlines import Outline, Outlines, may_see_outlines
+from annotator.truth.outlines import Outline, Outlines
 from annotator.verdicts import Verdict
 
 ROWS = 8  # Blocks are read from left to right in this many strips of the picture.
@@ -32,7 +33,11 @@ class Block(msgspec.Struct):
 
 
 class Task(msgspec.Struct):
-    """An image with the blocks that need the caller's verdict, and those that they have judged."""
+    """An image with the blocks that need the caller's verdict, and those that they have judged.
+
+    `outlines` are the caller's own, if they have drawn some that are not the truth. `awaits_approval` says
+    that a manager or a second person has been asked to make them so.
+    """
 
     id: int
     name: str
@@ -43,18 +48,16 @@ class Task(msgspec.Struct):
     atb_open: bool
     marks: list[Point]
     blocks: list[Block]
-    outlines: Outlines | None
+    outlines: Outlines
+    awaits_approval: bool
 
 
 def task_for(visit: Visit, assignment: Assignment) -> Task:
     case, questions = assignment
     image, own = case.image, case.judgement_by(visit.user.pk)
-    count_is_fixed = (image.ruled_atb, image.outlined_atb, image.given_atb) != (None, None, None)
-    outlines = Outlines(
-        version=image.outlines_version,
-        complete=image.outlines_complete,
-        shapes=[Outline(shape.points, shape.ignore, shape.text) for shape in image.outlines],
-    )
+    shown = outlines_shown(visit, case)
+    outlines = [Outline(shape.points, shape.ignore, shape.text) for shape in shown.shapes]
+    ids = sorted(case.pool.blocks.keys() & (questions | own.verdicts.keys()))
     return Task(
         id=image.pk,
         name=image.name,
@@ -62,18 +65,22 @@ def task_for(visit: Visit, assignment: Assignment) -> Task:
         width=image.width,
         height=image.height,
         atb=case.atb_shown_to(own),
-        atb_open=COUNT in questions or (own.atb is not None and not count_is_fixed),
+        atb_open=COUNT in questions or (own.atb is not None and not case.count_is_fixed),
         marks=own.marks,
-        blocks=_blocks(case, own, sorted(case.pool.blocks.keys() & (questions | own.verdicts.keys()))),
-        outlines=outlines if may_see_outlines(visit, case) else None,
+        blocks=_blocks(case, own, shown, ids),
+        outlines=Outlines(shown.version, outlines, shown.complete),
+        awaits_approval=shown.awaits_approval,
     )
 
 
-def _blocks(case: Case, own: Judgement, ids: list[str]) -> list[Block]:
+def _blocks(case: Case, own: Judgement, shown: ShownOutlines, ids: list[str]) -> list[Block]:
     if not ids:
         return []
     shapes = _pack([case.pool.blocks[block] for block in ids])
-    suggested, doubts = _suggest(case, own, ids, shapes)
+    is_guide = shown.complete if shown.drawing else case.pool.is_linked
+    suggested, doubts = _suggest(
+        case, own, Shapes.from_lists([shown.shapes]) if is_guide else None, ids, shapes
+    )
     rectangles, twins = geometry.rectangles(shapes), suggestions.twins(shapes)
     # Rounded, since the number of decimals is a method's handwriting.
     points = np.split(shapes.points.round(2) + 0.0, shapes.offsets[1:-1])
@@ -92,14 +99,14 @@ def _blocks(case: Case, own: Judgement, ids: list[str]) -> list[Block]:
     ]
 
 
-def _suggest(case: Case, own: Judgement, ids: list[str], shapes: Shapes) -> tuple[list[Verdict], Floats]:
-    image = case.image
-    outlines = Shapes.from_lists([image.outlines]) if case.pool.is_linked else None
+def _suggest(
+    case: Case, own: Judgement, outlines: Shapes | None, ids: list[str], shapes: Shapes
+) -> tuple[list[Verdict], Floats]:
     known = {} if outlines is not None else case.verdicts if case.panel == 1 else own.verdicts
     if others := sorted(known.keys() - set(ids)):
         # The best guide to a method's new upload is what was said of its last one.
         blocks = case.pool.blocks | (
-            {} if known.keys() <= case.pool.blocks.keys() else replaced_blocks(image)
+            {} if known.keys() <= case.pool.blocks.keys() else replaced_blocks(case.image)
         )
         ids = ids + [block for block in others if block in blocks]
         shapes = _pack([blocks[block] for block in ids])

@@ -1,11 +1,12 @@
 from django.urls import path
 
 from annotator.judging import api as calls
-from annotator.judging import review_views, views
+from annotator.judging import approval_api, outline_views, review_views, views
 
 pages = [
     path("d/<slug:slug>/judge/", views.judge, name="judge"),
     path("d/<slug:slug>/wall/", views.wall, name="wall"),
+    path("d/<slug:slug>/drawings/", outline_views.drawings, name="drawings"),
     path("d/<slug:slug>/progress/", views.progress, name="progress"),
     path("d/<slug:slug>/review/", review_views.concerns, name="review"),
     path("d/<slug:slug>/review/<int:image_id>/", review_views.review_image, name="review-image"),
@@ -15,11 +16,11 @@ pages = [
         name="resolve-flag",
     ),
     path(
-        "d/<slug:slug>/review/<int:image_id>/outlines/", review_views.outline_history, name="outline-history"
+        "d/<slug:slug>/review/<int:image_id>/outlines/", outline_views.outline_history, name="outline-history"
     ),
     path(
         "d/<slug:slug>/review/<int:image_id>/outlines/<int:earlier_id>/",
-        review_views.restore_outlines,
+        outline_views.restore_outlines,
         name="restore-outlines",
     ),
 ]
@@ -28,6 +29,10 @@ api = [
     path("datasets/<slug:slug>/tasks/", calls.TasksView.as_view(), name="tasks"),
     path("datasets/<slug:slug>/skips/", calls.SkipsView.as_view(), name="skips"),
     path("datasets/<slug:slug>/judged/", calls.JudgedView.as_view(), name="judged"),
+    path("datasets/<slug:slug>/drawings/", approval_api.DrawingsView.as_view(), name="drawings"),
+    path(
+        "datasets/<slug:slug>/drawings/<int:drawing_id>/", approval_api.DrawingView.as_view(), name="drawing"
+    ),
     path("datasets/<slug:slug>/progress/", calls.ProgressView.as_view(), name="progress"),
     path("datasets/<slug:slug>/images/<int:image_id>/task/", calls.TaskView.as_view(), name="task"),
     path(

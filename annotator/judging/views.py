@@ -1,12 +1,15 @@
 """The pages on which people judge, and those on which managers follow and settle their work."""
 
+from django.contrib.auth.models import User
+from django.contrib.auth.signals import user_logged_out
+from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_safe
 
 from annotator.access import Access, Visit
-from annotator.judging import summaries
+from annotator.judging import queue, summaries
 from annotator.judging.progress import progress_of
 from annotator.web.pages import dataset_page
 
@@ -25,6 +28,13 @@ def judge(request: HttpRequest, visit: Visit) -> HttpResponse:
 @ensure_csrf_cookie
 def wall(request: HttpRequest, visit: Visit) -> HttpResponse:
     return render(request, "judging/wall.html")
+
+
+@receiver(user_logged_out)
+def release_on_signing_out(user: User | None, **_: object) -> None:
+    """A judging page gives back its images as it closes, but by then its login has ended."""
+    if user:
+        queue.release_everywhere(user)
 
 
 @dataset_page(Access.MANAGE)

@@ -5,6 +5,7 @@ from typing import Self
 
 from django.conf import settings
 from django.db import models
+from django.db.models.lookups import LessThanOrEqual
 from django.urls import reverse
 
 from annotator.models.datasets import Dataset
@@ -12,7 +13,9 @@ from annotator.models.fields import NumbersField, PackedShapesField, VerdictsFie
 
 INCLUDED = models.Q(excluded=False)
 ACTIVE = INCLUDED & models.Q(
-    position__lte=models.F("dataset__sample_last_position"), pk__lte=models.F("dataset__sample_last_id")
+    # As a difference, or SQLite would walk the images by id and pass over every better index.
+    LessThanOrEqual(models.F("pk") - models.F("dataset__sample_last_id"), 0),
+    position__lte=models.F("dataset__sample_last_position"),
 )
 
 
@@ -73,9 +76,21 @@ class Image(models.Model):
             models.CheckConstraint(name="orientation_is_exif", condition=models.Q(orientation__range=(1, 8))),
         ]
         indexes = [
-            models.Index(name="queue", fields=["dataset", "position"], condition=models.Q(seats__gt=0)),
             models.Index(name="changed_images", fields=["dataset", "revision"]),
-            models.Index(name="outdated_summaries", fields=["dataset", "summary_version", "position"]),
+            # With the columns after `position`, counting images need not read their wide rows.
+            models.Index(
+                name="queue",
+                fields=["dataset", "position", "excluded", "seats", "open_blocks", "counts_waiting"],
+                condition=models.Q(seats__gt=0),
+            ),
+            models.Index(
+                name="summaries",
+                fields=[
+                    *("dataset", "summary_version", "position"),
+                    *("excluded", "seats", "waiting", "counts_waiting", "disputes", "overcounts", "strays"),
+                ],
+            ),
+            models.Index(name="excluded_images", fields=["dataset", "excluded"], condition=~INCLUDED),
         ]
 
     def __str__(self) -> str:

@@ -5,7 +5,7 @@ from django.db import models
 
 from annotator.models.datasets import Dataset
 from annotator.models.fields import (
-    PackedShapesField,
+    PackedIdsField,
     PackedVerdictsField,
     PointsField,
     StringsField,
@@ -29,6 +29,9 @@ class Judgement(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(name="one_judgement_each", fields=["image", "annotator"])]
+        indexes = [
+            models.Index(name="skips", fields=["annotator", "image"], condition=models.Q(skipped=True))
+        ]
 
     def __str__(self) -> str:
         return f"{self.annotator} on {self.image}"
@@ -49,9 +52,6 @@ class Change(models.Model):
     verdicts = VerdictsField(default=dict, blank=True)
     withdrawn = StringsField(default=list, blank=True)  # Block ids, and "atb" for the count.
     suggestions = VerdictsField(default=dict, blank=True)  # What was shown before these verdicts were given.
-    answers = models.PositiveIntegerField(default=0)  # The verdicts, and the count if there is one.
-    accepted = models.PositiveIntegerField(default=0)
-    corrected = models.PositiveIntegerField(default=0)
     seconds = models.FloatField(null=True, blank=True)
     key = models.CharField(max_length=64, blank=True)  # The sender's name for this save, to spot a replay.
     created_at = models.DateTimeField(auto_now_add=True)
@@ -63,24 +63,17 @@ class Change(models.Model):
         return f"{self.kind} by {self.author} on {self.image}"
 
 
-class EarlierOutlines(models.Model):
-    """Outlines that an image had until they were replaced. A manager can bring them back."""
+class DeletedBlocks(models.Model):
+    """The ids that a deleted upload had on an image. Verdicts on them may still wait in a browser."""
 
-    image = models.ForeignKey(Image, models.CASCADE, related_name="earlier_outlines")
-    outlines = PackedShapesField(default=list, blank=True)
-    complete = models.BooleanField()
-    outlined_by = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
-    )
-    replaced_by = models.CharField(max_length=150)
-    replaced_at = models.DateTimeField(auto_now_add=True)
+    image = models.ForeignKey(Image, models.CASCADE, related_name="deleted_blocks")
+    block_ids = PackedIdsField()
 
     class Meta:
-        ordering = ["-pk"]
-        verbose_name_plural = "earlier outlines"
+        verbose_name_plural = "deleted blocks"
 
     def __str__(self) -> str:
-        return f"Earlier outlines of {self.image}"
+        return f"Deleted blocks of {self.image}"
 
 
 class Reservation(models.Model):

@@ -8,17 +8,17 @@ from django.contrib.auth.models import User
 from django.shortcuts import get_object_or_404
 
 from annotator import limits
-from annotator.access import Access, Visit
-from annotator.errors import Conflict
+from annotator.access import Visit
 from annotator.images.changes import store_changes
 from annotator.judging import summaries
-from annotator.judging.cases import Case, case_of, load_case
-from annotator.models import Dataset, EarlierOutlines, Image
+from annotator.judging.cases import case_of
+from annotator.models import EarlierOutlines, Image
 from annotator.shapes import Shape
 from annotator.transactions import writing
 from annotator.web.structs import NO_NUL, Coordinates
 
 OUTLINE_FIELDS = ["outlines", "outlines_complete", "outlines_version", "outlined_by"]
+POINTS_PER_IMAGE = limits.JSON_NUMBERS // 2
 
 
 class Outline(msgspec.Struct, omit_defaults=True):
@@ -30,52 +30,41 @@ class Outline(msgspec.Struct, omit_defaults=True):
 class Outlines(msgspec.Struct):
     """An image's outlines. They count only once complete. An edit names the version that it began from."""
 
-    version: int
+    version: Annotated[int, msgspec.Meta(ge=0, le=10**9)]
     shapes: Annotated[list[Outline], msgspec.Meta(max_length=limits.BLOCKS_PER_IMAGE)]
     complete: bool = False
 
-
-def may_see_outlines(visit: Visit, case: Case) -> bool:
-    """Where several people judge, another's unfinished drawing would give away their open answers."""
-    image = case.image
-    is_anothers_draft = (
-        image.outlines and not image.outlines_complete and image.outlined_by_id != visit.user.pk
-    )
-    return not (is_anothers_draft and case.panel > 1 and case.wanted) or visit.allows(Access.MANAGE)
-
-
-def save_outlines(visit: Visit, image_id: int, edit: Outlines) -> None:
-    shapes = [Shape(outline.points, text=outline.text, ignore=outline.ignore) for outline in edit.shapes]
-    with writing(visit.dataset):
-        case = load_case(visit.dataset, image_id)
-        image = case.image
-        if not may_see_outlines(visit, case):
-            raise Conflict("Somebody else is outlining this image. Their outlines show once it is settled.")
-        if has_outlines(image, shapes, complete=edit.complete):
-            return
-        if edit.version != image.outlines_version:
-            raise Conflict(
-                "Somebody has changed these outlines since you opened the image. Load theirs first."
-            )
-        # The page saves after every stroke, so a run of one person's edits is kept as one version.
-        if image.outlined_by_id != visit.user.pk:
-            keep_outlines([image], visit.user.username)
-        put_outlines(image, shapes, complete=edit.complete, drawn_by=visit.user)
-        _store(visit.dataset, image)
+    def __post_init__(self) -> None:
+        if sum(len(outline.points) for outline in self.shapes) > POINTS_PER_IMAGE:
+            raise ValueError(f"An image's outlines may have at most {POINTS_PER_IMAGE:,} points in all")
 
 
 def restore_outlines(visit: Visit, image_id: int, earlier_id: int) -> None:
     with writing(visit.dataset):
         image = get_object_or_404(visit.dataset.images, pk=image_id)
         earlier = get_object_or_404(image.earlier_outlines, pk=earlier_id)
-        if not has_outlines(image, earlier.outlines, complete=earlier.complete):
-            keep_outlines([image], visit.user.username)
-            put_outlines(image, earlier.outlines, complete=earlier.complete, drawn_by=earlier.outlined_by)
-            _store(visit.dataset, image)
+        replace_outlines(
+            visit, image, earlier.outlines, complete=earlier.complete, drawn_by=earlier.outlined_by
+        )
 
 
-def has_outlines(image: Image, shapes: list[Shape], *, complete: bool) -> bool:
-    return (image.outlines, image.outlines_complete) == (shapes, complete)
+def replace_outlines(
+    visit: Visit,
+    image: Image,
+    shapes: list[Shape],
+    *,
+    complete: bool,
+    drawn_by: User | None,
+    keep: bool = True,
+) -> None:
+    """Call it within `writing`. With `keep`, those that they replace go into the image's history."""
+    if (image.outlines, image.outlines_complete) == (shapes, complete):
+        return
+    if keep:
+        keep_outlines([image], visit.user.username)
+    put_outlines(image, shapes, complete=complete, drawn_by=drawn_by)
+    store_changes(visit.dataset, [image], OUTLINE_FIELDS)
+    summaries.refresh(visit.dataset, case_of(visit.dataset, image))
 
 
 def keep_outlines(images: Iterable[Image], replaced_by: str) -> None:
@@ -96,8 +85,3 @@ def keep_outlines(images: Iterable[Image], replaced_by: str) -> None:
 def put_outlines(image: Image, shapes: list[Shape] | bytes, *, complete: bool, drawn_by: User | None) -> None:
     image.outlines, image.outlines_complete, image.outlined_by = shapes, complete, drawn_by
     image.outlines_version += 1
-
-
-def _store(dataset: Dataset, image: Image) -> None:
-    store_changes(dataset, [image], OUTLINE_FIELDS)
-    summaries.refresh(dataset, case_of(dataset, image))

@@ -14,6 +14,7 @@ from django.utils import timezone
 from annotator import geometry, packing
 from annotator.batches import chunks
 from annotator.errors import Conflict
+from annotator.judging import deleted_blocks
 from annotator.models import Dataset, Detections, Method, Submission
 from annotator.rows import insert_rows
 from annotator.shapes import Shapes
@@ -79,7 +80,9 @@ def discard(dataset: Dataset, submission: Submission) -> None:
     with suppress(DatabaseError, Conflict):
         for ids in chunks(list(submission.detections.values_list("pk", flat=True)), _ROWS_AT_ONCE):
             with writing(dataset, changes_scores=False):
-                Detections.objects.filter(pk__in=ids).delete()
+                rows = Detections.objects.filter(pk__in=ids)
+                deleted_blocks.remember(rows)
+                rows.delete()
         with writing(dataset, changes_scores=False):
             Submission.unfiltered.filter(pk=submission.pk).delete()
             Method.objects.filter(pk=submission.method_id, submissions=None).delete()

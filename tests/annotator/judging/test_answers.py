@@ -2,7 +2,7 @@ import pytest
 
 from annotator.judging.cases import load_case
 from annotator.models import Change
-from tests.factories import add_submission, add_truth, box
+from tests.factories import add_image, add_submission, add_truth, box
 from tests.judging import API, id_of, judge, next_task, row_of, team
 
 WORD, OTHER = box(10, 10, 80, 40), box(110, 10, 180, 40)
@@ -28,7 +28,11 @@ def test_the_count_and_the_verdicts_can_come_separately(image, annotator, manage
 
 def test_repeating_a_save_changes_nothing(image, annotator):
     for _ in range(2):
-        assert judge(annotator, image, (WORD, "TDB"), atb=1, flag="Blurred") == {"atb": 1, "late": []}
+        assert judge(annotator, image, (WORD, "TDB"), atb=1, flag="Blurred") == {
+            "atb": 1,
+            "late": [],
+            "kept": {},
+        }
     assert (image.changes.count(), image.flags.count()) == (1, 1)
 
 
@@ -46,12 +50,12 @@ def test_a_withdrawn_answer_is_asked_for_again(image, annotator):
     assert next_task(annotator)["id"] == image.pk
 
 
-def test_the_history_says_whether_each_suggestion_was_accepted(dataset, image, annotator):
+def test_the_history_keeps_each_suggestion_that_was_shown(dataset, image, annotator):
     add_submission(dataset, "craft", {"a.png": [OTHER]})
     shown = {id_of(WORD): "TDB", id_of(OTHER): "TDB"}
     judge(annotator, image, (WORD, "TDB"), (OTHER, "FDB"), suggestions=shown, seconds=4.5)
     change = image.changes.get()
-    assert (change.author, change.accepted, change.corrected, change.seconds) == ("anna", 1, 1, 4.5)
+    assert (change.author, change.suggestions, change.seconds) == ("anna", shown, 4.5)
 
 
 @pytest.mark.parametrize(
@@ -134,6 +138,50 @@ def test_work_on_an_upload_that_was_replaced_meanwhile_is_kept(dataset, image, a
     assert settled(image) == ("FDB", None)
 
 
+def test_work_on_an_upload_that_was_deleted_meanwhile_is_kept_for_its_own_image(
+    dataset, image, east, annotator, manager
+):
+    assert manager.delete(f"{API}/methods/{east.method_id}/").status_code == 204
+    judge(annotator, image, (WORD, "TDB"), atb=1, key="offline")
+    refusal = judge(annotator, add_image(dataset, "b.png"), (WORD, "TDB"), key="other", status=400)
+    assert refusal["unknown_blocks"] == [id_of(WORD)]
+    add_submission(dataset, "again", {"a.png": [WORD]})
+    assert row_of(manager, "again")["counts"]["tdb"] == 1
+
+
+def test_a_replayed_save_says_again_that_it_was_late(dataset, image):
+    first, second = team(dataset, 2, panel=1)
+    judge(first, image, (WORD, "TDB"))
+    for key in "first", "first", "second", "second":
+        assert judge(second, image, (WORD, "FDB"), atb=1, key=key)["late"] == [id_of(WORD)]
+
+
+def test_a_verdict_that_is_not_the_expected_one_stays(dataset, image, annotator):
+    add_submission(dataset, "craft", {"a.png": [OTHER]})
+    judge(annotator, image, (WORD, "FDB"))
+    unjudged = {id_of(WORD): None, id_of(OTHER): None}
+    for _ in range(2):
+        receipt = judge(annotator, image, (WORD, "TDB"), (OTHER, "TDB"), expected=unjudged, key="stale")
+        assert receipt["kept"] == {id_of(WORD): "FDB"}
+    judge(annotator, image, (WORD, None), (OTHER, None), expected=dict.fromkeys(unjudged, "TDB"))
+    assert image.judgements.get().verdicts == {id_of(WORD): "FDB"}
+
+
+def test_a_save_that_says_nothing_of_a_skip_leaves_it(image, annotator):
+    judge(annotator, image, skipped=True)
+    judge(annotator, image, flag="Blurred")
+    assert next_task(annotator) is None
+    judge(annotator, image, skipped=False)
+    assert next_task(annotator)["id"] == image.pk
+
+
+def test_a_person_can_withdraw_their_own_flag_and_no_other(image, annotator, manager):
+    for client in annotator, manager:
+        judge(client, image, flag="Blurred")
+    judge(annotator, image, unflag="Blurred")
+    assert image.flags.get().author == "mona"
+
+
 def test_verdicts_outlive_accounts_and_submissions(dataset, image, east, annotator, manager):
     judge(annotator, image, (WORD, "TDB"), atb=1)
     annotator.user.delete()
@@ -174,6 +222,9 @@ def test_a_manager_can_override_the_count_of_the_outlines(dataset, image, manage
         ({"atb": 1, "verdicts": {id_of(OTHER): "TDB"}}, id_of(OTHER)),
         ({"atb": 1, "verdict": {}}, "verdict"),
         ({"atb": 1, "flag": "a\0"}, "flag"),
+        ({"atb": 1, "flag": " \n"}, "blank"),
+        ({"atb": 1, "verdicts": {id_of(OTHER): "TDB"}, "key": "offline"}, id_of(OTHER)),
+        ({"atb": 1, "marks": [[1, 1]] * 10_001}, "marks"),
     ],
 )
 def test_a_bad_judgement_is_refused_whole_with_its_cause(image, annotator, body, named):
@@ -181,6 +232,13 @@ def test_a_bad_judgement_is_refused_whole_with_its_cause(image, annotator, body,
     assert response.status_code == 400
     assert named in response.json()["detail"]
     assert not image.judgements.exists()
+
+
+@pytest.mark.parametrize("field", ["verdicts", "expected", "suggestions"])
+def test_more_verdicts_than_an_image_can_have_are_refused(image, annotator, field):
+    flood = {f"{number:016x}": "TDB" for number in range(100_001)}
+    response = annotator.put(f"{API}/images/{image.pk}/judgement/", {field: flood, "key": "flood"})
+    assert (response.status_code, "<= 100000" in response.json()["detail"]) == (400, True)
 
 
 def test_a_save_queued_by_one_person_is_not_stored_for_another(image, annotator, manager):

@@ -1,15 +1,9 @@
 from annotator import suggestions
 from annotator.geometry import neighbours
 from tests.factories import add_image, add_submission, add_truth, box
-from tests.judging import API, judge, order, row_of, task_of, team
+from tests.judging import API, draw, judge, order, row_of, task_of, team
 
 WORD, OTHER = box(10, 10, 80, 40), box(110, 10, 180, 40)
-
-
-def draw(client, image, version, *shapes, complete=False):
-    shapes = [{"points": shape.points, "ignore": shape.ignore} for shape in shapes]
-    body = {"version": version, "shapes": shapes, "complete": complete}
-    return client.put(f"{API}/images/{image.pk}/outlines/", body)
 
 
 def restore(client, image, earlier):
@@ -38,27 +32,31 @@ def test_a_stale_edit_is_refused_and_a_repeated_one_is_not(image, annotator, man
     assert (image.outlines, image.outlines_version) == ([WORD], 1)
 
 
-def test_on_a_panel_a_draft_is_hidden_from_the_others(dataset, image):
-    first, second = team(dataset, 2, panel=2)
-    draw(first, image, 0, WORD)
-    assert task_of(second, image)["outlines"] is None
-    assert draw(second, image, 1, OTHER).status_code == 409
-    assert len(task_of(first, image)["outlines"]["shapes"]) == 1
+def test_on_a_panel_a_managers_draft_is_hidden_from_the_others_and_holds_up_none(dataset, image, manager):
+    (person,) = team(dataset, 1, panel=2)
+    shown = task_of(person, image)["outlines"]
+    draw(manager, image, 0, WORD)
+    assert task_of(person, image)["outlines"]["shapes"] == []
+    assert draw(person, image, shown["version"], OTHER).status_code == 200
+    image.refresh_from_db()
+    assert image.outlines == [WORD]
 
 
-def test_a_manager_finds_loaded_truth_that_was_changed_and_restores_it(dataset, image, annotator, manager):
+def test_loaded_truth_that_a_manager_changed_is_listed_and_can_be_restored(
+    dataset, image, annotator, manager
+):
     add_truth(dataset, {"a.png": [WORD, OTHER]})
     add_submission(dataset, "east", {"a.png": [WORD]})
     judge(annotator, image, (WORD, "TDB"))
     assert changed_truth(manager) == []
 
-    draw(annotator, image, 1, WORD, complete=True)
+    draw(manager, image, 1, WORD, complete=True)
     assert (changed_truth(manager), row_of(manager, "east")["recall"]) == ([image], 1)
-    assert "Replaced by anna" in manager.get(f"/d/signs/review/{image.pk}/outlines/").text
+    assert "Replaced by mona" in manager.get(f"/d/signs/review/{image.pk}/outlines/").text
 
     restore(manager, image, image.earlier_outlines.get())
     assert (changed_truth(manager), row_of(manager, "east")["recall"]) == ([], 0.5)
-    assert draw(annotator, image, 2, OTHER).status_code == 409
+    assert draw(manager, image, 2, OTHER).status_code == 409
 
 
 def test_loading_truth_keeps_what_people_drew(dataset, image, annotator, manager):
@@ -75,7 +73,8 @@ def test_drawn_outlines_that_were_loaded_as_truth_are_kept_from_their_drawer_too
     draw(annotator, image, 0, WORD, complete=True)
     add_truth(dataset, {"a.png": [WORD]})
     draw(annotator, image, 1, complete=True)
-    assert image.earlier_outlines.get().outlines == [WORD]
+    image.refresh_from_db()
+    assert image.outlines == [WORD]
 
 
 def test_restoring_a_persons_outlines_takes_the_image_off_the_list(image, annotator, manager):
@@ -120,3 +119,9 @@ def test_outlines_are_restored_only_to_their_own_image(dataset, image, manager):
     add_truth(dataset, {"a.png": [WORD]})
     add_truth(dataset, {"a.png": [OTHER]})
     assert restore(manager, add_image(dataset, "b.png"), image.earlier_outlines.get()).status_code == 404
+
+
+def test_outlines_with_too_many_points_are_refused(image, annotator, monkeypatch):
+    monkeypatch.setattr("annotator.truth.outlines.POINTS_PER_IMAGE", 7)
+    response = draw(annotator, image, 0, WORD, OTHER)
+    assert (response.status_code, "at most 7 points" in response.json()["detail"]) == (400, True)

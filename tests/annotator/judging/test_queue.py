@@ -173,10 +173,28 @@ def test_opening_a_new_image_by_its_id_leaves_the_other_seats_free(dataset, imag
     assert next_task(second)["id"] == image.pk
 
 
-@pytest.mark.parametrize(("step", "undo"), [({"atb": 1}, {"atb": None}), ({"skipped": True}, {})])
+@pytest.mark.parametrize(
+    ("step", "undo"), [({"atb": 1}, {"atb": None}), ({"skipped": True}, {"skipped": False})]
+)
 def test_an_image_reopened_by_undo_goes_to_nobody_else(dataset, image, step, undo):
     first, second = team(dataset, 2, panel=1)
     judge(first, image, **step)
     judge(first, image, **undo)
     assert next_task(second) is None
     assert next_task(first)["id"] == image.pk
+
+
+def test_looking_at_a_task_reserves_nothing_and_opening_it_does(dataset, image):
+    first, second = team(dataset, 2, panel=1)
+    assert first.get(f"{API}/images/{image.pk}/task/").json()["atb_open"]
+    assert not dataset.reservations.exists()
+    assert task_of(first, image)["atb_open"]
+    assert next_task(second) is None
+    assert not second.get(f"{API}/images/{image.pk}/task/").json()["atb_open"]
+
+
+def test_signing_out_gives_back_the_reservations(dataset, image):
+    first, second = team(dataset, 2, panel=1)
+    next_task(first)
+    first.post("/sign-out/")
+    assert next_task(second)["id"] == image.pk

@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 import pytest
 from django.utils import timezone
 
-from annotator.judging import summaries
+from annotator.judging import contributions, summaries
+from annotator.judging.agreement import coincidences, interval_alpha, moments, nominal_alpha
 from annotator.judging.cases import COUNT, case_of
 from annotator.models import Dataset
 from tests.factories import add_image, add_submission, add_truth, box
@@ -138,6 +139,32 @@ class Study:
             assert seats >= image.seats == max(case.wanted.values(), default=0)
             assert bool(seats) == bool(image.seats)
 
+    def check_progress(self):
+        """The running totals are those of the answers that stand."""
+        progress = self.manager.get(f"{API}/progress/").json()
+        given = Counter(
+            person.user.username
+            for (_, question), people in self.answers.items()
+            for person in people
+            if question != COUNT
+        )
+        assert +Counter({person["name"]: person["verdicts"] for person in progress["annotators"]}) == given
+        verdicts, counts = [], [[]]
+        for (image, question), people in self.answers.items():
+            if image not in self.excluded:
+                unit = list(people.values())
+                if question == COUNT:
+                    counts.append(unit)
+                else:
+                    verdicts.append(map(VERDICTS.index, unit))
+        alphas = (
+            nominal_alpha(coincidences(verdicts, len(VERDICTS))),
+            interval_alpha(sum(map(moments, counts))),
+        )
+        assert (progress["verdict_alpha"], progress["count_alpha"]) == pytest.approx(alphas, abs=1e-8)
+        contributions.recount(self.dataset)
+        assert self.manager.get(f"{API}/progress/").json()["annotators"] == progress["annotators"]
+
     def check_leaderboard(self):
         rows = self.manager.get(f"{API}/leaderboard/?protocol=blocks").json()["results"]
         assert {row["method"] for row in rows} == self._current().keys()
@@ -254,3 +281,4 @@ def test_a_random_study_agrees_with_its_model(dataset, manager, seed):
     study.check_nothing_is_left()
     study.check_summaries()
     study.check_leaderboard()
+    study.check_progress()

@@ -1,0 +1,73 @@
+"""What a person says about an image, and what they are told in return."""
+
+from typing import Annotated, TypeAlias
+
+import msgspec
+from msgspec import UNSET, Meta, UnsetType
+
+from annotator import limits
+from annotator.errors import Refusal
+from annotator.judging.cases import COUNT
+from annotator.judging.history import Answers
+from annotator.verdicts import Verdict
+from annotator.web.structs import NO_NUL, Coordinates
+
+VERDICTS_AT_ONCE = 10 * limits.BLOCKS_PER_IMAGE  # An image pools the blocks of every method.
+
+BlockId: TypeAlias = Annotated[str, Meta(pattern=r"^[0-9a-f]{16}$", max_length=16)]
+Verdicts: TypeAlias = Annotated[dict[BlockId, Verdict | None], Meta(max_length=VERDICTS_AT_ONCE)]
+Marks: TypeAlias = Annotated[list[Coordinates], Meta(max_length=limits.BLOCKS_PER_IMAGE)]
+Comment: TypeAlias = Annotated[str, Meta(max_length=2_000, pattern=NO_NUL)]
+
+
+class Answer(msgspec.Struct, forbid_unknown_fields=True):
+    """What is left out stays as it was, and null withdraws an earlier answer."""
+
+    atb: Annotated[int, Meta(ge=0, le=limits.BLOCKS_PER_IMAGE)] | UnsetType | None = UNSET
+    verdicts: Verdicts = {}
+    expected: Annotated[
+        Verdicts,
+        Meta(description="A block listed here is changed only if this is still the caller's verdict on it."),
+    ] = {}
+    marks: Annotated[Marks | UnsetType, Meta(description="Where each counted text was clicked.")] = UNSET
+    suggestions: Annotated[
+        dict[BlockId, Verdict],
+        Meta(max_length=VERDICTS_AT_ONCE, description="What was on show for each block."),
+    ] = {}
+    seconds: Annotated[float, Meta(ge=0, le=1e9, description="The time taken.")] | None = None
+    skipped: Annotated[bool | UnsetType, Meta(description="Do not offer me this image again.")] = UNSET
+    flag: Annotated[Comment, Meta(description="A comment for the managers.")] = ""
+    unflag: Annotated[Comment, Meta(description="Withdraw the caller's flag with this comment.")] = ""
+    key: Annotated[
+        str, Meta(max_length=64, pattern=NO_NUL, description="A save whose key was seen before does nothing.")
+    ] = ""
+    override: Annotated[
+        bool | None,
+        Meta(description="Decide as a manager. By default a manager decides what is settled or disputed."),
+    ] = None
+
+    def by_question(self, standing: dict[str, Verdict]) -> Answers:
+        """Less the verdicts that expect another than the caller's `standing` one."""
+        stale = {block for block, verdict in self.expected.items() if standing.get(block) != verdict}
+        verdicts = {block: verdict for block, verdict in self.verdicts.items() if block not in stale}
+        return {**verdicts, **({} if self.atb is UNSET else {COUNT: self.atb})}
+
+
+class Receipt(msgspec.Struct):
+    atb: Annotated[int | None, Meta(description="The settled count, or else the caller's own.")]
+    late: Annotated[
+        list[str],
+        Meta(description="The answers that enough others gave first. Only the history keeps them."),
+    ]
+    kept: Annotated[
+        dict[str, Verdict],
+        Meta(description="The caller's verdicts that were not the `expected` ones, and stay as they were."),
+    ]
+
+
+class UnknownBlocks(Refusal):
+    """Verdicts on blocks that the image never had."""
+
+    def __init__(self, image_name: str, blocks: set[str]) -> None:
+        super().__init__(f"verdicts: {image_name} has no block {min(blocks)}. Use the ids in its task.")
+        self.blocks = sorted(blocks)

@@ -1,0 +1,64 @@
+"""Outlines that are not an image's truth: those that it had before, and those that it may have next."""
+
+from django.conf import settings
+from django.db import models
+
+from annotator.models.fields import PackedShapesField
+from annotator.models.images import Image
+
+
+class EarlierOutlines(models.Model):
+    """Outlines that an image had until they were replaced. A manager can bring them back."""
+
+    image = models.ForeignKey(Image, models.CASCADE, related_name="earlier_outlines")
+    outlines = PackedShapesField(default=list, blank=True)
+    complete = models.BooleanField()
+    outlined_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    replaced_by = models.CharField(max_length=150)
+    replaced_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+        verbose_name_plural = "earlier outlines"
+
+    def __str__(self) -> str:
+        return f"Earlier outlines of {self.image}"
+
+
+class Drawing(models.Model):
+    """One person's outlines of an image, where they may not change its truth by themselves."""
+
+    class Decision(models.TextChoices):
+        APPROVED = "approved"
+        REJECTED = "rejected"
+
+    image = models.ForeignKey(Image, models.CASCADE, related_name="drawings")
+    annotator = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    outlines = PackedShapesField(default=list, blank=True)
+    complete = models.BooleanField(default=False)
+    version = models.PositiveIntegerField()  # Rises by one with each edit.
+    base_version = models.PositiveIntegerField()  # The image's `outlines_version` when it was begun.
+    changes_truth = models.BooleanField()  # The image had complete outlines then.
+    # While it is complete it gives their count. This is the one that they had before.
+    typed_atb = models.PositiveIntegerField(null=True, blank=True)
+    decision = models.CharField(max_length=10, choices=Decision, blank=True)
+    decided_by = models.CharField(max_length=150, blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(
+                name="one_undecided_drawing_each",
+                fields=["image", "annotator"],
+                condition=models.Q(decision=""),
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Drawing of {self.image} by {self.annotator}"
+
+    @property
+    def atb(self) -> int | None:
+        return sum(not outline.ignore for outline in self.outlines) if self.complete else None

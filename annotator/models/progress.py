@@ -1,0 +1,40 @@
+"""Running totals for the Progress page, kept by `annotator.judging.contributions`. No score rests on them."""
+
+from django.db import models
+
+from annotator.models.datasets import Dataset
+from annotator.models.fields import NumbersField
+
+
+class Contribution(models.Model):
+    """One person's `Effort`, added up over a dataset's images."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="contributions", db_index=False)
+    author = models.CharField(max_length=150)  # As in the history.
+    images = models.BigIntegerField(default=0)
+    verdicts = models.BigIntegerField(default=0)
+    suggested = models.BigIntegerField(default=0)
+    changed = models.BigIntegerField(default=0)
+    seconds = models.FloatField(default=0)
+    timed_images = models.BigIntegerField(default=0)
+    timed_answers = models.BigIntegerField(default=0)
+    last_answer_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="one_contribution_each", fields=["dataset", "author"])]
+
+    def __str__(self) -> str:
+        return f"{self.author} in {self.dataset}"
+
+
+class AgreementSums(models.Model):
+    """The `agreement.sums` of all of a dataset's images, the excluded ones too."""
+
+    dataset = models.OneToOneField(Dataset, models.CASCADE, related_name="+")
+    sums = NumbersField()
+
+    class Meta:
+        verbose_name_plural = "agreement sums"
+
+    def __str__(self) -> str:
+        return f"Agreement in {self.dataset}"

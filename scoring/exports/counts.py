@@ -1,0 +1,41 @@
+"""Every person's count as CSV, a piece at a time."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from annotator.batches import chunks
+from annotator.images.listing import image_list
+from annotator.judging import stored
+from annotator.judging.consensus import NONE
+from annotator.models import Dataset, Image, Judgement
+from scoring.exports.escaping import csv_line
+from scoring.exports.verdicts import DELETED_ACCOUNT, RULING
+
+UPLOADED = "(uploaded)"  # No account can have that name.
+_IMAGES_AT_ONCE = 900
+
+
+def counts_csv(dataset: Dataset) -> Iterator[str]:
+    """A row for the count that each person now gives each image, and for each uploaded count and ruling."""
+    yield csv_line(["image", "annotator", "atb", "settled", "excluded", "marks"])
+    for ids in chunks(image_list(dataset).ids.tolist(), _IMAGES_AT_ONCE):
+        records = stored.load_records(dataset, ids)
+        counted = Judgement.objects.filter(stored.among("image", ids)).exclude(atb=None).order_by("pk")
+        counts: dict[int, list[tuple[str, int | None, str]]] = {pk: [] for pk in ids}
+        for pk, name, atb, marks in counted.values_list("image", "annotator__username", "atb", "marks"):
+            points = msgspec.json.encode(marks).decode() if marks else ""
+            counts[pk].append((name or DELETED_ACCOUNT, atb, points))
+        images = Image.objects.filter(stored.among("pk", ids)).values_list("pk", "name", "excluded")
+        details = {pk: (name, excluded) for pk, name, excluded in images}
+
+        lines = []
+        for image, settled in zip(records.images, records.counts.atb.tolist(), strict=True):
+            name, excluded = details.get(image.pk, ("", False))  # It may have been deleted meanwhile.
+            given = [*counts[image.pk], (UPLOADED, image.given_atb, ""), (RULING, image.ruled_atb, "")]
+            lines += [
+                csv_line([name, voice, atb, None if settled == NONE else settled, excluded, points])
+                for voice, atb, points in given
+                if atb is not None
+            ]
+        yield "".join(lines)

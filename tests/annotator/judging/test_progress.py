@@ -1,0 +1,76 @@
+import pytest
+
+from tests.factories import add_image, add_submission, box
+from tests.judging import API, id_of, judge, team
+
+WORD, OTHER = box(10, 10, 80, 40), box(110, 10, 180, 40)
+SHOWN = dict.fromkeys(map(id_of, (WORD, OTHER)), "TDB")
+
+
+@pytest.fixture(autouse=True)
+def east(dataset, image):
+    add_submission(dataset, "east", {"a.png": [WORD, OTHER]})
+
+
+def progress(manager):
+    return manager.get(f"{API}/progress/").json()
+
+
+def pace(manager):
+    return [progress(manager)["annotators"][0][name] for name in ("images", "verdicts", "changed", "seconds")]
+
+
+def test_progress_gives_what_is_left_the_pace_and_the_agreement(dataset, image, manager):
+    add_image(dataset, "b.png")
+    for client, count in zip(team(dataset, 2, panel=2), [1, 2], strict=True):
+        judge(client, image, (WORD, "TDB"), (OTHER, "FDB"), atb=count, suggestions=SHOWN, seconds=6)
+    assert pace(manager) == [1, 2, 0.5, 6]
+    figures = progress(manager)
+    assert figures.pop("annotators")[0]["seconds_per_image"] == 6
+    assert figures == {
+        "images": 2,
+        "finished": 0,
+        "disputed": 1,
+        "verdicts_left": 0,
+        "counts_left": 2,
+        "seconds_left": 4,
+        "verdict_alpha": 1,
+        "count_alpha": 0,
+    }
+    assert "50%" in manager.get("/d/signs/progress/").text
+
+
+def test_a_verdict_that_was_undone_and_given_again_counts_once(image, annotator, manager):
+    judge(annotator, image, (WORD, "FDB"), (OTHER, "FDB"), suggestions=SHOWN, seconds=2)
+    judge(annotator, image, (WORD, None), (OTHER, None), seconds=1)
+    assert pace(manager) == [0, 0, None, 3]
+    judge(annotator, image, (WORD, "TDB"), (OTHER, "TDB"), suggestions=SHOWN, seconds=2)
+    assert pace(manager) == [1, 2, 0, 5]
+
+
+def test_a_later_correction_counts_as_a_changed_suggestion(image, annotator, manager):
+    judge(annotator, image, (WORD, "TDB"), (OTHER, "TDB"), suggestions=SHOWN)
+    judge(annotator, image, (WORD, "FDB"), (OTHER, "MDB"))
+    assert pace(manager) == [1, 2, 1, None]
+
+
+def test_late_answers_and_decisions_are_not_among_a_persons_verdicts(dataset, image, manager):
+    first, second = team(dataset, 2, panel=1)
+    judge(first, image, (WORD, "TDB"))
+    judge(second, image, (WORD, "TDB"))
+    judge(manager, image, (OTHER, "TDB"), override=True)
+    people = {person["name"]: person["verdicts"] for person in progress(manager)["annotators"]}
+    assert people == {"person0": 1, "person1": 0}
+
+
+def test_an_excluded_image_leaves_the_agreement_and_a_deleted_one_everything(dataset, image, manager):
+    agreed = add_image(dataset, "b.png")
+    add_submission(dataset, "craft", {"b.png": [WORD, OTHER]})
+    for client, verdict in zip(team(dataset, 2, panel=2), ["TDB", "FDB"], strict=True):
+        judge(client, agreed, (WORD, "TDB"), (OTHER, "FDB"))
+        judge(client, image, (WORD, verdict), (OTHER, verdict))
+    assert progress(manager)["verdict_alpha"] == pytest.approx(0.125)
+    manager.patch(f"{API}/images/{image.pk}/", {"excluded": True})
+    assert (progress(manager)["verdict_alpha"], pace(manager)[:2]) == (1, [2, 4])
+    assert manager.delete(f"{API}/images/{image.pk}/?confirm={image.pk}").status_code == 204
+    assert (progress(manager)["verdict_alpha"], pace(manager)[:2]) == (1, [1, 2])
