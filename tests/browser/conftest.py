@@ -6,21 +6,26 @@ import pytest
 from django.conf import settings
 from playwright.sync_api import sync_playwright
 
-from benchmarks.chromium import find_chromium, launch
+from benchmarks import chromium
+from tests.browser import firefox
 from tests.browser.gate import Gate
 from tests.people import client_for
 
 
 @pytest.fixture(scope="package")
 def browser():
-    if not find_chromium():
+    """Chromium, or Firefox if BLOCKMARK_BROWSER says so."""
+    wants_firefox = os.environ.get("BLOCKMARK_BROWSER") == "firefox"
+    if wants_firefox and not firefox.find_firefox():
+        pytest.fail("No Firefox was found")
+    if not wants_firefox and not chromium.find_chromium():
         if os.environ.get("CI"):
             pytest.fail("CI must have Chromium")
         pytest.skip("No Chromium or Chrome was found: install one, or name it in BLOCKMARK_CHROMIUM")
     # Playwright runs an event loop, which makes Django think that the ORM is called from async code.
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-        yield launch(playwright)
+        yield (firefox if wants_firefox else chromium).launch(playwright)
 
 
 @pytest.fixture(scope="session")

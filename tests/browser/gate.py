@@ -14,6 +14,9 @@ class Gate:
         self.application = application
         self.is_open, self.inside = False, 0
         self.changed = threading.Condition()
+        self.lose_answer_to = (
+            None  # The end of a path. Such a request is carried out, and then seems to fail.
+        )
 
     def __call__(self, environ, start_response):
         with self.changed:
@@ -22,6 +25,10 @@ class Gate:
                 return []
             self.inside += 1
         try:
+            if self.lose_answer_to and environ["PATH_INFO"].endswith(self.lose_answer_to):
+                self.application(environ, lambda *_: None).close()
+                start_response("502 Bad Gateway", [])
+                return []
             with closing(self.application(environ, start_response)) as response:
                 return list(response)
         finally:
@@ -32,7 +39,7 @@ class Gate:
     @contextmanager
     def opened(self):
         """On leaving, waits for the requests that are under way."""
-        self.is_open = True
+        self.is_open, self.lose_answer_to = True, None
         try:
             yield
         finally:

@@ -1,217 +1,304 @@
 // What the image view and the wall share: pages of crops, the focus, marking, confirming, going back and undo.
+// It knows nothing of the server: `session.js` connects it to one.
 
-import { byId, setAttributes, setText } from "./dom.js";
-import { Grid, describe } from "./grid.js";
-import { isDrawing, outbox } from "./outbox.js";
-import { pictures } from "./pictures.js";
-import { settleRefusal } from "./refusals.js";
-import { AFTER_PAINT_MS, request } from "./server.js";
-import { explain, remark, showQueue, showRefusals, showStatus } from "./status.js";
+/** @import { Block, Commands, Verdict } from "./types.js" */
+/** @import { ImageWork } from "./work.js" */
+import { Listeners } from "./events.js";
 import { chargeTime } from "./stopwatch.js";
-import { Supply } from "./supply.js";
+import { UndoStack } from "./undo.js";
+import { bindCommands } from "./view/commands.js";
+import { buttonById, byId, find, findAll, setAttributes, setText } from "./view/dom.js";
+import { Grid } from "./view/grid.js";
+import { pictures } from "./view/pictures.js";
+import { hint, remark } from "./view/remarks.js";
+import { isRepeat, MOMENT_MS } from "./view/repeats.js";
+import { describe } from "./view/tile.js";
 
-const VERDICT_KEYS = { t: "TDB", f: "FDB", m: "MDB", i: "IGNORE" };
-
-const UNDO_STEPS = 500;
+/** @typedef {{work: ImageWork, block: Block}} Item One crop. */
+/** @typedef {{images: ImageWork[], readonly items: Item[]}} Page What one Enter confirms. */
 
 /**
- * A page is {sheets, items}, and an item is {sheet, block}. `view` has `counts` and `shortfall` for the supply,
- * `compose(open sheets)`, which gives the next page or null, and `render()` for its own parts.
+ * @typedef {object} Source Where the images come from.
+ * @property {ImageWork[]} open Those that need something, in the order to judge them.
+ * @property {(work: ImageWork) => void} hold Takes back one that an undo has reopened.
  */
+
+/**
+ * @typedef {object} View What is particular to the image view or to the wall.
+ * @property {boolean} counts Whether Enter confirms the count as well.
+ * @property {(open: ImageWork[]) => Page | undefined} compose Makes the next page, if these are enough for one.
+ * @property {(shared: Commands) => Commands} commands Adds its own to those that both views have.
+ * @property {() => void} render
+ * @property {(item: Item) => void} reveal Called when the keys move the focus.
+ */
+
+/** @type {Record<string, Verdict>} */
+const VERDICT_KEYS = { t: "TDB", f: "FDB", m: "MDB", i: "IGNORE" };
+const NEED_NO_PAGE = ["u", "[", "]", "?"];
+
 export class Desk {
   focus = 0;
   overlays = true;
+  onRender = new Listeners();
+  /** Just before another page takes the place of the one on show. */
+  onTurn = new Listeners();
+  /** After a page has been confirmed or skipped. */
+  onLeave = new Listeners();
 
+  #source;
   #view;
-  #trail = []; // The pages shown so far.
+  #grid;
+  #steps = new UndoStack();
+  /** @type {Page[]} Those shown so far. */
+  #pages = [];
   #position = 0; // One past the end while there is nothing to show.
-  #steps = [];
+  /** @type {number | null} When the crops on show took the place of others. Null once something is done to them. */
+  #newSince = null;
 
-  constructor(view) {
+  /**
+   * @param {Source} source
+   * @param {View} view
+   */
+  constructor(source, view) {
+    this.#source = source;
     this.#view = view;
-    this.supply = new Supply(view);
-    this.grid = new Grid(byId("crops"), {
+    this.#grid = new Grid(byId("crops"), {
       point: (index) => this.#point(index),
-      mark: (index, verdict) => this.mark(index, verdict),
+      mark: (index, verdict) => this.#mark(index, verdict),
+      toggle: (index, verdict) => this.#toggle(index, verdict),
     });
-    this.supply.addEventListener("change", () => (this.page ? this.render() : this.#turnTo(this.#position)));
-    pictures.addEventListener("load", ({ detail: url }) => {
-      if (this.page?.sheets.some((sheet) => sheet.task.url === url)) this.render();
+    pictures.onLoad.add((url) => {
+      const task = this.page?.images.find((work) => work.task.url === url)?.task;
+      if (!task) return;
+      if (pictures.has(task)) this.#newSince &&= performance.now();
+      this.render();
     });
-    outbox.addEventListener("change", () => this.#renderStatus());
-    outbox.addEventListener("saved", ({ detail }) => this.#saved(detail));
-    byId("unskip").addEventListener("click", () => this.attempt(() => this.#unskip()));
+    bindCommands(() => this.#commands());
   }
 
   get page() {
-    return this.#trail[this.#position];
+    return this.#pages.at(this.#position);
   }
 
   get item() {
-    return this.page?.items[this.focus];
+    return this.page?.items.at(this.focus);
   }
 
   get atStart() {
     return this.#position === 0;
   }
 
+  /** Whether Enter would turn to more crops, and not confirm. */
+  get hasUnseen() {
+    return this.#grid.unseen >= 0;
+  }
+
   get #loading() {
-    return Boolean(this.page?.sheets.some((sheet) => !pictures.has(sheet.task)));
+    return Boolean(this.page?.images.some((work) => !pictures.has(work.task)));
   }
 
-  /** The keys that both views have. */
-  get commands() {
-    const verdicts = Object.entries(VERDICT_KEYS).flatMap(([key, verdict]) => [
-      [key, () => this.#markAndAdvance(verdict)],
-      [`Shift+${key}`, () => this.#presume(verdict)],
-    ]);
-    return {
-      ...Object.fromEntries(verdicts),
-      ArrowLeft: () => this.moveFocus(this.focus - 1),
-      ArrowRight: () => this.moveFocus(this.focus + 1),
-      ArrowUp: () => this.moveFocus(this.focus - this.grid.columns),
-      ArrowDown: () => this.moveFocus(this.focus + this.grid.columns),
-      " ": () => this.item && this.mark(this.focus, this.grid.toggled(this.focus, "FDB")),
-      Enter: () => this.confirm(),
-      u: () => this.undo(),
-      "[": () => this.atStart || this.#turnTo(this.#position - 1),
-      "]": () => this.#position < this.#trail.length - 1 && this.#turnTo(this.#position + 1),
-      h: () => this.#toggleOverlays(),
-      "?": () => byId("help").showModal(),
-    };
+  /** Call it when the source has changed. */
+  refresh() {
+    if (this.page) this.render();
+    else this.#turnTo(this.#position);
   }
 
-  start() {
-    outbox.send();
-    this.supply.refill();
-  }
-
-  /** Shows a page, and puts it before all the others. */
+  /**
+   * Shows a page, and puts it before all the others.
+   * @param {Page} page
+   */
   prepend(page) {
-    this.#trail.unshift(page);
+    this.onTurn.notify();
+    this.#pages.unshift(page);
+    this.#position++;
     this.#turnTo(0);
   }
 
+  /** @param {number} id */
   hasShown(id) {
-    return this.#trail.some((page) => page.sheets.some((sheet) => sheet.id === id));
+    return this.#pages.some((page) => page.images.some((work) => work.id === id));
   }
 
-  /** Runs something that needs the server, and says so if it fails. */
-  async attempt(action) {
-    try {
-      await action();
-    } catch (error) {
-      remark(explain(error));
-    }
-    this.render();
-  }
-
+  /** @param {number} index */
   moveFocus(index) {
-    if (!this.page?.items[index]) return;
+    const items = this.page?.items ?? [];
+    if (!items[index]) return;
     this.#point(index);
-    this.grid.reveal(index);
-    this.#view.reveal?.(this.item);
-    setText(byId("announcement"), describe(this.page.items, index));
+    this.#grid.reveal(index);
+    this.#view.reveal(items[index]);
+    setText(byId("announcement"), describe(items, index));
   }
 
-  /** Makes a change to the page's sheets as one step that can be undone. */
-  edit(change) {
-    const { page, focus } = this;
-    if (!page) return;
-    chargeTime(this.page);
-    const snapshots = () => page.sheets.map((sheet) => sheet.snapshot());
-    const before = snapshots();
-    change();
-    this.#steps.push({ page, focus, before, after: snapshots() });
-    if (this.#steps.length > UNDO_STEPS) this.#steps.shift();
-  }
-
-  /** As `edit`, and shows the result. */
+  /**
+   * Makes a change to the page's images, as one step that can be undone, and shows the result.
+   * @param {() => void} change
+   */
   act(change) {
-    this.edit(change);
+    this.#record(change);
     this.render();
   }
 
-  mark(index, verdict) {
-    const { sheet, block } = this.page.items[index];
-    this.focus = index;
-    this.act(() => sheet.mark(block, verdict));
-  }
-
-  #markAndAdvance(verdict) {
-    if (!this.item) return;
-    this.mark(this.focus, verdict);
-    this.moveFocus(this.focus + 1);
-  }
-
-  #presume(verdict) {
-    this.act(() => this.#eachSheet((sheet, blocks) => sheet.presume(blocks, verdict)));
-  }
-
-  /** Nobody answers for a crop that they have not seen, so until all have been, this shows the next ones. */
-  confirm() {
-    if (this.#loading) return remark("Wait for the picture.");
-    const { unseen } = this.grid;
-    if (unseen >= 0) {
-      this.grid.turnTo(unseen);
-      return this.moveFocus(unseen);
-    }
-    this.leave(() => this.#eachSheet((sheet, blocks) => sheet.confirm(blocks, this.#view.counts)));
-  }
-
-  /** Makes a last change to the page, and goes on to the next. */
+  /**
+   * Makes a last change to the page, and goes on to the next.
+   * @param {() => void} change
+   */
   leave(change) {
-    if (!this.page) return;
-    this.edit(change);
+    this.#record(change);
     this.#turnTo(this.#position + 1);
-    setTimeout(() => this.supply.refill(), AFTER_PAINT_MS);
+    this.#newSince = performance.now();
+    this.onLeave.notify();
   }
 
-  undo() {
-    const step = this.#steps.pop();
-    if (!step) return remark("There is nothing to undo.");
-    const { page, focus, before, after } = step;
-    page.sheets.forEach((sheet, index) => {
-      sheet.revert(before[index], after[index]);
-      this.supply.hold(sheet);
-    });
-    if (page !== this.page) this.#turnTo(this.#trail.indexOf(page));
-    this.moveFocus(focus);
-    this.render();
+  /**
+   * Whether a key came before anybody could have seen what it would answer for. If so, says that it did nothing.
+   * @param {Event} event
+   */
+  refuseIfTooSoon(event) {
+    const tooSoon = this.#newSince !== null && event.timeStamp - this.#newSince < MOMENT_MS;
+    if (tooSoon) hint("This had only just appeared, so that did nothing. Look, and press again.");
+    return tooSoon;
   }
 
   render() {
-    const { page, supply } = this;
-    const tasks = (sheets = []) => sheets.map((sheet) => sheet.task);
-    pictures.keep(tasks(page?.sheets), tasks([...supply.open, ...(this.#trail[this.#position - 1]?.sheets ?? [])]));
+    const { page } = this;
+    const likely = [...this.#source.open, ...(this.#pages[this.#position - 1]?.images ?? [])];
+    pictures.keep(
+      page?.images.map((work) => work.task) ?? [],
+      likely.map((work) => work.task),
+    );
     byId("work").classList.toggle("vacant", !page);
     setAttributes(byId("work"), { "aria-busy": this.#loading });
     byId("desk").classList.toggle("bare", !this.overlays);
-    this.#view.render();
-    this.grid.render(page?.items ?? [], this.focus, this.overlays);
-
     setAttributes(byId("hide"), { "aria-pressed": !this.overlays });
-    byId("undo").disabled = !this.#steps.length;
-    byId("forward").disabled = this.#position >= this.#trail.length - 1;
-    for (const control of document.querySelectorAll("[data-needs-page]")) control.disabled = !page;
-    byId("no-picture").hidden = !page?.sheets.some((sheet) => pictures.failed(sheet.task));
-    showQueue(supply, !page);
-    this.#renderStatus();
+    buttonById("undo").disabled = this.#steps.isEmpty;
+    buttonById("forward").disabled = this.#position >= this.#pages.length - 1;
+    for (const control of findAll("[data-needs-page]", HTMLButtonElement)) control.disabled = !page;
+    byId("no-picture").hidden = !page?.images.some((work) => pictures.failed(work.task));
+    this.#view.render();
+    this.#grid.render(page?.items ?? [], this.focus, this.overlays);
+    this.onRender.notify();
   }
 
-  #turnTo(position) {
+  /** @returns {Commands} */
+  #commands() {
+    const verdicts = Object.entries(VERDICT_KEYS).flatMap(([key, verdict]) => [
+      [key, () => this.#markAndAdvance(verdict)],
+      [`Shift+${key}`, () => this.act(() => this.#eachImage((work, blocks) => work.presume(blocks, verdict)))],
+    ]);
+    const commands = this.#view.commands({
+      ...Object.fromEntries(verdicts),
+      ArrowLeft: () => this.moveFocus(this.focus - 1),
+      ArrowRight: () => this.moveFocus(this.focus + 1),
+      ArrowUp: () => this.moveFocus(this.focus - this.#grid.columns),
+      ArrowDown: () => this.moveFocus(this.focus + this.#grid.columns),
+      " ": () => this.#toggle(this.focus, "FDB"),
+      Enter: (event) => this.#confirm(event),
+      u: (event) => this.#undo(event),
+      "[": () => this.#browse(-1),
+      "]": () => this.#browse(1),
+      h: () => this.#toggleOverlays(),
+      "?": () => find("#help", HTMLDialogElement).showModal(),
+    });
+    if (this.page) return commands;
+    const refuse = () => remark("No image is on show, so that key did nothing.");
+    return Object.fromEntries(
+      Object.keys(commands).map((key) => [key, NEED_NO_PAGE.includes(key) ? commands[key] : refuse]),
+    );
+  }
+
+  /** @param {() => void} change */
+  #record(change) {
+    if (!this.page) return;
     chargeTime(this.page);
-    if (position === this.#trail.length) {
-      const page = this.#view.compose(this.supply.open);
-      if (page) this.#trail.push(page);
+    this.#steps.record(this.page, this.focus, change);
+    this.#newSince = null;
+  }
+
+  /**
+   * @param {number} index
+   * @param {Verdict} verdict
+   */
+  #mark(index, verdict) {
+    const item = this.page?.items[index];
+    if (!item) return remark("This image has no block to mark.");
+    this.focus = index;
+    this.act(() => item.work.mark(item.block, verdict));
+  }
+
+  /**
+   * Gives an item that verdict, or TDB if it shows it already.
+   * @param {number} index
+   * @param {Verdict} verdict
+   */
+  #toggle(index, verdict) {
+    const item = this.page?.items[index];
+    this.#mark(index, item?.work.shown(item.block) === verdict ? "TDB" : verdict);
+  }
+
+  /** @param {Verdict} verdict */
+  #markAndAdvance(verdict) {
+    this.#mark(this.focus, verdict);
+    this.moveFocus(this.focus + 1);
+  }
+
+  /**
+   * Nobody answers for a crop that they have not seen, so until all have been, this shows the next ones.
+   * @param {Event} event
+   */
+  #confirm(event) {
+    if (this.#loading) return remark("The picture is not here yet, so nothing was confirmed.");
+    if (this.refuseIfTooSoon(event)) return;
+    const { unseen } = this.#grid;
+    if (unseen < 0) {
+      return this.leave(() =>
+        this.#eachImage((work, blocks) => work.confirm(blocks, { withCount: this.#view.counts })),
+      );
     }
-    this.#position = position;
-    this.focus = 0;
-    remark("");
+    this.#grid.turnTo(unseen);
+    this.moveFocus(unseen);
+    this.#newSince = performance.now();
+  }
+
+  /**
+   * Quick presses undo step after step, but stop at each page that they come back to.
+   * @param {Event} event
+   */
+  #undo(event) {
+    if (isRepeat(event) && this.refuseIfTooSoon(event)) return;
+    const step = this.#steps.undo();
+    if (!step) return remark("There is nothing to undo.");
+    for (const work of step.page.images) this.#source.hold(work);
+    const turns = step.page !== this.page;
+    if (turns) this.#turnTo(this.#pages.indexOf(step.page));
+    this.#newSince = turns ? performance.now() : null;
+    this.moveFocus(step.focus);
+    this.render();
+    if (step.flagged) remark("The flag is withdrawn.");
+  }
+
+  /** @param {number} by */
+  #browse(by) {
+    if (!this.#pages[this.#position + by]) return;
+    this.onTurn.notify();
+    this.#turnTo(this.#position + by);
+    this.#newSince = null;
+  }
+
+  /** @param {number} position */
+  #turnTo(position) {
+    const old = this.page;
+    chargeTime(old);
+    const next = position === this.#pages.length && this.#view.compose(this.#source.open);
+    if (next) this.#pages.push(next);
+    [this.#position, this.focus] = [position, 0];
+    // A remark on a key that found no image must outlast the wait for one.
+    if (old) remark("");
+    else if (next) this.#newSince &&= performance.now();
     this.render();
     setText(byId("announcement"), byId("title").textContent);
   }
 
+  /** @param {number} index */
   #point(index) {
     if (index === this.focus) return;
     this.focus = index;
@@ -223,35 +310,13 @@ export class Desk {
     this.render();
   }
 
-  #eachSheet(visit) {
-    for (const sheet of this.page.sheets) {
-      visit(sheet, this.page.items.filter((item) => item.sheet === sheet).map((item) => item.block));
-    }
-  }
-
-  #saved({ save, answer }) {
-    if (isDrawing(save) && !outbox.drawings(save.image).length) {
-      this.supply.known(save.image)?.followOutlines(answer);
-      this.render();
-    }
-    if (answer.late?.length) {
-      remark(`Others answered first on ${save.name}. Your answers there are in its history, but do not count.`);
-    }
-    if (!this.page && !outbox.waiting.length) this.supply.refill();
-  }
-
-  async #unskip() {
-    await request("DELETE", "skips/");
-    await this.supply.refill();
-  }
-
-  #renderStatus() {
-    showStatus(this.page?.sheets.some((sheet) => sheet.hasDraft), this.supply.error);
-    showRefusals((save, choice) =>
-      this.attempt(async () => {
-        await settleRefusal(save, choice, this.supply);
-        await this.supply.refill();
-      }),
-    );
+  /** @param {(work: ImageWork, blocks: Block[]) => void} visit Called with each image, and its blocks on this page. */
+  #eachImage(visit) {
+    const { images = [], items = [] } = this.page ?? {};
+    for (const work of images)
+      visit(
+        work,
+        items.filter((item) => item.work === work).map((item) => item.block),
+      );
   }
 }

@@ -1,16 +1,33 @@
-// The review page: ties each crop to its block in the picture, whose class is the id of the crop's card.
+// The review pages: pictures that zoom, the tie between a block's card and its polygon, and each person's marks.
 
-const picture = document.querySelector(".review-picture");
-const halo = picture.querySelector(".halo");
+/** @import { Point } from "./types.js" */
+import { centre } from "./drawing/geometry.js";
+import { find, findAll, setAttributes } from "./view/dom.js";
+import { ZoomingOverlay } from "./view/zooming.js";
 
-for (const [index, card] of document.querySelectorAll(".question.block").entries()) {
-  const polygon = picture.querySelector(`.${card.id}`);
-  const ring = () => halo.setAttribute("points", polygon.getAttribute("points"));
+const [picture] = findAll(".zooming", HTMLElement).map((element) => new ZoomingOverlay(element));
+
+for (const [index, card] of findAll(".question.block", HTMLElement).entries()) {
+  const polygon = find(`.${card.id}`, SVGPolygonElement, picture.element);
+  const ring = () => {
+    /** @type {Point[]} */
+    const points = [...polygon.points].map(({ x, y }) => [x, y]);
+    const { width, height } = polygon.getBBox();
+    setAttributes(find(".halo", SVGPolygonElement, picture.element), { points });
+    picture.subject = [...centre(points), Math.max(width, height)];
+    picture.camera.reveal(points, centre(points));
+  };
   for (const type of ["pointerenter", "focusin"]) card.addEventListener(type, ring);
   polygon.classList.add("listed");
-  polygon.addEventListener("click", () => {
+  picture.onTap.add((target) => {
+    if (target !== polygon) return;
     ring();
     location.replace(`#${card.id}`);
   });
   if (!index || location.hash === `#${card.id}`) ring();
+}
+
+for (const box of findAll("input[data-person]", HTMLInputElement)) {
+  const marks = find(`g[data-person="${box.dataset.person}"]`, SVGElement);
+  box.addEventListener("change", () => marks.toggleAttribute("hidden", !box.checked));
 }

@@ -1,4 +1,123 @@
-// What the server and the judging pages say to each other. The API reference describes each field.
+// The data of the judging pages. What goes to the server or comes from it is described in the API reference.
 
 export type Point = [x: number, y: number];
 export type Verdict = "TDB" | "MDB" | "FDB" | "IGNORE";
+
+/** By block id. Null withdraws a verdict. */
+export type Verdicts = Record<string, Verdict | null | undefined>;
+
+export interface Block {
+  id: string;
+  points: Point[];
+  suggestion: Verdict;
+  verdict: Verdict | null;
+  ruling: Verdict | null;
+  doubt: number;
+  twins: string[];
+  rectangle: [x: number, y: number, long: number, short: number, angle: number];
+}
+
+export interface Outline {
+  points: Point[];
+  ignore?: boolean;
+  text?: string;
+}
+
+export interface Outlines {
+  version: number;
+  complete: boolean;
+  shapes: Outline[];
+}
+
+export interface Picture {
+  url: string;
+  width: number;
+  height: number;
+}
+
+export interface Task extends Picture {
+  id: number;
+  name: string;
+  atb: number | null;
+  atb_open: boolean;
+  marks: Point[];
+  blocks: Block[];
+  outlines: Outlines;
+  awaits_approval: boolean;
+}
+
+/** How many images are left for this person, how many of those others hold, and how many they skipped. */
+export interface QueueFigures {
+  left: number;
+  held: number;
+  skipped: number;
+}
+
+/** One person's answers on one image. */
+export interface Answers {
+  verdicts: Verdicts;
+  atb: number | null;
+  marks: Point[];
+}
+
+/** What is on screen and not yet confirmed. Browsers store it, so a new version must read the old form. */
+export interface Draft extends Partial<Answers> {
+  /** Suggestions that followed a mark on a twin. */
+  moved?: Verdicts;
+  /** Suggestions that were set for a whole page at once. */
+  presumed?: Verdicts;
+}
+
+/** The body of `PUT judgement/`. What it leaves out stays as it was. */
+export interface Judgement extends Partial<Answers> {
+  expected?: Verdicts;
+  suggestions?: Verdicts;
+  skipped?: boolean;
+  flag?: string;
+  unflag?: string;
+  seconds?: number;
+  key?: string;
+  override?: boolean;
+}
+
+/** The answer to `PUT judgement/`. */
+export interface Receipt {
+  late: string[];
+  kept: Verdicts;
+}
+
+/** What a save asks of the server. Its kind is the last part of the call's path. */
+export type Edit = { kind: "judgement"; body: Judgement } | { kind: "outlines"; body: Outlines };
+
+/** An edit in the outbox. Browsers store it, so a new version must read the old form. */
+export type Save = Edit & {
+  key: string;
+  image: number;
+  name: string;
+  refusal?: { status: number; message: string };
+};
+
+/** Where the work on an image goes. */
+export interface Keeper {
+  send(task: Task, edit: Edit): void;
+  readDraft(image: number): Draft;
+  /** Null forgets the draft. */
+  writeDraft(image: number, draft: Draft | null): void;
+}
+
+/** What each key does, by the name that `view/commands.js` gives it. */
+export type Commands = Record<string, ((event: Event) => unknown) | undefined>;
+
+/** Something that a pointer is dragging. */
+export interface Drag {
+  move(to: Point, event: PointerEvent): void;
+  drop(): void;
+  cancel(): void;
+}
+
+/** What the pointer does on the picture. `grab` may claim a drag, which would otherwise pan. */
+export interface Tool {
+  tap?(at: Point, event: PointerEvent): void;
+  hover?(at: Point): void;
+  grab?(at: Point, event: PointerEvent): Drag | null;
+}

@@ -1,99 +1,135 @@
 // The wall: a page of crops from several images, for detectors whose blocks are mostly alike.
 
-import { bindCommands } from "./commands.js";
+/** @import { Page } from "./desk.js" */
+/** @import { Block, Commands } from "./types.js" */
+/** @import { ImageWork } from "./work.js" */
 import { Desk } from "./desk.js";
-import { byId, plural, setText } from "./dom.js";
-import { twinGroups } from "./grid.js";
-import { PIXEL_BUDGET, pictures, pixels } from "./pictures.js";
-import { Viewer } from "./viewer.js";
+import { Session } from "./session.js";
+import { Reservations } from "./sync/reservations.js";
+import { twinGroups } from "./twins.js";
+import { buttonById, byId, find, findAll, plural, setText } from "./view/dom.js";
+import { PIXEL_BUDGET, pictures, pixels } from "./view/pictures.js";
+import { Viewer } from "./view/viewer.js";
 
-const PAGE = 60;
+/** @typedef {{work: ImageWork, blocks: Block[], order: number, doubt: number}} Group Twins with one suggestion. */
+
+const CROPS_PER_PAGE = 60;
 const MOST_HELD = 80;
 const GROUP_ORDER = ["TDB", "MDB", "FDB", "IGNORE"];
 
-const context = byId("context");
+/** Shows the crop in focus in its picture. */
+const context = find("#context", HTMLDialogElement);
 const viewer = new Viewer(byId("viewer"));
-const reveal = ({ block }) => context.open && viewer.reveal(block);
-const desk = new Desk({ counts: false, shortfall, compose, reveal, render });
+const reservations = new Reservations({ counts: false, shortfall });
+const desk = new Desk(reservations, {
+  counts: false,
+  compose,
+  commands,
+  render,
+  reveal: ({ block }) => context.open && viewer.reveal(block),
+});
 
-const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
-const cropsIn = (sheets) => sum(sheets.map((sheet) => sheet.unsentBlocks.length));
+/** @param {ImageWork[]} images */
+function cropsIn(images) {
+  return images.reduce((total, work) => total + work.unconfirmedBlocks.length, 0);
+}
 
-/** Enough images for this page and two more, going by how many blocks those in hand have. */
+/**
+ * How many more images would fill this page and two more, going by how many blocks those in hand have.
+ * @param {ImageWork[]} open
+ */
 function shortfall(open) {
   const crops = cropsIn(open);
-  const wanted = crops ? Math.ceil(((3 * PAGE - crops) * open.length) / crops) : 4;
+  const wanted = crops ? Math.ceil(((3 * CROPS_PER_PAGE - crops) * open.length) / crops) : 4;
   return Math.min(wanted, MOST_HELD - open.length);
 }
 
-/** Takes the images in turn, so that each is soon finished. Twins stay together. */
+/**
+ * Takes the images in turn, so that each is soon finished. Twins stay together.
+ * @param {ImageWork[]} open
+ * @returns {Page | undefined}
+ */
 function compose(open) {
-  const { exhausted, error } = desk.supply;
-  if (cropsIn(open) < PAGE && shortfall(open) > 0 && !exhausted && !error) return null; // More are on their way.
+  const moreAreComing = shortfall(open) > 0 && !reservations.exhausted && !reservations.error;
+  if (cropsIn(open) < CROPS_PER_PAGE && moreAreComing) return;
   const groups = [];
   let [crops, room] = [0, PIXEL_BUDGET / 2];
-  for (const sheet of open) {
-    room -= pixels(sheet.task);
-    if (crops >= PAGE || (crops && room < 0)) break;
-    for (const group of groupsOf(sheet)) {
-      if (crops >= PAGE) break;
+  for (const work of open) {
+    room -= pixels(work.task);
+    if (crops >= CROPS_PER_PAGE || (crops && room < 0)) break;
+    for (const group of groupsOf(work)) {
+      if (crops >= CROPS_PER_PAGE) break;
       groups.push(group);
       crops += group.blocks.length;
     }
   }
-  const items = groups.sort(byRank).flatMap(({ sheet, blocks }) => blocks.map((block) => ({ sheet, block })));
-  return crops ? { sheets: [...new Set(items.map((item) => item.sheet))], items } : null;
+  const items = groups.sort(byRank).flatMap(({ work, blocks }) => blocks.map((block) => ({ work, block })));
+  return crops ? { images: [...new Set(items.map((item) => item.work))], items } : undefined;
 }
 
-/** An image's open blocks as groups of twins with one suggestion. */
-function groupsOf(sheet) {
+/**
+ * @param {ImageWork} work
+ * @returns {Group[]}
+ */
+function groupsOf(work) {
   const groups = GROUP_ORDER.flatMap((verdict, order) => {
-    const alike = sheet.unsentBlocks.filter((block) => sheet.shown(block) === verdict);
-    const doubt = (blocks) => Math.max(...blocks.map((block) => block.doubt));
-    return twinGroups(alike).map((blocks) => ({ sheet, blocks, order, doubt: doubt(blocks) }));
+    const alike = work.unconfirmedBlocks.filter((block) => work.shown(block) === verdict);
+    return twinGroups(alike).map((blocks) => ({
+      work,
+      blocks,
+      order,
+      doubt: Math.max(...blocks.map(({ doubt }) => doubt)),
+    }));
   });
   return groups.sort(byRank);
 }
 
+/**
+ * By suggestion, and then the doubtful first.
+ * @param {Group} first
+ * @param {Group} second
+ */
 function byRank(first, second) {
   return first.order - second.order || second.doubt - first.doubt;
 }
 
 function render() {
   const { page, item } = desk;
-  const title = page && `${plural(page.items.length, "block")} of ${plural(page.sheets.length, "image")}`;
+  const title = page && `${plural(page.items.length, "block")} of ${plural(page.images.length, "image")}`;
   setText(byId("title"), title ?? "Wall");
-  byId("back").disabled = desk.atStart;
-  for (const tally of document.querySelectorAll("[data-tally]")) {
-    const alike = page?.items.filter(({ sheet, block }) => sheet.shown(block) === tally.dataset.tally);
+  buttonById("back").disabled = desk.atStart;
+  for (const tally of findAll("[data-tally]", HTMLElement)) {
+    const alike = page?.items.filter(({ work, block }) => work.shown(block) === tally.dataset.tally);
     setText(tally, String(alike?.length ?? 0));
   }
   if (context.open && item) {
-    setText(byId("context-title"), item.sheet.task.name);
-    viewer.render(item.sheet, item.block);
+    setText(byId("context-title"), item.work.task.name);
+    viewer.render(item.work, item.block);
   }
 }
 
 function toggleContext() {
   if (context.open) context.close();
-  else if (desk.item) context.showModal();
+  else context.showModal();
   desk.render();
 }
 
 /** The page's other crops come back on the next one, with their marks. */
-function skipMissing() {
-  const missing = desk.page?.sheets.filter((sheet) => pictures.failed(sheet.task));
-  if (missing?.length) desk.leave(() => missing.forEach((sheet) => sheet.skip()));
+function skipMissingPictures() {
+  const missing = desk.page?.images.filter((work) => pictures.failed(work.task)) ?? [];
+  if (!missing.length) return;
+  desk.leave(() => {
+    for (const work of missing) work.skip();
+  });
 }
 
-function commands() {
-  return {
-    ...desk.commands,
-    s: skipMissing,
-    v: toggleContext,
-    ...(context.open ? { Enter: toggleContext, z: () => viewer.toggleZoom(desk.item.block) } : {}),
-  };
+/**
+ * @param {Commands} shared
+ * @returns {Commands}
+ */
+function commands(shared) {
+  const inContext = { Enter: toggleContext, z: () => viewer.camera.toggleZoom(desk.item?.block.rectangle) };
+  return { ...shared, s: skipMissingPictures, v: toggleContext, ...(context.open ? inContext : {}) };
 }
 
-bindCommands(commands);
-desk.start();
+new Session(desk, reservations).start();

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.browser.judging.desk import Desk, add_study
+from tests.browser.judging.desk import add_study, open_desk
 
 
 @pytest.fixture
@@ -11,6 +11,4 @@ def images(dataset, transactional_db):
 @pytest.fixture
 def desk(open_page, annotator, images):
     """The image view, showing the first of `images`."""
-    desk = Desk(open_page(annotator.user, "/d/signs/judge/"))
-    desk.shows(images[0].name)
-    return desk
+    return open_desk(open_page, annotator, images[0].name)

@@ -1,12 +1,16 @@
 """Driving the judging pages as a person does, and reading what reached the database."""
 
+import base64
+import io
 import time
 
+from PIL import Image
 from playwright.sync_api import expect
 
 from annotator.models import Judgement
 from tests.factories import add_image, add_submission, box
 
+MOMENT_MS = 400
 # In reading order. The second and third are twins.
 BLOCKS = [box(10, 10, 60, 25), box(10, 40, 90, 60), box(11, 41, 91, 61), box(110, 75, 190, 95)]
 
@@ -30,6 +34,12 @@ def stored(image):
     return judgement.atb, "".join(judgement.verdicts.get(block, "-")[0] for _, block in blocks)
 
 
+def open_desk(open_page, client, title, path="/d/signs/judge/", **options):
+    desk = Desk(open_page(client.user, path, **options))
+    desk.shows(title)
+    return desk
+
+
 class Desk:
     def __init__(self, page):
         self.page = page
@@ -43,6 +53,21 @@ class Desk:
         """Wait for an image or a page of the wall, with its pictures."""
         expect(self.page.locator("#title")).to_have_text(title)
         expect(self.page.locator("#work")).to_have_attribute("aria-busy", "false")
+
+    def look(self):
+        """Take the moment without which a repeated key, or Enter on something new, is taken for a slip."""
+        self.page.wait_for_timeout(MOMENT_MS)
+
+    def stop_clock(self):
+        """From now on, all input is at the same instant, however slow the machine, until `let_pass`."""
+        self.page.clock.install(time="2100-01-01")
+        self.page.clock.pause_at("2100-01-02")
+
+    def let_pass(self, milliseconds):
+        self.page.clock.run_for(milliseconds)
+
+    def restart_clock(self):
+        self.page.clock.resume()
 
     def says(self, text, where="#saved"):
         expect(self.page.locator(where)).to_contain_text(text, timeout=15_000)
@@ -65,6 +90,11 @@ class Desk:
             for tile in sorted(tiles, key=lambda tile: int(tile["index"]))
         )
 
+    def picture_in(self, canvas):
+        self.view()  # It is drawn by then.
+        address = canvas.evaluate("canvas => canvas.toDataURL()")
+        return Image.open(io.BytesIO(base64.b64decode(address.partition(",")[2]))).convert("L")
+
     def focus(self):
         return int(self.page.locator('.tile[aria-current="true"]').get_attribute("data-index"))
 
@@ -85,6 +115,9 @@ class Desk:
 
     def click(self, x, y):
         self.page.mouse.click(*self.at(x, y))
+
+    def click_crop(self, index, **options):
+        self.tiles.nth(index).locator("canvas").click(**options)
 
     def drag(self, start, end):
         start, end = self.at(*start), self.at(*end)

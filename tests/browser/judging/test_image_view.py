@@ -1,17 +1,19 @@
 import io
 
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 from playwright.sync_api import expect
 
 from annotator.images.adding import add_images
-from annotator.models import Change, Flag, Judgement, Reservation
+from annotator.models import Contribution, Flag, Judgement, Reservation
 from annotator.reading import entries_in
 from annotator.shapes import Shape
-from tests.browser.judging.desk import BLOCKS, Desk, add_study, stored
+from tests.browser.judging.desk import BLOCKS, MOMENT_MS, Desk, add_study, open_desk, stored
 from tests.chromium import accessibility_violations
 from tests.factories import add_image, add_submission, add_truth, box
 from tests.judging import judge
+
+TABLET = {"viewport": {"width": 820, "height": 1180}, "has_touch": True, "is_mobile": True}
 
 
 def test_keys_mark_and_advance_and_enter_confirms_the_rest(desk, images):
@@ -24,9 +26,9 @@ def test_keys_mark_and_advance_and_enter_confirms_the_rest(desk, images):
     desk.saved()
 
     assert stored(images[0]) == (12, "MTTI")
-    change = Change.objects.get()
-    assert (change.accepted, change.corrected) == (2, 2)
-    assert change.seconds > 0
+    effort = Contribution.objects.get()
+    assert (effort.suggested, effort.changed) == (4, 2)
+    assert effort.seconds > 0
     desk.says("2 images left", "#left")
 
 
@@ -42,7 +44,7 @@ def test_one_click_marks_an_exception_and_moves_its_untouched_twins(desk, images
     desk.saved()
 
     assert stored(images[0]) == (2, "MFFI")
-    assert Change.objects.get().accepted == 1  # The twin, whose suggestion had moved.
+    assert Contribution.objects.get().changed == 3  # Not the twin, whose suggestion had moved.
 
 
 def test_an_empty_count_is_asked_for_and_zero_is_a_count(desk, images):
@@ -69,6 +71,7 @@ def test_undo_goes_back_across_images_and_withdraws_what_was_confirmed(desk, ima
     expect(desk.page.locator("#saved")).to_have_attribute("data-state", "draft")
     assert stored(images[0]) == (None, "----")
 
+    desk.look()
     desk.press("u u 4 Enter")
     desk.shows(images[1].name)
     desk.saved()
@@ -154,7 +157,7 @@ def test_a_crop_lays_a_slanted_block_flat_with_a_margin(open_page, annotator, da
     desk.shows("bar.png")
     desk.press("h")
 
-    crop = Image.open(io.BytesIO(desk.tiles.locator("canvas").screenshot())).convert("L")
+    crop = desk.picture_in(desk.tiles.locator("canvas"))
     along = [crop.getpixel((crop.width * share, crop.height / 2)) > 128 for share in (0.05, 0.15, 0.85, 0.95)]
     assert along == [True, False, False, True]
 
@@ -187,8 +190,7 @@ def test_help_shows_the_guidelines_as_text_and_takes_no_verdict_keys(open_page, 
 
 
 def test_a_tablet_judges_by_touch_alone(open_page, annotator, images):
-    tablet = {"viewport": {"width": 820, "height": 1180}, "has_touch": True, "is_mobile": True}
-    desk = Desk(open_page(annotator.user, "/d/signs/judge/", **tablet))
+    desk = Desk(open_page(annotator.user, "/d/signs/judge/", **TABLET))
     desk.shows(images[0].name)
     desk.tiles.nth(0).get_by_role("button", name="M").tap()
     desk.tiles.nth(1).locator("canvas").tap()
@@ -196,18 +198,39 @@ def test_a_tablet_judges_by_touch_alone(open_page, annotator, images):
     desk.page.touchscreen.tap(*desk.at(30, 20))
     desk.page.get_by_label("One text more").tap()
 
-    (scale, *_), (x, y) = desk.view(), desk.at(100, 50)
-    session = desk.page.context.new_cdp_session(desk.page)
-    for kind, gap in [("touchStart", 50), ("touchMove", 75), ("touchMove", 100), ("touchEnd", 100)]:
-        fingers = [{"x": x + side * gap, "y": y, "id": side + 1} for side in (-1, 1)]
-        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
-    assert desk.view()[0] == pytest.approx(2 * scale)
     assert accessibility_violations(desk.page) == []
 
     desk.page.get_by_role("button", name="Confirm").tap()
     desk.shows(images[1].name)
     desk.saved()
     assert stored(images[0]) == (2, "MFFT")
+
+
+def test_two_fingers_zoom(browser, open_page, annotator, images):
+    if browser.browser_type.name != "chromium":
+        pytest.skip("Playwright can move two fingers only in Chromium")
+    desk = open_desk(open_page, annotator, images[0].name, **TABLET)
+    (scale, *_), (x, y) = desk.view(), desk.at(100, 50)
+    session = desk.page.context.new_cdp_session(desk.page)
+    for kind, gap in [("touchStart", 50), ("touchMove", 75), ("touchMove", 100), ("touchEnd", 100)]:
+        fingers = [{"x": x + side * gap, "y": y, "id": side + 1} for side in (-1, 1)]
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    assert desk.view()[0] == pytest.approx(2 * scale)
+
+
+def test_a_large_photo_that_its_camera_turned_is_upright_at_every_size(open_page, annotator, dataset):
+    photo, file, exif = Image.new("RGB", (3200, 1600), "white"), io.BytesIO(), Image.Exif()
+    photo.paste("black", (0, 0, 1600, 800))  # Upright, this is the top right quarter.
+    exif[ExifTags.Base.Orientation] = 6
+    photo.save(file, "JPEG", exif=exif)
+    add_images(dataset, entries_in([("turned.jpg", file)]))
+    add_submission(dataset, "alpha", {"turned.jpg": [box(780, 1590, 820, 1610)]})
+    desk = open_desk(open_page, annotator, "turned.jpg")
+    desk.press("h")
+    for canvas in "#viewer canvas", ".tile canvas":  # The smallest copy, and the full size.
+        shown = desk.picture_in(desk.page.locator(canvas))
+        corners = [(shown.width * x, shown.height * y) for y in (0.4, 0.6) for x in (0.4, 0.6)]
+        assert [shown.getpixel(corner) < 128 for corner in corners] == [False, True, False, False]
 
 
 def test_thirty_crops_take_one_enter_and_a_thousand_are_all_shown_first(open_page, annotator, dataset):
@@ -231,9 +254,12 @@ def test_thirty_crops_take_one_enter_and_a_thousand_are_all_shown_first(open_pag
     desk.says("More", "#confirm")
     desk.press("1 Enter")
     assert (desk.focus(), stored(many)[0]) == (32, None)
-    desk.press("Enter " * 29)
-    desk.says("Confirm", "#confirm")
-    desk.press("Enter")
+    desk.stop_clock()
+    for label in ["More"] * 29 + ["Confirm"]:
+        desk.says(label, "#confirm")
+        desk.let_pass(MOMENT_MS)
+        desk.press("Enter")
+    desk.restart_clock()
     desk.saved()
     assert sorted(stored(many)[1]) == ["F"] + 999 * ["T"]
     assert Judgement.objects.get(image=many).verdicts[last] == "FDB"
@@ -253,4 +279,4 @@ def test_a_verdict_that_a_manager_overrode_says_so(desk, images, manager):
     desk.saved()
     judge(manager, images[0], (BLOCKS[0], "FDB"), (BLOCKS[1], "TDB"), override=True)
     desk.page.goto(f"/d/signs/judge/?image={images[0].pk}")
-    expect(desk.page.locator(".ruling:visible")).to_have_text(["Manager: FDB"])
+    expect(desk.page.locator(".label:visible")).to_have_text(["Manager: FDB"])

@@ -1,14 +1,17 @@
 """Whatever goes wrong between the key and the database, no work is lost."""
 
+import time
+
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 from playwright.sync_api import expect
 
 from annotator.models import Change, Judgement, Reservation, Role
 from benchmarks.server import Server
-from tests.browser.judging.desk import Desk, stored
+from tests.browser.judging.desk import BLOCKS, Desk, open_desk, stored
 from tests.chromium import accessibility_violations
 from tests.factories import picture_bytes
+from tests.judging import finish, id_of, next_task
 from tests.people import PASSWORD, client_for, make_user
 
 SAVES = "**/judgement/"
@@ -67,8 +70,7 @@ def test_the_saves_of_two_closed_tabs_are_sent_by_a_third(desk, images):
 
 
 def test_a_save_still_waiting_is_sent_as_the_page_is_left(desk, images):
-    desk.page.clock.install()
-    desk.page.clock.pause_at("2100-01-01")  # No timer of the page will send it.
+    desk.stop_clock()  # No timer of the page will send it.
     desk.press("f 1 Enter")
     desk.page.goto("/")
     desk.until(Judgement.objects.exists)
@@ -92,11 +94,12 @@ def test_judging_goes_on_while_the_connection_is_down(desk, images):
     assert [stored(image) for image in images] == [(1, "TTTT"), (2, "FTTT"), (3, "TTTT")]
 
 
-def test_a_save_whose_answer_was_lost_is_replayed_and_stored_once(desk, images):
-    desk.page.route(SAVES, lambda route: (route.fetch(), route.abort()), times=1)
+def test_a_save_whose_answer_was_lost_is_replayed_and_stored_once(desk, gate, images):
+    gate.lose_answer_to = "/judgement/"
     desk.press("f 1 Enter")
     desk.says("1 save waiting")
     assert stored(images[0]) == (1, "FTTT")
+    gate.lose_answer_to = None
     desk.press("2 Enter")
     desk.saved()
     assert Change.objects.filter(image=images[0]).count() == 1
@@ -184,19 +187,137 @@ def test_work_done_while_the_server_is_dead_arrives_once_it_is_back(browser, tmp
     assert [row["counts"][name] for name in ("atb", "tdb", "fdb")] == [3, 1, 1]
 
 
-def test_images_that_lapsed_to_somebody_else_are_dropped_and_a_late_answer_is_told(desk, dataset, images):
+def test_late_answers_are_told_until_dismissed_and_do_not_look_saved(desk, dataset, images):
     desk.says("3 images left", "#left")
+    desk.page.context.set_offline(True)
+    desk.press("1 Enter")
+    desk.shows(images[1].name)
+    desk.press("2 Enter")
     Reservation.objects.update(expires_at=timezone.now())
     boris = client_for(make_user("boris", dataset, Role.ANNOTATOR))
     for _ in range(2):
-        task = boris.post("/api/v1/datasets/signs/next/").json()
-        answer = {"atb": 0, "verdicts": {block["id"]: "FDB" for block in task["blocks"]}}
-        boris.put(f"/api/v1/datasets/signs/images/{task['id']}/judgement/", answer)
+        finish(boris, next_task(boris))
 
-    desk.press("1 Enter")
-    desk.says(f"Others answered first on {images[0].name}", "#remark")
+    desk.page.context.set_offline(False)
+    desk.says(
+        "Others answered first on 2 images: " + ", ".join(sorted(each.name for each in images[:2])), "#late"
+    )
+    desk.says("Some answers came too late")
     desk.says("1 image left", "#left")
+    desk.press("[")
+    expect(desk.page.locator(".label:visible")).to_have_text(["Too late"] * 4)
+    expect(desk.page.get_by_text("Finished")).to_be_hidden()
     assert images[0].changes.last().kind == Change.Kind.LATE
+
+    desk.page.reload()
+    desk.says(images[0].name, "#late")
+    assert accessibility_violations(desk.page) == []
+    desk.page.get_by_role("button", name="Dismiss").click()
+    desk.saved()
+
+
+def test_images_that_lapsed_to_somebody_else_are_dropped(desk, dataset, images):
+    desk.says("3 images left", "#left")
+    Reservation.objects.filter(image=images[1]).update(expires_at=timezone.now())
+    boris = client_for(make_user("boris", dataset, Role.ANNOTATOR))
+    finish(boris, next_task(boris))
+    desk.page.evaluate("dispatchEvent(new Event('online'))")
+    desk.says("2 images left", "#left")
+    desk.press("1 Enter")
+    desk.shows(images[2].name)
+
+
+def test_enter_and_undo_in_a_second_browser_leave_what_the_first_confirmed(
+    desk, open_page, annotator, images
+):
+    second = open_desk(open_page, annotator, images[0].name)
+    desk.press("f f f f 2 Enter")
+    desk.saved()
+    second.press("m 2 Enter")
+    second.says("in another browser", "#remark")
+    assert stored(images[0]) == (2, "MFFF")
+    second.press("u")
+    second.shows(images[0].name)
+    second.says("Marks kept here")
+    assert (stored(images[0])[1], second.crops()) == ("-FFF", "MFFF")
+
+
+def test_the_wall_in_a_second_browser_leaves_what_the_first_confirmed(desk, open_page, annotator, images):
+    wall = open_desk(open_page, annotator, "12 blocks of 3 images", "/d/signs/wall/")
+    desk.press("t m 2 Enter")
+    desk.saved()
+    wall.press("Shift+F Enter")
+    wall.saved()
+    assert [stored(image)[1] for image in images] == ["TMMT", "FFFF", "FFFF"]
+
+
+def test_what_the_first_release_left_in_the_browser_is_still_sent_and_shown(
+    open_page, annotator, dataset, images
+):
+    """The keys and records are written out as 0.1.0 stored them."""
+    prefix = f"blockmark/signs-{dataset.created_at.timestamp():.0f}/{annotator.user.pk}"
+    first, second, third = ({"image": image.pk, "name": image.name} for image in images)
+    verdicts = dict(zip(map(id_of, BLOCKS), ["FDB", "TDB", "TDB", "MDB"], strict=True))
+    judgement = {
+        "verdicts": verdicts,
+        "atb": 3,
+        "suggestions": dict.fromkeys(verdicts, "TDB"),
+        "seconds": 4.2,
+    }
+    saves = [
+        first | {"kind": "judgement", "body": judgement | {"skipped": False}},
+        first | {"kind": "judgement", "body": {"flag": "Blurred", "skipped": False}},
+        third
+        | {
+            "kind": "outlines",
+            "body": {"version": 0, "complete": True, "shapes": [{"points": BLOCKS[0].points}]},
+        },
+    ]
+    records = {}
+    for number, save in enumerate(saves):
+        save["key"] = key = f"179000000000{number}-1-2"
+        save["body"] |= {"key": key, "override": False} if save["kind"] == "judgement" else {}
+        records[f"{prefix}/saves/{key}"] = save
+    draft = {
+        "verdicts": {id_of(BLOCKS[1]): "FDB"},
+        "atb": 7,
+        "moved": {id_of(BLOCKS[2]): "FDB"},
+        "presumed": {},
+    }
+    records[f"{prefix}/drafts/{second['image']}"] = {
+        "image": second["image"],
+        "answer": draft,
+        "time": time.time() * 1000,
+    }
+    page = open_page(annotator.user, "/")
+    page.evaluate(
+        "all => Object.entries(all).map(([key, each]) => localStorage.setItem(key, JSON.stringify(each)))",
+        records,
+    )
+
+    page.goto("/d/signs/judge/")
+    desk = Desk(page)
+    desk.shows(images[1].name)
+    assert desk.crops() == "tFft"
+    desk.press("Enter")
+    desk.saved()
+    assert [stored(image) for image in images[:2]] == [(3, "FTTM"), (7, "TFFT")]
+    images[2].refresh_from_db()
+    assert (images[0].flags.get().comment, images[2].outlines) == ("Blurred", [BLOCKS[0]])
+
+
+def test_blocks_of_which_the_server_has_lost_all_trace_cost_a_save_nothing_else(desk, dataset, images):
+    dataset.methods.get(name="alpha").delete()  # As if a backup from before its upload had been restored.
+    desk.press("f m 3 Enter")
+    desk.saved()
+    assert stored(images[0]) == (3, "MT")
+
+
+def test_signing_out_gives_back_the_images(desk):
+    desk.says("3 images left", "#left")
+    with desk.page.expect_navigation():
+        desk.page.get_by_role("button", name="Sign out").click()
+    assert not Reservation.objects.exists()
 
 
 def test_a_save_that_the_server_chokes_on_holds_up_no_other_image(desk, images):

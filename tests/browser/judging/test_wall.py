@@ -1,15 +1,13 @@
 from playwright.sync_api import expect
 
-from annotator.models import Change
-from tests.browser.judging.desk import Desk, add_study, stored
+from annotator.models import Contribution
+from tests.browser.judging.desk import Desk, add_study, open_desk, stored
 from tests.chromium import accessibility_violations
 from tests.factories import add_truth, box
 
 
 def open_wall(open_page, annotator, title):
-    desk = Desk(open_page(annotator.user, "/d/signs/wall/"))
-    desk.shows(title)
-    return desk
+    return open_desk(open_page, annotator, title, "/d/signs/wall/")
 
 
 def test_one_key_sets_a_page_of_sixty_and_clicks_mark_the_exceptions(open_page, annotator, dataset):
@@ -24,12 +22,13 @@ def test_one_key_sets_a_page_of_sixty_and_clicks_mark_the_exceptions(open_page, 
     assert accessibility_violations(desk.page) == []
     desk.press("Enter")
     desk.shows("8 blocks of 2 images")
+    desk.look()
     desk.press("Enter")
     expect(desk.page.locator("#end")).to_be_visible()
     desk.saved()
 
     assert [stored(image)[1] for image in images] == ["FTMF"] + ["FFFF"] * 14 + ["TTTT"] * 2
-    assert Change.objects.get(image=images[1]).corrected == 4
+    assert Contribution.objects.get().changed == 59
 
     desk.press("u")
     desk.shows("8 blocks of 2 images")
@@ -74,6 +73,7 @@ def test_an_image_whose_picture_never_comes_can_be_skipped(open_page, annotator,
     desk.press("Shift+F")
     page.get_by_role("button", name="Skip its image").click()
     desk.shows("8 blocks of 2 images")
+    desk.look()
     desk.press("Enter")
     desk.says("You skipped 1 image", "#end")
     desk.saved()

@@ -1,0 +1,66 @@
+// Applying a judgement to a person's answers, and finding the judgement that undoes a change to them.
+
+/** @import { Answers, Judgement, Outlines, Task, Verdicts } from "./types.js" */
+
+/**
+ * @param {unknown} first
+ * @param {unknown} second
+ */
+export function same(first, second) {
+  return JSON.stringify(first) === JSON.stringify(second);
+}
+
+/**
+ * Whatever their versions.
+ * @param {Outlines} first
+ * @param {Outlines} second
+ */
+export function sameOutlines(first, second) {
+  const [one, other] = [first, second].map(({ complete, shapes }) => [
+    complete,
+    shapes.map(({ points, ignore }) => [points, Boolean(ignore)]),
+  ]);
+  return same(one, other);
+}
+
+/**
+ * @param {Task} task
+ * @returns {Answers}
+ */
+export function answersIn({ blocks, atb, marks }) {
+  return { verdicts: Object.fromEntries(blocks.map((block) => [block.id, block.verdict])), atb, marks };
+}
+
+/**
+ * The answers that the server will have after this judgement.
+ * @param {Answers} answers
+ * @param {Judgement} judgement
+ * @returns {Answers}
+ */
+export function applied(answers, { verdicts = {}, expected = {}, atb = answers.atb, marks = answers.marks }) {
+  const taken = Object.entries(verdicts).filter(
+    ([block]) => !(block in expected) || expected[block] === (answers.verdicts[block] ?? null),
+  );
+  return { verdicts: { ...answers.verdicts, ...Object.fromEntries(taken) }, atb, marks };
+}
+
+/**
+ * The judgement that undoes the change from `before` to `after`. It spares what has changed again since.
+ * @param {Answers} before
+ * @param {Answers} after
+ * @param {Answers} now
+ */
+export function reversal(before, after, now) {
+  /** @type {Judgement} */
+  const judgement = {};
+  /** @type {[Verdicts, Verdicts]} */
+  const [verdicts, expected] = [{}, {}];
+  for (const [block, given] of Object.entries(after.verdicts)) {
+    const earlier = before.verdicts[block] ?? null;
+    if (given !== earlier && given === now.verdicts[block]) [verdicts[block], expected[block]] = [earlier, given];
+  }
+  if (Object.keys(verdicts).length) Object.assign(judgement, { verdicts, expected });
+  if (before.atb !== after.atb && now.atb === after.atb) judgement.atb = before.atb;
+  if (!same(before.marks, after.marks) && same(now.marks, after.marks)) judgement.marks = before.marks;
+  return judgement;
+}

@@ -1,0 +1,28 @@
+// What has been marked on an image but not yet confirmed, kept through a reload.
+
+/** @import { Draft } from "../types.js" */
+import { settings } from "./server.js";
+import { Records } from "./storage.js";
+
+const LIFE_MS = 30 * 24 * 3600 * 1000;
+
+/** @type {Records<{image: number, answer: Draft, time: number}>} */
+const drafts = new Records(settings.scope, "drafts");
+
+/** @param {number} image */
+export function readDraft(image) {
+  return drafts.get(String(image))?.answer ?? {};
+}
+
+/**
+ * @param {number} image
+ * @param {Draft | null} draft Null forgets it.
+ */
+export function writeDraft(image, draft) {
+  if (draft) drafts.put(String(image), { image, answer: draft, time: Date.now() });
+  else drafts.remove(String(image));
+}
+
+for (const { image, time } of drafts.all()) {
+  if (Date.now() - time > LIFE_MS) writeDraft(image, null);
+}

@@ -1,0 +1,167 @@
+// Saves on their way to the server. Each is stored in the browser first, and leaves only once the server has it.
+//
+// Every open tab sends the oldest save and waits for the answer, so an image's saves arrive in order. One that
+// arrives twice changes nothing: the server knows a judgement by its key, and outlines by their content.
+
+/** @import { Edit, Receipt, Save, Task } from "../types.js" */
+import { ApiError } from "../../api.js";
+import { Listeners } from "../events.js";
+import { AFTER_PAINT_MS, isFailedCall, obstacle, RETRY_MS, request, settings } from "./server.js";
+import { Records } from "./storage.js";
+
+class Outbox {
+  /** @type {Error | null} What keeps saves waiting, if anything. */
+  error = null;
+  onChange = new Listeners();
+  /** @type {Listeners<[Save, Receipt]>} */
+  onJudgementSaved = new Listeners();
+  /** @type {Listeners<[Task]>} With the task that follows from the new outlines. */
+  onOutlinesSaved = new Listeners();
+  /** @type {Listeners<[Save]>} */
+  onAddedElsewhere = new Listeners();
+
+  /** @type {Records<Save>} */
+  #records = new Records(settings.scope, "saves");
+  #sending = false;
+  #retryTimer = 0;
+
+  constructor() {
+    this.#records.watch((save) => {
+      if (save && !save.refusal) this.onAddedElsewhere.notify(save);
+      this.send();
+    });
+    addEventListener("online", () => this.send());
+    addEventListener("pagehide", () => this.#sendWhileClosing());
+    addEventListener("beforeunload", (event) => this.volatile && event.preventDefault());
+  }
+
+  /** Whether closing the page would lose a save. */
+  get volatile() {
+    return this.#records.volatile;
+  }
+
+  /** Oldest first, with those that the server refused. */
+  get saves() {
+    return this.#records.all();
+  }
+
+  /** Those still to be sent. An edit of outlines builds on the one before, so a refused one holds back the later. */
+  get waiting() {
+    const { saves } = this;
+    const stuck = new Set(saves.filter((save) => save.refusal && save.kind === "outlines").map((save) => save.image));
+    return saves.filter((save) => !save.refusal && !(save.kind === "outlines" && stuck.has(save.image)));
+  }
+
+  /** @param {number} image */
+  outlinesOf(image) {
+    return this.saves.filter((save) => save.kind === "outlines").filter((save) => save.image === image);
+  }
+
+  /**
+   * @param {Task} task
+   * @param {Edit} edit
+   */
+  add(task, edit) {
+    const key = this.#nextKey();
+    const save = { ...edit, key, image: task.id, name: task.name };
+    // A manager who judges gives answers like anybody else's. Their decisions are made under Review.
+    if (save.kind === "judgement") save.body = { ...save.body, key, override: false };
+    this.#records.put(key, save);
+    this.onChange.notify();
+    setTimeout(() => this.send(), AFTER_PAINT_MS);
+  }
+
+  /** @param {Save} save */
+  retry(save) {
+    this.#records.put(save.key, { ...save, refusal: undefined });
+    this.send();
+  }
+
+  /** @param {Save[]} saves */
+  discard(saves) {
+    for (const save of saves) this.#records.remove(save.key);
+    this.send();
+  }
+
+  async send() {
+    this.onChange.notify();
+    if (this.#sending) return;
+    this.#sending = true;
+    clearTimeout(this.#retryTimer);
+    try {
+      await this.#sendWaiting();
+    } finally {
+      this.#sending = false;
+      if (this.waiting.length) this.#retryTimer = setTimeout(() => this.send(), RETRY_MS);
+      else this.error = null;
+      this.onChange.notify();
+    }
+  }
+
+  async #sendWaiting() {
+    const failed = new Set(); // Images. The server may fail on one and still take the others.
+    const next = () => this.waiting.find(({ image }) => !failed.has(image));
+    for (let save = next(); save; save = next()) {
+      const error = await this.#deliver(save);
+      if (error || !failed.size) this.error = error;
+      if (error && obstacle(error) !== "server") return;
+      if (error) failed.add(save.image);
+      this.onChange.notify();
+    }
+  }
+
+  /**
+   * Resolves to the error if the save should be tried again later.
+   * @param {Save} save
+   */
+  async #deliver(save) {
+    try {
+      const answer = await put(save);
+      this.#records.remove(save.key);
+      if (save.kind === "judgement") this.onJudgementSaved.notify(save, answer);
+      else this.onOutlinesSaved.notify(answer);
+    } catch (error) {
+      if (!isFailedCall(error)) throw error;
+      if (!(error instanceof ApiError && obstacle(error) === "refused")) return error;
+      // If it is gone, another tab delivered it first.
+      if (this.#records.get(save.key)) this.#records.put(save.key, afterRefusal(save, error));
+    }
+    return null;
+  }
+
+  /** No answer can be awaited now, so only each image's oldest save goes. All of them stay stored. */
+  #sendWhileClosing() {
+    const oldest = new Map(this.waiting.reverse().map((save) => [save.image, save]));
+    for (const save of oldest.values()) put(save, { keepalive: true }).catch(() => {});
+  }
+
+  /** Keys sort in the order in which they were made, even if the clock is put back. */
+  #nextKey() {
+    const latest = Number.parseInt(this.saves.at(-1)?.key ?? "0", 10);
+    return `${Math.max(Date.now(), latest + 1)}-${crypto.getRandomValues(new Uint32Array(2)).join("-")}`;
+  }
+}
+
+/**
+ * @param {Save} save
+ * @param {RequestInit} [options]
+ */
+function put(save, options) {
+  return request("PUT", `images/${save.image}/${save.kind}/`, save.body, options);
+}
+
+/**
+ * The save marked as refused. But if the server has lost all trace of some of its blocks, as after a backup was
+ * restored, it is the save without those, so that the count and the other verdicts can be sent again.
+ * @param {Save} save
+ * @param {ApiError} error
+ * @returns {Save}
+ */
+function afterRefusal(save, { status, message, body }) {
+  const unknown = new Set(body?.unknown_blocks);
+  if (save.kind !== "judgement" || !unknown.size) return { ...save, refusal: { status, message } };
+  const known = Object.entries(save.body.verdicts ?? {}).filter(([block]) => !unknown.has(block));
+  return { ...save, body: { ...save.body, verdicts: Object.fromEntries(known) } };
+}
+
+export const outbox = new Outbox();

@@ -1,0 +1,184 @@
+// The images that this page holds: reserved ahead, renewed while it is open, and given back when it closes.
+
+/** @import { Keeper, QueueFigures, Save, Task } from "../types.js" */
+import { Listeners } from "../events.js";
+import { ImageWork } from "../work.js";
+import { readDraft, writeDraft } from "./drafts.js";
+import { outbox } from "./outbox.js";
+import { isFailedCall, RETRY_MS, request, settings } from "./server.js";
+
+const RENEW_MS = 4 * 60 * 1000;
+const IDLE_MS = 30 * 60 * 1000; // After this long without a key or a click, others may have the images.
+const RECHECK_MS = 20_000; // For new work, once there is none.
+const MOST_AT_ONCE = 20;
+
+/** @type {Keeper} */
+const keeper = { send: (task, edit) => outbox.add(task, edit), readDraft, writeDraft };
+
+/**
+ * @typedef {object} Demand
+ * @property {boolean} counts Whether the page asks for counts as well as verdicts.
+ * @property {(open: ImageWork[]) => number} shortfall How many more images it wants, beside these.
+ */
+
+export class Reservations {
+  /** @type {QueueFigures | null} From the server's latest answer. */
+  figures = null;
+  /** Whether the server had fewer images to give than were asked for. */
+  exhausted = false;
+  /** @type {Error | null} Why the latest call failed, if it did. */
+  error = null;
+  /** After each answer from the server, and each failure to get one. */
+  onChange = new Listeners();
+
+  #demand;
+  /** @type {Map<number, ImageWork>} Every image that this page has had, by id. */
+  #known = new Map();
+  /** @type {Set<ImageWork>} In the order to judge them. */
+  #held = new Set();
+  /** @type {Set<ImageWork>} Those that `figures.left` includes. */
+  #counted = new Set();
+  #otherTabs = new BroadcastChannel(settings.scope);
+  #asking = false;
+  #askAgain = false;
+  #timer = 0;
+  #lastInput = Date.now();
+
+  /** @param {Demand} demand */
+  constructor(demand) {
+    this.#demand = demand;
+    outbox.onAddedElsewhere.add((save) => {
+      this.known(save.image)?.absorb([save]);
+      this.onChange.notify();
+    });
+    for (const type of ["keydown", "pointerdown"]) addEventListener(type, () => this.#noteInput());
+    addEventListener("online", () => this.refill());
+    addEventListener("pageshow", (event) => event.persisted && this.refill());
+    addEventListener("pagehide", () => this.#release());
+    // Reservations are the person's and not the tab's, so what a closing tab gives back must be taken again.
+    this.#otherTabs.onmessage = () => setTimeout(() => this.#idle || this.refill(), RETRY_MS);
+  }
+
+  /** The held images that still need something. */
+  get open() {
+    return [...this.#held].filter((work) => this.#isOpen(work));
+  }
+
+  /** How many images are left: the server's figure, corrected for what was finished or undone since. */
+  get left() {
+    const { open } = this;
+    const finished = [...this.#counted].filter((work) => !this.#isOpen(work));
+    const reopened = open.filter((work) => !this.#counted.has(work));
+    return Math.max((this.figures?.left ?? 0) - finished.length + reopened.length, open.length);
+  }
+
+  /** @param {number} id */
+  known(id) {
+    return this.#known.get(id);
+  }
+
+  /**
+   * Puts an image first again, after an undo has reopened it.
+   * @param {ImageWork} work
+   */
+  hold(work) {
+    this.#held = new Set([work, ...this.#held]);
+  }
+
+  /**
+   * One image, whether or not it needs anything.
+   * @param {number} id
+   */
+  async fetch(id) {
+    const unsent = outbox.saves;
+    const work = this.#take(await request("POST", `images/${id}/task/`), unsent);
+    this.#held.add(work);
+    if (this.#isOpen(work)) this.#counted.add(work);
+    return work;
+  }
+
+  /** Renews the reservations, and reserves as many more images as the page wants. */
+  async refill() {
+    this.#askAgain = this.#asking;
+    if (this.#asking) return;
+    this.#asking = true;
+    clearTimeout(this.#timer);
+    try {
+      await this.#ask();
+      this.error = null;
+    } catch (error) {
+      if (!isFailedCall(error)) throw error;
+      this.error = error;
+    } finally {
+      this.#asking = false;
+    }
+    this.onChange.notify();
+    const short = !this.exhausted && this.#demand.shortfall(this.open) > 0;
+    if (!this.error && (this.#askAgain || short)) return void this.refill();
+    const pause = this.error ? RETRY_MS : this.open.length ? RENEW_MS : RECHECK_MS;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#idle || this.refill(), pause);
+  }
+
+  async #ask() {
+    const { open } = this;
+    const unsent = outbox.saves;
+    const answered = unsent.filter((save) => save.kind === "judgement").map((save) => save.image);
+    const have = [...new Set([...open.map((work) => work.id), ...answered])];
+    const count = Math.min(Math.max(this.#demand.shortfall(open), 0), MOST_AT_ONCE);
+    /** @type {QueueFigures & {tasks: Task[], reserved: number[]}} */
+    const { tasks, reserved, ...figures } = await request("POST", "tasks/", {
+      count,
+      have,
+      blocks_only: !this.#demand.counts,
+    });
+
+    // An image that an unsent undo has reopened looks finished to the server, but is still ours.
+    const ours = new Set([...reserved, ...answered]);
+    this.#held = new Set(this.open.filter((work) => ours.has(work.id) || !open.includes(work)));
+    const heldBefore = this.#held.size;
+    for (const task of tasks) {
+      const work = this.#take(task, unsent);
+      work.skipped = false;
+      if (this.#isOpen(work)) this.#held.add(work);
+    }
+    if (count) this.exhausted = tasks.length < count || this.#held.size === heldBefore;
+    this.figures = figures;
+    this.#counted = new Set([...reserved, ...tasks.map((task) => task.id)].flatMap((id) => this.known(id) ?? []));
+  }
+
+  /**
+   * @param {Task} task
+   * @param {Save[]} unsent The saves that waited when it was asked for. It may lack them, even if they have gone since.
+   */
+  #take(task, unsent) {
+    const work = this.known(task.id) ?? new ImageWork(task, keeper);
+    this.#known.set(task.id, work);
+    work.load(task, [...unsent, ...outbox.saves]);
+    return work;
+  }
+
+  /** @param {ImageWork} work */
+  #isOpen(work) {
+    return !work.skipped && (this.#demand.counts ? !work.finished : work.unconfirmedBlocks.length > 0);
+  }
+
+  get #idle() {
+    return Date.now() - this.#lastInput > IDLE_MS;
+  }
+
+  /** After a break, finds out at once which images are still ours. */
+  #noteInput() {
+    const rested = Date.now() - this.#lastInput > RENEW_MS;
+    this.#lastInput = Date.now();
+    if (rested) this.refill();
+  }
+
+  /** Gives back the images that were not begun. If the call never arrives, their reservations expire. */
+  #release() {
+    const begun = this.open.filter((work) => work.hasDraft).map((work) => work.id);
+    const keep = [...new Set([...begun, ...outbox.saves.map((save) => save.image)])];
+    request("DELETE", "tasks/", { keep }, { keepalive: true }).catch(() => {});
+    this.#otherTabs.postMessage("released");
+  }
+}

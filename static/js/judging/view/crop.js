@@ -1,0 +1,62 @@
+// One block, straightened and magnified, with its edge drawn.
+
+/** @import { Item } from "../desk.js" */
+/** @import { Block } from "../types.js" */
+import { blankContext } from "./dom.js";
+import { pictures } from "./pictures.js";
+
+// Margins, in heights of the block. That at each end has room for about one character.
+const END_MARGIN = 0.7;
+const SIDE_MARGIN = 0.15;
+const LEAST_VIEW = 24; // Pixels of the picture, so that a speck is seen with its surroundings.
+// A block is too short to have a direction if its long side is under this many times its short side.
+const SHORT_RATIO = { lying: 1.3, standing: 3 };
+const STANDING_COSINE = 0.25;
+
+const theme = getComputedStyle(document.documentElement);
+const COLOURS = Object.fromEntries(
+  ["TDB", "MDB", "FDB", "IGNORE"].map((name) => [name, theme.getPropertyValue(`--${name.toLowerCase()}`)]),
+);
+
+/**
+ * A block is laid flat. One that is nearly square, or stands like a single character, is turned as little as can be.
+ * @param {Block["rectangle"]} rectangle
+ */
+function frame([x, y, long, short, angle]) {
+  const isStanding = Math.abs(Math.cos(angle)) < STANDING_COSINE;
+  const isShort = long < short * (isStanding ? SHORT_RATIO.standing : SHORT_RATIO.lying);
+  const step = isShort ? Math.PI / 2 : Math.PI;
+  const turns = Math.round(angle / step);
+  const [width, height] = isShort && turns % 2 ? [short, long] : [long, short];
+  return { x, y, width, height, angle: angle - turns * step };
+}
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {{width: number, height: number}} size
+ * @param {Item} item
+ * @param {boolean} withEdge
+ */
+export function drawCrop(canvas, size, { work, block }, withEdge) {
+  const { x, y, width, height, angle } = frame(block.rectangle);
+  const scale = Math.min(
+    size.width / Math.max(width + 2 * END_MARGIN * height, LEAST_VIEW),
+    size.height / Math.max(height * (1 + 2 * SIDE_MARGIN), LEAST_VIEW),
+  );
+  const context = blankContext(canvas, size);
+  context.translate(size.width / 2, size.height / 2);
+  context.scale(scale, scale);
+  context.rotate(-angle);
+  context.translate(-x, -y);
+  pictures.draw(context, work.task, scale * devicePixelRatio);
+  if (!withEdge) return;
+
+  context.beginPath();
+  for (const point of block.points) context.lineTo(...point);
+  context.closePath();
+  context.lineJoin = "round";
+  Object.assign(context, { strokeStyle: "rgb(0 0 0 / 55%)", lineWidth: 3 / scale }).stroke();
+  context.setLineDash(work.verdict(block) ? [] : [6 / scale, 3 / scale]);
+  Object.assign(context, { strokeStyle: COLOURS[work.shown(block)], lineWidth: 1.75 / scale }).stroke();
+  context.setLineDash([]);
+}

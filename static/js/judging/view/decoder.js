@@ -1,0 +1,34 @@
+// A worker that fetches and decodes pictures, so that a large one never holds up the page.
+
+const SMALLEST_SIDE = 1400;
+const TIMEOUT_MS = 120_000;
+
+/**
+ * The picture, then copies of half the size each: drawing from the nearest one is both quick and sharp.
+ * @param {string} url
+ */
+async function decode(url) {
+  // To a client that asks for images by name, the server leaves the turning of a photo, and so sends it sooner.
+  const response = await fetch(url, { headers: { Accept: "image/*" }, signal: AbortSignal.timeout(TIMEOUT_MS) });
+  if (!response.ok) throw new Error(`The server answered ${response.status}.`);
+  let level = await createImageBitmap(await response.blob());
+  const levels = [level];
+  while (Math.max(level.width, level.height) > SMALLEST_SIDE) {
+    const size = { resizeWidth: Math.ceil(level.width / 2), resizeHeight: Math.ceil(level.height / 2) };
+    level = await createImageBitmap(level, size);
+    levels.push(level);
+  }
+  return levels;
+}
+
+// One at a time, so that the picture which is needed first comes first.
+let turn = Promise.resolve();
+
+addEventListener("message", ({ data: url }) => {
+  turn = turn
+    .then(() => decode(url))
+    .then(
+      (levels) => postMessage({ url, levels }, { transfer: levels }),
+      () => postMessage({ url, levels: null }),
+    );
+});

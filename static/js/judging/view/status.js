@@ -1,0 +1,63 @@
+// What the page says of the queue, and of whether the work is saved.
+
+/** @import { Reservations } from "../sync/reservations.js" */
+import { ApiError } from "../../api.js";
+import { lateImages } from "../sync/late.js";
+import { outbox } from "../sync/outbox.js";
+import { obstacle } from "../sync/server.js";
+import { byId, find, plural, setAttributes, setText } from "./dom.js";
+
+/**
+ * How many images are left and, with no page on show, why there is none.
+ * @param {Reservations} reservations
+ * @param {boolean} vacant
+ */
+export function showQueue({ figures, left, exhausted }, vacant) {
+  setText(byId("left"), figures ? `${plural(left, "image")} left` : "");
+  byId("loading").hidden = !vacant || exhausted;
+  byId("end").hidden = !vacant || !exhausted;
+  showFigure("held", figures?.held);
+  showFigure("skipped", figures?.skipped);
+}
+
+/**
+ * Shows the line of the closing notice that counts some images, unless there are none.
+ * @param {string} name
+ * @param {number} count
+ */
+export function showFigure(name, count = 0) {
+  const line = find(`[data-figure="${name}"]`, HTMLElement);
+  line.hidden = !count;
+  setText(find("strong", HTMLElement, line), plural(count, "image"));
+}
+
+/** @param {boolean} drafted Whether the page on show has marks that are not confirmed. */
+export function showSaveState(drafted) {
+  const [state, text] = saveState(drafted);
+  setAttributes(byId("saved"), { "data-state": state });
+  setText(byId("saved"), text);
+}
+
+/** @param {boolean} drafted */
+function saveState(drafted) {
+  const waiting = outbox.waiting.length;
+  if (outbox.error) {
+    const where = outbox.volatile ? "keep this page open" : "kept in this browser";
+    return ["waiting", `${plural(waiting, "save")} waiting, ${where}`];
+  }
+  if (waiting) return ["saving", "Saving…"];
+  if (outbox.saves.length) return ["refused", "Some work is not saved"];
+  if (drafted) return ["draft", "Marks kept here until you confirm"];
+  return lateImages.all().length ? ["late", "Some answers came too late"] : ["saved", "All saved"];
+}
+
+/** @param {Error | null} error Why the server cannot be used at present. */
+export function showObstacle(error) {
+  byId("obstacle").hidden = !error;
+  if (!error) return;
+  const cause = error instanceof ApiError && error.status === 401 ? "Your login has expired." : error.message;
+  setText(byId("obstacle-text"), `${cause} Your work is kept, and is sent as soon as it can be.`);
+  const signIn = find("#sign-in", HTMLAnchorElement);
+  signIn.hidden = obstacle(error) !== "login";
+  signIn.search = String(new URLSearchParams({ next: location.pathname + location.search }));
+}
