@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from annotator.batches import chunks
 from annotator.errors import Refusal
 from annotator.formats.problems import some
 from annotator.images import picture_files, pictures
@@ -26,6 +27,7 @@ REMEDIES = dict.fromkeys(UNREAD_PICTURES, UNREAD_PICTURE) | dict.fromkeys(OTHER_
 
 _LONGEST_NAME = 255
 _NAMED_AT_MOST = 20
+_ROWS_AT_ONCE = 250
 # Decoding and hashing release the interpreter's lock. The two extra threads cover waits for the storage.
 _THREADS = min(os.cpu_count() or 1, 6) + 2
 
@@ -111,21 +113,20 @@ def preparing_images(
 
 
 def store_images(dataset: Dataset, addition: Addition) -> None:
-    """Create the rows of the new images."""
-    if not addition.new:
-        return
-    with writing(dataset):
-        # Another upload may have brought the same names while these files were being checked.
-        existing = _digests_by_name(dataset, [image.name for image in addition.new])
-        for image in addition.new:
-            image.dataset = dataset
-            if existing.get(image.name) == image.sha256:
-                addition.unchanged += 1
-            elif image.name in existing:
-                addition.refused.append(str(_name_taken(image.name)))
-        addition.new = Image.objects.bulk_create(
-            [image for image in addition.new if image.name not in existing], batch_size=500
-        )
+    """Create the rows of the new images, in transactions so short that no annotator's save waits for them."""
+    created = []
+    for images in chunks(addition.new, _ROWS_AT_ONCE):
+        with writing(dataset):
+            # Another upload may have brought the same names while these files were being checked.
+            existing = _digests_by_name(dataset, [image.name for image in images])
+            for image in images:
+                image.dataset = dataset
+                if existing.get(image.name) == image.sha256:
+                    addition.unchanged += 1
+                elif image.name in existing:
+                    addition.refused.append(str(_name_taken(image.name)))
+            created += Image.objects.bulk_create(image for image in images if image.name not in existing)
+    addition.new = created
 
 
 def _prepare(dataset: Dataset, name: str, same_name: list[Entry], existing: str | None) -> Image | None:
