@@ -25,9 +25,9 @@ def _begins_as_yolo(lines: NumberLines) -> bool:
 
 def _well_formed(lines: NumberLines, counts: Ints) -> Bools:
     """Which lines have a class and then fractions as their first `counts` numbers."""
-    values = lines.values[ranges(lines.starts + 1, np.maximum(counts - 1, 0))]
+    values, owners = lines.first(counts), np.repeat(np.arange(len(lines)), counts)
     far = ~((values >= -1) & (values <= 2))  # The corners of a turned box may stick out of the image.
-    owners = np.repeat(np.arange(len(lines)), np.maximum(counts - 1, 0))
+    far[(np.cumsum(counts) - counts)[counts > 0]] = False
     near = np.bincount(owners[far], minlength=len(lines)) == 0
     well_formed: Bools = near & (counts >= 5) & ~lines.worded & (lines.column(0) % 1 == 0)
     return well_formed

@@ -23,6 +23,7 @@ _END_64 = struct.Struct("<4s28xQQQ20x")  # The same for a large zip, with the lo
 _MEMBER = struct.Struct("<4s4xHH4xIIIHHH8xI")
 _LOCAL_HEADER = struct.Struct("<26xHH")  # Ends with the lengths of the name and the extra field that follow.
 _LONGEST_COMMENT = 0xFFFF
+_HELD, _SMALL = 64 * limits.MB, 4_000  # A zip up to this size, of members this small, is kept in memory.
 _IN_EXTRA = 0xFFFFFFFF  # In place of a number that needs 64 bits.
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _STORED, _DEFLATED = 0, 8
@@ -39,14 +40,35 @@ class Member(Struct, gc=False):
     checksum: int
 
 
+class _Slices:
+    """A file that is sliced as bytes are, by any thread."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._lock = file, threading.Lock()
+        self._size = file.seek(0, os.SEEK_END)
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getitem__(self, part: slice) -> bytes:
+        start, end, _ = part.indices(self._size)
+        with self._lock:
+            self._file.seek(start)
+            return self._file.read(max(end - start, 0))
+
+
 class Archive:
     def __init__(self, file: IO[bytes], name: str, encoding: str | None) -> None:
-        self._file, self._name, self._encoding = file, name, encoding
-        self._lock = threading.Lock()
+        self._name, self._encoding = name, encoding
+        self._content: bytes | _Slices = _Slices(file)
 
     def members(self) -> list[Member]:
         try:
-            return list(self._members(*self._directory()))
+            members = list(self._members(*self._directory()))
+            # Members are read in the order of their names, which would cost many small ones a seek each.
+            if len(self._content) < min(_HELD, _SMALL * len(members)):
+                self._content = self._content[:]
+            return members
         except (LookupError, OSError, OverflowError, ValueError, struct.error):
             raise Refusal(f"{self._name} is damaged or is not a zip. Pack it again.") from None
 
@@ -57,13 +79,11 @@ class Archive:
             raise Refusal(
                 f"{self._name} uses an unusual compression. Pack it again with the usual one, Deflate."
             )
-        file, size = self._file, member.size
+        size, start = member.size, member.offset + _LOCAL_HEADER.size
         try:
-            with self._lock:
-                file.seek(member.offset)
-                name, extra = _LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size))
-                file.read(name + extra)
-                data = file.read(min(member.packed_size, 2 * size + 1024))
+            name, extra = _LOCAL_HEADER.unpack(self._content[member.offset : start])
+            start += name + extra
+            data = self._content[start : start + min(member.packed_size, 2 * size + 1024)]
             if member.compression == _DEFLATED:
                 # The directory may lie about the size, so unpack no more than it admits to.
                 data = zlib.decompressobj(-zlib.MAX_WBITS).decompress(data, size + 1)
@@ -75,9 +95,8 @@ class Archive:
 
     def _directory(self) -> tuple[bytes, int]:
         """The zip's directory, and the length of anything that was put before the zip."""
-        start = max(self._file.seek(0, os.SEEK_END) - _LONGEST_COMMENT - _END.size - _END_64.size, 0)
-        self._file.seek(start)
-        tail = self._file.read()
+        start = max(len(self._content) - _LONGEST_COMMENT - _END.size - _END_64.size, 0)
+        tail = self._content[start:]
         end = tail.rindex(b"PK\5\6", 0, len(tail) - _END.size + 4)
         _, count, size, offset = _END.unpack_from(tail, end)
         if end >= _END_64.size and tail.startswith(b"PK\6\6", end - _END_64.size):
@@ -85,8 +104,9 @@ class Archive:
             _, count, size, offset = _END_64.unpack_from(tail, end)
         if count > limits.FILES or size > limits.FILES * 256:
             raise Refusal(f"{self._name} has more than {limits.FILES:,} files, the limit. Send fewer.")
-        self._file.seek(start + end - size)
-        return self._file.read(size), start + end - size - offset
+        if size > start + end:
+            raise ValueError
+        return self._content[start + end - size : start + end], start + end - size - offset
 
     def _members(self, directory: bytes, shift: int) -> Iterator[Member]:
         at = 0

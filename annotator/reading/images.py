@@ -46,7 +46,8 @@ class ImageIndex:
             if "/" in key and (frame := frame_of(key)):
                 frames.append((folder_of(name), frame[1], index))
                 continue
-            for form in {key, base := base_name(key), without_picture_suffix(base)}:
+            base = base_name(key)
+            for form in {key, base, without_picture_suffix(base)} if "." in key or "/" in key else (key,):
                 self._by_key.setdefault(form, []).append(index)
         self.clips = Clips(frames)
 
@@ -92,7 +93,7 @@ class ImageIndex:
         # The most literal first. An image may itself be called gt_1 or res_1.
         for form in path, base, stem, bare:
             if indices := self._by_key.get(form.casefold()):
-                return self.only(name, indices, form)
+                return indices[0] if len(indices) == 1 else self.only(name, indices, form)
         for form in stem.removesuffix("_res"), without_picture_suffix(stem), without_picture_suffix(bare):
             if indices := self._by_key.get(form.casefold()):
                 return self.only(name, indices, form)

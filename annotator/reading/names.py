@@ -5,7 +5,6 @@ import unicodedata
 
 from annotator.reading.sources import PICTURE_SUFFIXES
 
-_PREFIX = re.compile(r"(?:poly_gt|gt|res)_(?=.)", re.I)
 _SECOND_SUFFIXES = (".alto", ".page", ".hocr", ".ocr")  # As in a.page.xml.
 _NUMBERED = re.compile(r"(|.*\D)(\d{1,9})", re.A | re.S)
 _FRAME_WORD = re.compile(r"[\W_]*(?:(?<![^\W_])(?:frame|image|img|f))?[\W_]*$")
@@ -56,6 +55,9 @@ def without_picture_suffix(name: str) -> str:
 
 
 def without_affixes(stem: str) -> str:
-    if prefix := _PREFIX.match(stem):
-        return stem[prefix.end() :]
+    prefix, _, name = stem.partition("_")
+    if name and prefix.lower() in ("gt", "res"):
+        return name
+    if stem[:8].lower() == "poly_gt_" and stem[8:]:
+        return stem[8:]
     return stem[:-4] if stem[-4:].lower() == "_res" and len(stem) > 4 else stem

@@ -4,13 +4,12 @@ import gc
 import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
 import msgspec
-from tqdm import tqdm
 
 from annotator import reading
 from annotator.errors import Refusal
@@ -78,18 +77,18 @@ def _score_files(arguments: Namespace) -> Result:
     def at(path: str) -> list[reading.Entry]:
         return reading.entries_at(path, encoding=how.encoding)
 
-    with tqdm(total=1 + len(methods), desc="Scoring", unit=" sets", disable=None, leave=False) as bar:
+    with _progress(1 + len(methods)) as advance:
         images = read_images(at(arguments.images)) if arguments.images else None
         with _about("Ground truth"), naming_truth_option(_flag):
             truth = reading.read_shapes(at(arguments.truth), images, truth_options(given), truth=True)
-        bar.update()
+        advance()
         entries, warnings = [], [f"Ground truth: {warning}" for warning in truth.warnings]
         for method, path in methods.items():
             with _about(method):
                 scored = score_method(method, at(path), truth, how, options)
             entries.append(scored.entry)
             warnings += [f"{method}: {warning}" for warning in scored.warnings]
-            bar.update()
+            advance()
     result = rank(entries, options)
     result.warnings = warnings
     return result
@@ -103,6 +102,18 @@ def _methods(paths: list[str]) -> dict[str, str]:
         (name if uses[name] == 1 else path).encode(errors="replace").decode(): path
         for path, name in names.items()
     }
+
+
+@contextmanager
+def _progress(steps: int) -> Iterator[Callable[[], object]]:
+    """A bar on a terminal. Elsewhere, importing it would take a tenth of a small run."""
+    if not sys.stderr.isatty():
+        yield lambda: None
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=steps, desc="Scoring", unit=" sets", leave=False) as bar:
+        yield bar.update
 
 
 @contextmanager

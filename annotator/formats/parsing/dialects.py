@@ -19,9 +19,10 @@ from annotator.formats.parsing.figures import BACKWARDS, boxes
 from annotator.formats.parsing.lines import NUMBER, NumberLines, is_fraction, like_scores
 from annotator.formats.parsing.tails import read_tails
 from annotator.formats.problems import Problems
-from annotator.shapes import Bools, Floats, Ints, Shapes, ranges
+from annotator.shapes import Bools, Floats, Ints, Shapes
 
 _BETWEEN = re.compile(r"(?<![ \t])(?: *+([,;\t])[ \t]*+| ++)")  # A space is found as "".
+_ODD_SEPARATOR = re.compile(r"[;\t]| 0,")
 _FRACTION = re.compile(r"[ \t]0,\d")
 _MISTYPED = re.compile(rf'[^,"]*+(?:, *+{NUMBER}){{3}}(?:,|$)|\d[^,]*+, *+{NUMBER},', re.A)
 _TOO_FEW = {
@@ -130,9 +131,7 @@ def begins_with_label(lines: NumberLines) -> bool:
 
 def _read_points(endings: Endings, points: Ints, fixed: bool) -> Found:
     lines = endings.lines
-    whole_lines = (lines.counts == 2 * points).all()
-    coordinates = lines.values if whole_lines else lines.values[ranges(lines.starts, 2 * points)]
-    found = _with_tails(endings, coordinates, points, 2 * points, fixed)
+    found = _with_tails(endings, lines.first(2 * points), points, 2 * points, fixed)
     if not (fixed and endings.worded.any()):
         goes_on = ~endings.open_ended[1:] & (lines.file[1:] == lines.file[:-1]) & (lines.counts[1:] % 2 == 0)
         cause = "The line ends in a comma and the next does not, as if one polygon were wrapped over both."
@@ -174,12 +173,12 @@ def _doubt_mistyped(lines: NumberLines, doubts: Problems) -> None:
 
 def _check_separators(lines: NumberLines, points: Ints) -> None:
     """Commas are decimal among semicolons or many tabs, or if each follows a lone 0 as in a score."""
-    if not (signs := [sign for sign in (";", "\t", " 0,") if sign in lines.all_heads]):
+    text = lines.heads.text
+    if "," not in text or not (";" in text or "\t" in text or (" " in text and re.search(r" 0,\d", text))):
         return
     plain = np.ones(len(lines), np.bool_)
-    odd = [row for row, head in enumerate(lines.heads) if "," in head and any(map(head.__contains__, signs))]
-    for row in odd:
-        between = _BETWEEN.findall(head := lines.heads[row])
+    for row, head in enumerate(lines.heads):
+        between = _BETWEEN.findall(head) if "," in head and _ODD_SEPARATOR.search(head) else []
         among = between[: 2 * points[row] - 1]
         many_tabs = between.count("\t") >= 7 or among.count("\t") > among.count(",")
         fractions = len(_FRACTION.findall(head)) == head.count(",")

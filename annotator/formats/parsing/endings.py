@@ -79,7 +79,7 @@ class Endings:
     def open_ended(self) -> Bools:
         """Lines that end in one comma, after an even count of numbers."""
         lines = self.lines
-        if ",\n" not in lines.all_heads and ", \n" not in lines.all_heads:
+        if ",\n" not in lines.heads.text and ", \n" not in lines.heads.text:
             return np.zeros(len(lines), np.bool_)
         commas = np.array([head.endswith((",", ", ")) for head in lines.heads])
         open_ended: Bools = commas & self._in_pairs
@@ -123,7 +123,7 @@ class Endings:
 
     @cached_property
     def _is_padded(self) -> bool:
-        return re.search(r"\n0\d", "\n" + self.lines.all_heads) is not None
+        return re.search(r"\n0\d", "\n" + self.lines.heads.text) is not None
 
 
 def _ignore_marks(lines: NumberLines) -> Bools:

@@ -4,7 +4,8 @@ No group in these patterns is possessive, since Python before 3.11.5 matches suc
 """
 
 import re
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -15,6 +16,7 @@ import numpy as np
 from annotator import limits
 from annotator.errors import Refusal
 from annotator.formats.parsing.documents import Document
+from annotator.formats.parsing.numerals import count_fields, parse_numerals
 from annotator.formats.problems import Fault, Problems, quoted, too_many_points
 from annotator.shapes import Bools, Floats, Ints, ranges
 
@@ -22,14 +24,15 @@ from annotator.shapes import Bools, Floats, Ints, ranges
 NUMBER = r"[-+]?+(?:(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?+\d++)?|(?i:nan|inf(?:inity)?))"
 _SEPARATOR = r"(?:[ \t]*+[,;][ \t]*+|[ \t]++)"
 _MOST = 2 * limits.POINTS + 9  # A repeat keeps a record of each round, so it needs a bound.
-# The first repeat is a special case of the second. It takes plain integers three times as fast.
+# A quad of integers with a score, a word or nothing, and any run of integers, are special cases for speed.
+_QUAD = r"[0-9]++, ?+" * 7 + r"[0-9]++(?:$|, ?+(?:0\.[0-9]++$|(?=[#A-HJ-MO-Za-hj-mo-z])))"
 _LINE = re.compile(
-    rf"[ \t\ufeff]*+((?:\d++, ?+){{0,{_MOST}}}[ \t]*+"
+    rf"[ \t\ufeff]*+({_QUAD}|(?:\d++, ?+){{0,{_MOST}}}[ \t]*+"
     rf"(?:{NUMBER}(?:{_SEPARATOR}|$|(?=###|\|))){{0,{_MOST}}})(.*)\n",
     re.A | re.M,
 )
+_AT_ONCE = 100_000  # Characters.
 _FIELDS = re.compile(_SEPARATOR)
-_TO_SPACES = bytes.maketrans(b",;\t", b"   ")
 
 _PANDAS_HEADER = r"0[,;\t ]1[,;\t ]2[,;\t ]3(?:[,;\t ]\d{1,4}){0,9999}$"
 _DOTA_HEADER = r"imagesource:.*\ngsd:.*"
@@ -44,6 +47,21 @@ def recognises(document: Document) -> bool:
 
 
 @dataclass(frozen=True)
+class Heads:
+    """The numbers of each line as they were written. Few are ever looked at, so they are kept as one text."""
+
+    text: str
+    starts: Ints
+    ends: Ints
+
+    def __getitem__(self, row: int) -> str:
+        return self.text[self.starts.item(row) : self.ends.item(row)]
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self.text.__getitem__, map(slice, self.starts.tolist(), self.ends.tolist()))
+
+
+@dataclass(frozen=True)
 class NumberLines:
     """The lines of many files, less the blank ones. A line is its `head` of numbers and then its `rest`."""
 
@@ -51,24 +69,24 @@ class NumberLines:
     truth: bool
     file: Ints
     number: Ints  # From 1 in each file.
-    heads: list[str]
+    heads: Heads
     rests: list[str]
     counts: Ints  # How many numbers each head has.
     values: Floats  # Those numbers, end to end.
 
     @classmethod
     def of(cls, documents: Sequence[Document], truth: bool) -> Self:
-        texts = [_plain(text) if _UNUSUAL_START.match(text := each.text) else text for each in documents]
-        lengths = np.array([text.count("\n") + 1 for text in texts], np.int64)
+        texts = [text if "1" <= (text := each.text) < ":" else _plain(text) for each in documents]
+        lengths = np.array([text.count("\n") + 1 if text else 0 for text in texts], np.int64)
         if lengths.sum() > limits.BLOCKS:
             raise Refusal(f"The files have more than {limits.BLOCKS:,} lines, the limit for one upload.")
         file = np.repeat(np.arange(len(documents)), lengths)
         number = np.arange(1, len(file) + 1) - np.repeat(np.cumsum(lengths) - lengths, lengths)
-        text = "\n".join([*texts, ""])
-        if len(text) > 2 * limits.VALUES and _fields(text) > limits.VALUES:
+        text = "\n".join([*filter(None, texts), ""])
+        if len(text) > 2 * limits.VALUES and count_fields(text) > limits.VALUES:
             raise Refusal(f"The files hold more than {limits.VALUES:,} values, the limit for one upload.")
         lines = cls([document.name for document in documents], truth, file, number, *_split(text))
-        if lines.counts.max() > 2 * limits.POINTS + 1:
+        if lines.counts.max(initial=0) > 2 * limits.POINTS + 1:
             raise Fault(lines.place(int(lines.counts.argmax())), too_many_points())
         kept = lines.counts > 0
         for row in np.flatnonzero(~kept).tolist():
@@ -81,8 +99,8 @@ class NumberLines:
     def only(self, kept: Bools) -> Self:
         if kept.all():
             return self
-        flags = kept.tolist()
-        heads, rests = list(compress(self.heads, flags)), list(compress(self.rests, flags))
+        heads = Heads(self.heads.text, self.heads.starts[kept], self.heads.ends[kept])
+        rests = list(compress(self.rests, kept.tobytes()))
         counts, values = self.counts[kept], self.values
         if counts.sum() < len(values):
             values = values[ranges(self.starts[kept], counts)]
@@ -91,8 +109,6 @@ class NumberLines:
 
     def rewritten(self, lines: Sequence[str]) -> Self:
         """Other text for each line, at the same places."""
-        if not lines:
-            return self
         return type(self)(self.names, self.truth, self.file, self.number, *_split("\n".join([*lines, ""])))
 
     @cached_property
@@ -112,16 +128,11 @@ class NumberLines:
     def has_ignore_marks(self) -> bool:
         return any("###" in rest for rest in self.distinct_rests)
 
-    @cached_property
-    def all_heads(self) -> str:
-        """For finding out quickly that no line has some character."""
-        return "\n".join(self.heads)
-
     def ending_in(self, rests: set[str]) -> Bools:
         """Which lines have one of these as their rest."""
         if len(rests) in (0, len(self.distinct_rests)):
             return np.full(len(self), bool(rests))
-        return np.fromiter(map(rests.__contains__, self.rests), np.bool_, len(self))
+        return among(self.rests, rests)
 
     def column(self, position: Ints | int) -> Floats:
         """Each line's number at this position, or NaN where it has too few."""
@@ -136,6 +147,15 @@ class NumberLines:
         if (longer := self.counts == count + 1).any():
             fitting |= longer & is_fraction(self.column(count))
         return fitting
+
+    def first(self, counts: Ints) -> Floats:
+        """So many of each line's first numbers, end to end."""
+        longer = np.flatnonzero(self.counts > counts)
+        if not longer.size:
+            return self.values
+        kept = np.ones(len(self.values), np.bool_)
+        kept[ranges((self.starts + counts)[longer], (self.counts - counts)[longer])] = False
+        return self.values[kept]
 
     def columns(self, count: int) -> Floats:
         return np.column_stack([self.column(position) for position in range(count)])
@@ -158,6 +178,11 @@ class NumberLines:
         problems = Problems()
         problems.add_where(~right, cause, self.quote)
         problems.refuse()
+
+
+def among(texts: list[str], chosen: set[str]) -> Bools:
+    flags = bytearray(map(chosen.__contains__, texts)) if chosen else bytearray(len(texts))
+    return np.frombuffer(flags, np.bool_)
 
 
 def most(agree: Bools) -> bool:
@@ -186,38 +211,18 @@ def _plain(text: str) -> str:
     if start and start[1]:
         fields = _FIELDS.split(start[1])
         return text[start.end() :] if fields == list(map(str, range(len(fields)))) else text
-    return _QUOTED_NUMBER.sub(r"\1", text)
+    return _QUOTED_NUMBER.sub(r"\1", text) if start else text
 
 
-def _split(text: str) -> tuple[list[str], list[str], Ints, Floats]:
-    parts = _LINE.split(text)
-    heads, rests = parts[1::3], parts[2::3]
-    spaced = _spaced("\n".join(heads))
-    counts = _fields_per_line(spaced)
-    return heads, rests, counts, _values(spaced, counts)
-
-
-def _spaced(text: str) -> bytes:
-    return f"\n{text}\n".encode().translate(_TO_SPACES)
-
-
-def _fields(text: str) -> int:
-    """About how many fields a large text has, counted in little memory."""
-    pieces = (text[start : start + limits.MB] for start in range(0, len(text), limits.MB))
-    return sum(int(_fields_per_line(_spaced(piece)).sum()) for piece in pieces)
-
-
-def _fields_per_line(spaced: bytes) -> Ints:
-    characters = np.frombuffer(spaced, np.uint8)
-    blank = characters <= ord(" ")
-    # Keeping only the line ends and the last character of each field leaves the counts as distances.
-    marks = characters == ord("\n")
-    marks[:-1] |= blank[1:] > blank[:-1]
-    return np.diff(np.flatnonzero(blank[marks])) - 1
-
-
-def _values(spaced: bytes, counts: Ints) -> Floats:
-    if not counts.any():
-        return np.empty(0)
-    whole = not spaced.translate(None, b"0123456789- \n")  # Integers convert four times as fast.
-    return np.fromstring(spaced, np.int64 if whole else np.float64, sep=" ").astype(np.float64, copy=False)
+def _split(text: str) -> tuple[Heads, list[str], Ints, Floats]:
+    """A part at a time, so that the work stays in the processor's cache and few strings are alive."""
+    heads, rests, start = [], [], 0
+    while start < len(text):
+        end = text.find("\n", start + _AT_ONCE) + 1 or len(text)
+        parts = _LINE.split(text[start:end])
+        heads.append("\n".join([*parts[1::3], ""]))
+        rests += map(sys.intern, parts[2::3])
+        start = end
+    lengths, counts, values = map(np.concatenate, zip(*map(parse_numerals, heads or [""]), strict=True))
+    ends = np.cumsum(lengths + 1) - 1
+    return Heads("".join(heads), ends - lengths, ends), rests, counts, values

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotator.formats.parsing.endings import PREFIX, Endings
-from annotator.formats.parsing.lines import NUMBER, NumberLines, has_decimals, is_fraction, most
+from annotator.formats.parsing.lines import NUMBER, NumberLines, among, has_decimals, is_fraction, most
 from annotator.formats.parsing.marks import marks_ignore
 from annotator.formats.problems import Problems
 from annotator.shapes import Bools, Floats, Ints
@@ -44,7 +44,7 @@ def read_tails(endings: Endings, used: Ints, doubts: Problems, fixed: bool) -> T
     numbered = np.flatnonzero(lines.counts > used + scored).tolist()
     for row in numbered:
         written[row] = lines.after(row, int(used[row] + scored[row]))
-    distinct = set(written) if numbered else lines.distinct_rests
+    distinct = lines.distinct_rests | {written[row] for row in numbered}
     starts = _text_starts(written, distinct, lines)
 
     def has_own_field(row: int) -> bool:
@@ -63,7 +63,8 @@ def read_tails(endings: Endings, used: Ints, doubts: Problems, fixed: bool) -> T
     cleaned = {text: _cleaned(text[starts.get(text, 0) :]) for text in distinct}
     ignored = {text for text in distinct if "###" in text and _is_ignored(text[starts.get(text, 0) :])}
     cleaned |= dict.fromkeys(ignored, "")
-    return Tails(scores, list(map(cleaned.__getitem__, written)), _among(written, ignored))
+    texts = list(map(cleaned.__getitem__, written)) if any(cleaned.values()) else [""] * len(lines)
+    return Tails(scores, texts, among(written, ignored))
 
 
 def _scored(endings: Endings, used: Ints, doubts: Problems) -> Bools:
@@ -82,7 +83,7 @@ def _scored(endings: Endings, used: Ints, doubts: Problems) -> Bools:
         return nobody
     scores = column[alone]
     lines.require(~alone | np.isfinite(column), "The score is NaN or infinite. Remove the line.")
-    if not has_decimals(scores) and _PADDED_LAST.search(lines.all_heads):
+    if not has_decimals(scores) and _PADDED_LAST.search(lines.heads.text):
         return nobody
     wrong = alone & ((column < 0) | ((column > 100) & (not has_decimals(scores))))
     doubts.add_where(wrong, NO_SCORE, lines.quote)
@@ -95,8 +96,8 @@ def _text_starts(written: list[str], distinct: set[str], lines: NumberLines) -> 
     prefixes = {text: prefix.end() for text in distinct if (prefix := PREFIX.match(text))}
     for starts in scripts, prefixes:
         if starts:
-            voters = lines.worded & ~_among(written, {"###"})
-            if most(_among(written, set(starts))[voters]):
+            voters = lines.worded & ~among(written, {"###"})
+            if most(among(written, set(starts))[voters]):
                 return starts
     return {}
 
@@ -113,9 +114,3 @@ def _cleaned(text: str) -> str:
     text = text.strip()
     is_quoted = len(text) > 1 and text[0] == text[-1] == '"'
     return _ESCAPED.sub(r"\1\2", text[1:-1]) if is_quoted else text
-
-
-def _among(texts: list[str], chosen: set[str]) -> Bools:
-    if not chosen:
-        return np.zeros(len(texts), np.bool_)
-    return np.fromiter(map(chosen.__contains__, texts), np.bool_, len(texts))
