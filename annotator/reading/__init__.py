@@ -28,7 +28,6 @@ __all__ = [
     "Problems",
     "Reading",
     "ReadingOptions",
-    "Row",
     "Sheet",
     "SheetRow",
     "add_arguments",

@@ -41,10 +41,6 @@ class Reading:
     def missing(self) -> list[str]:
         return names(self.images, ~self.present)
 
-    @property
-    def misfit(self) -> bool:
-        return self.misaligned
-
 
 def read_shapes(
     entries: Sequence[Entry],

@@ -97,9 +97,9 @@ def _score_files(arguments: Namespace) -> Result:
 def _methods(paths: list[str]) -> dict[str, str]:
     """Each path under its last part, or in full where two would have the same name."""
     names = {path: Path(path).stem if Path(path).is_file() else Path(path).absolute().name for path in paths}
-    uses = Counter(names.values())
+    uses = Counter(map(str.casefold, names.values()))
     return {
-        (name if uses[name] == 1 else path).encode(errors="replace").decode(): path
+        (name if uses[name.casefold()] == 1 else path).encode(errors="replace").decode(): path
         for path, name in names.items()
     }
 

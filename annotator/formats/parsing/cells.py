@@ -1,7 +1,7 @@
 """The cells of a sheet as text, numbers and counts. A number that could mean two things is refused."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -10,6 +10,7 @@ from annotator import limits
 from annotator.formats.problems import Fault, quoted
 
 Cell: TypeAlias = str | float  # Only a workbook has numbers.
+Grid: TypeAlias = Iterator[Sequence[Cell]]
 _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{other} \u00a0\u202f'’]\d{{3}})+(?:[{mark}]\d*)?", re.A)
     for mark, other in (".,", ",.")
@@ -26,7 +27,7 @@ class SheetRow(Struct, gc=False):
     file: str
     position: int  # As a spreadsheet numbers it.
     cells: dict[str, Cell]  # Without the empty ones.
-    decimal_mark: str | None
+    decimal_mark: str | None = None
 
     @property
     def place(self) -> str:

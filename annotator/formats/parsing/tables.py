@@ -1,11 +1,8 @@
 """Sheets as spreadsheets save them: CSV, TSV or xlsx, with titles, empty rows and local ways with numbers."""
 
 import csv
-import io
 import re
-import zipfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
@@ -13,11 +10,11 @@ from typing import TypeAlias
 
 from annotator import limits
 from annotator.errors import Refusal
-from annotator.formats.parsing.cells import Cell, SheetRow, decimal_mark
+from annotator.formats.parsing.cells import Cell, Grid, SheetRow, decimal_mark
 from annotator.formats.parsing.documents import Document
+from annotator.formats.parsing.workbooks import collector_paused, worksheets
 
 Columns: TypeAlias = Mapping[str, Iterable[str]]  # Each column's key, and its other headings.
-_Grid: TypeAlias = Iterator[Sequence[Cell]]
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 30
 _REMARK = re.compile(r"[(\[](?!cent|mid).*?[)\]]|[\W_]", re.I)  # "x (px)" is x, but "x (centre)" is not.
@@ -43,7 +40,7 @@ class Headings:
         """Each heading's column. Where a sheet has two headings for one column, the earlier here wins."""
         return {_plain(heading): key for key, others in self.columns.items() for heading in (key, *others)}
 
-    def seek(self, grid: _Grid) -> tuple[int, list[str]] | None:
+    def seek(self, grid: Grid) -> tuple[int, list[str]] | None:
         """Read down to the header, and give its row number and headings."""
         for number, cells in enumerate(islice(grid, _TITLE_ROWS), 1):
             headings = [_plain(cell) for cell in cells[: limits.SHEET_COLUMNS]]
@@ -52,6 +49,7 @@ class Headings:
         return None
 
 
+@collector_paused()
 def find_sheet(document: Document, wanted: Headings) -> Sheet | None:
     """The table under the header, in whichever worksheet or with whichever delimiter it is found."""
     if document.text.count("\n") >= limits.SHEET_ROWS:
@@ -67,7 +65,10 @@ def find_sheet(document: Document, wanted: Headings) -> Sheet | None:
     return found[0] if found else None
 
 
+@collector_paused()
 def has_header(document: Document, wanted: Headings) -> bool:
+    if document.data and not document.data.startswith(b"PK"):
+        return False
     start = Document(document.name, document.text[:20_000], document.data)
     try:
         return any(wanted.seek(grid) for _, _, grid in _grids(start))
@@ -75,6 +76,7 @@ def has_header(document: Document, wanted: Headings) -> bool:
         return document.data is not None  # Reading it will say what is wrong.
 
 
+@collector_paused()
 def headless_sheet(document: Document, keys: Sequence[str]) -> Sheet | None:
     """The table of a file with no header, whose first row has just these columns and ends in a number."""
     for name, delimiter, grid in _grids(document):
@@ -90,7 +92,7 @@ def _plain(heading: Cell) -> str:
 
 
 def _sheet(
-    name: str, delimiter: str, grid: _Grid, header: int, headings: list[str], keys: dict[str, str]
+    name: str, delimiter: str, grid: Grid, header: int, headings: list[str], keys: dict[str, str]
 ) -> Sheet:
     positions: dict[str, int] = {}
     for heading, key in keys.items():
@@ -100,7 +102,7 @@ def _sheet(
                     f"{name}, row {header}: two columns are headed {heading}. Remove or rename one."
                 )
             positions[key] = headings.index(heading)
-    table = []
+    rows = []
     for number, cells in enumerate(grid, header + 1):
         if number > limits.SHEET_ROWS:
             raise _too_long(name)
@@ -112,9 +114,10 @@ def _sheet(
         row = {key: cells[at] for key, at in positions.items() if at < len(cells) and cells[at] != ""}
         # A header comes again where sheets were pasted together.
         if not all(_plain(cell) == headings[positions[key]] for key, cell in reversed(row.items())):
-            table.append((number, row))
-    mark = decimal_mark(chain.from_iterable(row.values() for _, row in table), delimiter)
-    rows = [SheetRow(name, number, row, mark) for number, row in table]
+            rows.append(SheetRow(name, number, row))
+    mark = decimal_mark(chain.from_iterable(each.cells.values() for each in rows), delimiter)
+    for each in rows:
+        each.decimal_mark = mark
     return Sheet(name, frozenset(positions), rows, len(list(filter(None, headings))) > len(positions))
 
 
@@ -122,17 +125,18 @@ def _too_long(name: str) -> Refusal:
     return Refusal(f"{name} has more than {limits.SHEET_ROWS:,} rows, the limit for a sheet.")
 
 
-def _grids(document: Document) -> Iterator[tuple[str, str, _Grid]]:
+def _grids(document: Document) -> Iterator[tuple[str, str, Grid]]:
     """Each way to see the file as rows of cells, with its name and its delimiter."""
     if document.data is not None:
-        yield from _worksheets(document.name, document.data)
+        for name, grid in worksheets(document.name, document.data):
+            yield name, "", grid
     else:
         for delimiter in _DELIMITERS:
             if delimiter in document.text:
                 yield document.name, delimiter, _text_rows(document, delimiter)
 
 
-def _text_rows(document: Document, delimiter: str) -> _Grid:
+def _text_rows(document: Document, delimiter: str) -> Grid:
     reader = csv.reader(_lines(document, delimiter), delimiter=delimiter, skipinitialspace=True)
     last = 0
     try:
@@ -159,46 +163,3 @@ def _lines(document: Document, delimiter: str) -> Iterator[str]:
 
 def _holds_rows(cell: str, delimiter: str) -> bool:
     return any(re.search(rf"{re.escape(delimiter)} *\d", line) for line in cell.split("\n")[1:])
-
-
-def _worksheets(name: str, data: bytes) -> Iterator[tuple[str, str, _Grid]]:
-    import openpyxl  # Slow to import, and seldom needed.
-
-    with _workbook_errors(name):
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-        if size > limits.WORKBOOK_BYTES:
-            raise Refusal(
-                f"{name} unpacks to more than {limits.WORKBOOK_BYTES // limits.MB} MB, the limit for a "
-                "workbook. Save it as CSV."
-            )
-        workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-        sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
-    for sheet in sheets:
-        sheet.reset_dimensions()  # Some programs write them wrongly.
-        label = f"{name}, sheet {sheet.title}" if len(sheets) > 1 else name
-        yield label, "", _worksheet_rows(name, sheet.iter_rows(values_only=True))
-
-
-def _worksheet_rows(name: str, rows: Iterable[Sequence[object]]) -> _Grid:
-    with _workbook_errors(name):
-        for values in rows:
-            yield [_cell(value) for value in values[: limits.SHEET_COLUMNS]]
-
-
-def _cell(value: object) -> Cell:
-    if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e15:
-        return float(value)
-    return "" if value is None else str(value).strip()
-
-
-@contextmanager
-def _workbook_errors(name: str) -> Iterator[None]:
-    try:
-        yield
-    except Refusal:
-        raise
-    except Exception:  # openpyxl passes on whatever its zip and XML parsers raise.
-        raise Refusal(
-            f"{name} is damaged, or is not an xlsx workbook. Save it again as xlsx or CSV."
-        ) from None
