@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from annotator.access import Access, Visit
@@ -88,7 +89,7 @@ def images(request: HttpRequest, visit: Visit) -> HttpResponse:
 def exclude_image(request: HttpRequest, visit: Visit, image_id: int) -> HttpResponse:
     image = get_object_or_404(visit.dataset.images, pk=image_id)
     lifecycle.exclude_image(image, excluded=request.POST.get("excluded") == "yes")
-    return redirect("review-image", visit.dataset.slug, image_id)
+    return redirect(reverse("review-image", args=[visit.dataset.slug, image_id], query=request.GET))
 
 
 @dataset_page(Access.MANAGE)

@@ -10,7 +10,6 @@ from rest_framework.request import Request
 
 from annotator import limits
 from annotator.errors import Refusal
-from annotator.web.api_defaults import JSONParser as JSONParser
 
 S = TypeVar("S", bound=msgspec.Struct)
 

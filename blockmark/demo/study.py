@@ -10,7 +10,8 @@ from django.db import transaction
 
 from annotator.access import Visit
 from annotator.images.adding import add_images
-from annotator.judging.answers import Answer, save_answer
+from annotator.judging.answers import save_answer
+from annotator.judging.schema import Answer
 from annotator.models import Dataset, Detections, Method, Role
 from annotator.reading import Reading, ReadingOptions, entries_in, read_json
 from annotator.shapes import Shape, Shapes

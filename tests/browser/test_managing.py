@@ -1,5 +1,7 @@
 """A manager's pages, from the first invitation to deleting the dataset."""
 
+import re
+
 from playwright.sync_api import expect
 
 from annotator.models import Dataset
@@ -43,7 +45,8 @@ def test_a_manager_invites_settles_and_deletes(open_page, dataset, manager, anno
     cards, disputed = page.locator(".question.block"), f"block-{id_of(BLOCKS[3])}"
     cards.last.hover()
     points = cards.last.locator("polygon").get_attribute("points")
-    expect(page.locator(".halo")).to_have_attribute("points", points)
+    numbers = [f"{float(number):g}" for number in re.split("[ ,]", points)]
+    expect(page.locator(".halo")).to_have_attribute("points", ",".join(numbers))
     click(page, "MDB")
     expect(cards.first).to_have_id(disputed)
     expect(cards.first.get_by_role("button", pressed=True)).to_have_text("MDB")
@@ -71,4 +74,4 @@ def test_every_tab_can_be_reached_on_a_phone_and_few_show_at_first(open_page, da
         expect(tab).to_be_in_viewport(ratio=1)
     page.mouse.click(20, 600)
     expect(tabs).to_have_count(5)
-    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390

@@ -58,7 +58,8 @@ def test_the_settings_page_changes_the_panel_and_what_is_settled(judged, manager
 def test_an_excluded_image_leaves_the_scores(dataset, judged, manager):
     unjudged = add_image(dataset, "b.png")
     assert not row_of(manager, "east")["complete"]
-    manager.post(f"/d/signs/images/{unjudged.pk}/exclude/", {"excluded": "yes"}, format="multipart")
+    exclude = f"/d/signs/images/{unjudged.pk}/exclude/?list=flags"
+    assert manager.post(exclude, {"excluded": "yes"}, format="multipart").url.endswith("/?list=flags")
     assert row_of(manager, "east")["complete"]
 
 
