@@ -18,6 +18,7 @@ from annotator.models import Change, Dataset, Image, Judgement, Reservation
 from annotator.rows import update_all
 from annotator.shapes import Floats
 from annotator.transactions import writing
+from annotator.verdicts import Verdict
 
 
 def save_answer(visit: Visit, image_id: int, answer: Answer) -> Receipt:
@@ -32,7 +33,7 @@ def save_answer(visit: Visit, image_id: int, answer: Answer) -> Receipt:
 def store_answer(visit: Visit, case: Case, answer: Answer) -> Receipt:
     """Call it within `writing`."""
     image, own = case.image, case.judgement_by(visit.user.pk)
-    earlier = list(image.changes.filter(author=visit.user.username))
+    earlier = list(image.changes.filter(author=visit.user.username)) if own.pk else []
     if answer.key and any(entry.key == answer.key for entry in earlier):
         # The first receipt may have been lost, so this one says the same.
         late = history.late_answers(earlier).keys() & answer.by_question(own.verdicts).keys()
@@ -72,24 +73,30 @@ def _receipt(case: Case, own: Judgement, answer: Answer, late: set[str]) -> Rece
 
 def _sort_out(visit: Visit, case: Case, own: Judgement, answer: Answer) -> dict[Change.Kind, Answers]:
     """Tell rulings, ordinary answers and late ones apart, and drop those that change nothing."""
-    image, answered = case.image, answers_in(own)
-    ruled: Answers = {**image.rulings, COUNT: image.ruled_atb}
-    settled: Answers = {**case.verdicts, COUNT: case.atb}
+    answered = answers_in(own)
+    ruled: Answers = {**case.image.rulings, COUNT: case.image.ruled_atb}
     may_decide = answer.override is None and visit.allows(Access.MANAGE)
     changes: dict[Change.Kind, Answers] = defaultdict(dict)
     for question, value in answer.by_question(own.verdicts).items():
-        earlier, outcome = answered.get(question), settled.get(question)
-        is_full = earlier is None and not case.vacancies(question)
-        is_theirs_alone = earlier == outcome and case.votes.get(question) == [earlier]
-        is_closed = (outcome is not None or not case.vacancies(question)) and not is_theirs_alone
-        # Their own vote again may be a replay, which must not turn it into a decision.
-        overrules = ruled.get(question) is not None or (is_closed and value not in (None, outcome, earlier))
-        if answer.override or (may_decide and overrules):
-            if value != ruled.get(question):
+        earlier, ruling = answered.get(question), ruled.get(question)
+        if answer.override or (
+            may_decide and (ruling is not None or _overrules(case, question, earlier, value))
+        ):
+            if value != ruling:
                 changes[Change.Kind.RULING][question] = value
         elif value != earlier:
-            changes[Change.Kind.LATE if is_full else Change.Kind.ANSWER][question] = value
+            is_late = earlier is None and not case.vacancies(question)
+            changes[Change.Kind.LATE if is_late else Change.Kind.ANSWER][question] = value
     return changes
+
+
+def _overrules(case: Case, question: str, earlier: Verdict | int | None, value: Verdict | int | None) -> bool:
+    """Whether a manager's answer goes against what others have settled, or ends their dispute."""
+    outcome = case.atb if question == COUNT else case.verdicts.get(question)
+    is_theirs_alone = earlier == outcome and case.votes.get(question) == [earlier]
+    is_closed = (outcome is not None or not case.vacancies(question)) and not is_theirs_alone
+    # Their own vote again may be a replay, which must not turn it into a decision.
+    return is_closed and value not in (None, outcome, earlier)
 
 
 def _agreement_in(case: Case) -> Floats:

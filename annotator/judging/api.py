@@ -103,7 +103,7 @@ class TasksView(JudgingView):
                 reserved=reserved,
                 # A save that lands meanwhile must not put this out of step with `reserved`.
                 left=left.exclude(pk__in=reserved).count() + len(reserved),
-                held=left.filter(pk__in=queue.held_by_others(visit).values("image")).count(),
+                held=left.filter(pk__in=queue.held_by_others(visit)).count(),
                 skipped=queue.open_images(visit, skipped=True).count(),
             )
         )

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
 
@@ -16,11 +16,12 @@ from annotator.judging import stored
 from annotator.judging.consensus import NONE, Records
 from annotator.judging.work import Placement, Work, place
 from annotator.models import Change, Dataset, Detections, Image, Judgement
-from annotator.shapes import Shape
+from annotator.shapes import Shape, Shapes
 from annotator.verdicts import UNJUDGED, Verdict
 
 # People are asked questions: one for each block, named by the block's id, and one for the count.
 COUNT = "atb"
+_CURRENT = Detections.objects.filter(submission__current=True)
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,13 @@ class Pool:
         """By id."""
         shapes = [shape for row in self.detected.blocks.to_lists() for shape in row]
         return dict(zip(packing.id_strings(self.detected.ids), shapes, strict=True))
+
+    def shapes(self, ids: Sequence[str]) -> Shapes:
+        """Those blocks, as the polygons of one image."""
+        places = dict(zip(self.ids, self.detected.distinct.example.tolist(), strict=True))
+        blocks = self.detected.blocks
+        pooled = replace(blocks, image=np.zeros_like(blocks.image), images=1)
+        return pooled.take(np.array([places[block] for block in ids], np.int64))
 
     @cached_property
     def placement(self) -> Placement:
@@ -74,7 +82,11 @@ class Case:
 
     @cached_property
     def work(self) -> Work:
-        return Work(self.pool.detected, self.pool.placement, self.records)
+        image, detected = self.image, self.pool.detected
+        if self.judgements or image.rulings or any(outline.ignore for outline in image.outlines):
+            return Work(detected, self.pool.placement, self.records)
+        # No block can be ignored or be a stray, so a fresh image is spared the geometry.
+        return Work(detected, Placement(*np.zeros((2, len(detected.distinct)), np.bool_)), self.records)
 
     @cached_property
     def votes(self) -> dict[str, Sequence[Verdict | int]]:
@@ -159,8 +171,9 @@ def load_case(dataset: Dataset, image_id: int) -> Case:
 
 
 def case_of(dataset: Dataset, image: Image) -> Case:
-    pool = _pool(image, Detections.objects.filter(submission__current=True))
-    return Case(image, pool, list(image.judgements.all()), dataset.annotators_per_image)
+    image.dataset = dataset
+    judgements = list(Judgement.objects.filter(image_id=image.pk))
+    return Case(image, _pool(image, _CURRENT), judgements, dataset.annotators_per_image)
 
 
 def replaced_blocks(image: Image) -> dict[str, Shape]:

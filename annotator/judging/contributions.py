@@ -3,27 +3,40 @@
 Each change to an image's answers adds the difference that it makes. Call these within `writing`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from datetime import datetime
 from itertools import groupby
-from operator import attrgetter, itemgetter
+from operator import attrgetter, itemgetter, neg, sub
 
 import numpy as np
 from django.apps import apps
 from django.apps.registry import Apps
+from django.db import connection
 from django.db.models import QuerySet
 
 from annotator.judging import agreement
+from annotator.judging.cases import answers_in
 from annotator.judging.effort import Effort, effort_in
 from annotator.models import AgreementSums, Change, Contribution, Dataset, Image
 from annotator.shapes import Floats
 
+_TABLE = Contribution._meta.db_table
+# By hand, since the ORM would spend a tenth of a save's time on it.
+_ADD = """
+    INSERT INTO {table} (dataset_id, author, last_answer_at, {columns}) VALUES (%s, %s, %s, {blanks})
+    ON CONFLICT (dataset_id, author) DO UPDATE
+    SET last_answer_at = COALESCE(excluded.last_answer_at, {table}.last_answer_at), {sums}
+""".format(
+    table=_TABLE,
+    columns=", ".join(Effort._fields),
+    blanks=", ".join(["%s"] * len(Effort._fields)),
+    sums=", ".join(f"{name} = {_TABLE}.{name} + excluded.{name}" for name in Effort._fields),
+)
+
 
 def note_entries(dataset: Dataset, earlier: Sequence[Change], new: Sequence[Change]) -> None:
     """After one person has added entries to an image's history. `earlier` are those they had there."""
-    total = _contribution_of(dataset, new[0].author)
-    _add(total, earlier, -1)
-    _add(total, [*earlier, *new])
-    total.save()
+    _add(dataset, new[0].author, map(sub, effort_in([*earlier, *new]), effort_in(earlier)), _last_answer(new))
 
 
 def note_agreement(dataset: Dataset, difference: Floats) -> None:
@@ -51,42 +64,31 @@ def forget(image: Image) -> None:
     dataset = image.dataset
     note_agreement(dataset, -agreement_on(dataset.images.filter(pk=image.pk)))
     for author, entries in groupby(image.changes.order_by("author", "pk"), attrgetter("author")):
-        total = _contribution_of(dataset, author)
-        _add(total, list(entries), -1)
-        total.save()
+        _add(dataset, author, map(neg, effort_in(entries)))
 
 
 def recount(dataset: Dataset, registry: Apps = apps) -> None:
     """Add everything up afresh, for answers that no save has counted. A migration passes its own models."""
-    change, contribution, sums = (
-        registry.get_model("annotator", name) for name in ("Change", "Contribution", "AgreementSums")
-    )
-    history = change.objects.filter(image__dataset=dataset).order_by("image", "author", "pk")
-    totals: dict[str, Contribution] = {}
-    for (_, author), entries in groupby(history.iterator(), attrgetter("image_id", "author")):
-        if author not in totals:
-            totals[author] = contribution(dataset=dataset, author=author)
-        _add(totals[author], list(entries))
     dataset.contributions.all().delete()
-    contribution.objects.bulk_create(totals.values())
-    sums.objects.update_or_create(
+    history = registry.get_model("annotator", "Change").objects.filter(image__dataset=dataset)
+    for author, own in groupby(history.order_by("author", "image", "pk").iterator(), attrgetter("author")):
+        efforts, times = [], []
+        for _, entries in groupby(own, attrgetter("image_id")):
+            efforts.append(effort_in(on_image := list(entries)))
+            times.append(_last_answer(on_image))
+        _add(dataset, author, map(sum, zip(*efforts, strict=True)), max(filter(None, times), default=None))
+    registry.get_model("annotator", "AgreementSums").objects.update_or_create(
         dataset=dataset, defaults={"sums": agreement_on(dataset.images.all()).tolist()}
     )
 
 
-def _contribution_of(dataset: Dataset, author: str) -> Contribution:
-    for found in Contribution.objects.filter(dataset_id=dataset.pk, author=author):
-        return found
-    return Contribution(dataset=dataset, author=author)
+def _add(dataset: Dataset, author: str, effort: Iterable[float], answered_at: datetime | None = None) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            _ADD, [dataset.pk, author, connection.ops.adapt_datetimefield_value(answered_at), *effort]
+        )
 
 
-def _add(total: Contribution, entries: Sequence[Change], times: int = 1) -> None:
-    """Add one person's effort on one image."""
-    for name, value in zip(Effort._fields, effort_in(entries), strict=True):
-        setattr(total, name, getattr(total, name) + times * value)
-    answered = [
-        entry.created_at
-        for entry in entries
-        if entry.kind != Change.Kind.RULING and (entry.verdicts or entry.atb is not None)
-    ]
-    total.last_answer_at = max(filter(None, [total.last_answer_at, *answered]), default=None)
+def _last_answer(entries: Sequence[Change]) -> datetime | None:
+    answers = (entry for entry in entries if entry.kind != Change.Kind.RULING and answers_in(entry))
+    return max((entry.created_at for entry in answers), default=None)

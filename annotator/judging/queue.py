@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from datetime import timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
@@ -165,12 +166,18 @@ def restore_skipped(visit: Visit) -> None:
 
 def open_images(visit: Visit, *, blocks_only: bool = False, skipped: bool = False) -> QuerySet[Image]:
     """Those that have something left for the caller, reserved or not, as far as their summaries say."""
-    own = Judgement.objects.filter(annotator=visit.user)
+    return _open_images(visit.dataset.pk, visit.user.pk, blocks_only, skipped).all()
+
+
+@lru_cache(maxsize=1_000)
+def _open_images(dataset_id: int, user_id: int, blocks_only: bool, skipped: bool) -> QuerySet[Image]:
+    """The query is kept, never its result: building it takes a fifth of the time of handing out an image."""
+    own = Judgement.objects.filter(annotator=user_id)
     wanted, done = Q(open_blocks__gt=0), Q(open_answers__gte=OuterRef("open_blocks"))
     if not blocks_only:
         wanted |= Q(counts_waiting__gt=0)
         done &= Q(atb__isnull=False) | Q(Exact(OuterRef("counts_waiting"), 0))
-    images = visit.dataset.images.active().filter(wanted, seats__gt=0)
+    images = Image.objects.active().filter(wanted, dataset=dataset_id, seats__gt=0)
     if skipped:
         images = images.filter(pk__in=own.filter(skipped=True).values("image"))
     else:
@@ -178,8 +185,10 @@ def open_images(visit: Visit, *, blocks_only: bool = False, skipped: bool = Fals
     return images.filter(~Exists(own.filter(done, image=OuterRef("pk"))))
 
 
-def held_by_others(visit: Visit) -> QuerySet[Reservation]:
-    return visit.dataset.reservations.filter(expires_at__gt=timezone.now()).exclude(annotator=visit.user)
+def held_by_others(visit: Visit) -> list[int]:
+    """The images on which somebody else has a seat."""
+    seats = Reservation.objects.filter(dataset=visit.dataset.pk, expires_at__gt=timezone.now())
+    return [image for image, holder in seats.values_list("image", "annotator") if holder != visit.user.pk]
 
 
 def _covered(case: Case, user_id: int, blocks_only: bool) -> set[str]:

@@ -9,7 +9,7 @@ from annotator.judging.cases import COUNT, Case, replaced_blocks
 from annotator.judging.drawings import ShownOutlines, outlines_shown
 from annotator.judging.queue import Assignment
 from annotator.models import Judgement
-from annotator.shapes import Floats, Point, Shape, Shapes
+from annotator.shapes import Floats, Point, Shapes
 from annotator.truth.outlines import Outline, Outlines
 from annotator.verdicts import Verdict
 
@@ -57,7 +57,7 @@ def task_for(visit: Visit, assignment: Assignment) -> Task:
     image, own = case.image, case.judgement_by(visit.user.pk)
     shown = outlines_shown(visit, case)
     outlines = [Outline(shape.points, shape.ignore, shape.text) for shape in shown.shapes]
-    ids = sorted(case.pool.blocks.keys() & (questions | own.verdicts.keys()))
+    ids = sorted((questions | own.verdicts.keys()).intersection(case.pool.ids))
     return Task(
         id=image.pk,
         name=image.name,
@@ -76,24 +76,25 @@ def task_for(visit: Visit, assignment: Assignment) -> Task:
 def _blocks(case: Case, own: Judgement, shown: ShownOutlines, ids: list[str]) -> list[Block]:
     if not ids:
         return []
-    shapes = _pack([case.pool.blocks[block] for block in ids])
+    shapes = case.pool.shapes(ids)
     is_guide = shown.complete if shown.drawing else case.pool.is_linked
     suggested, doubts = _suggest(
         case, own, Shapes.from_lists([shown.shapes]) if is_guide else None, ids, shapes
     )
     rectangles, twins = geometry.rectangles(shapes), suggestions.twins(shapes)
     # Rounded, since the number of decimals is a method's handwriting.
-    points = np.split(shapes.points.round(2) + 0.0, shapes.offsets[1:-1])
+    points, starts = (shapes.points.round(2) + 0.0).tolist(), shapes.offsets.tolist()
+    frames, doubt = rectangles.round(3).tolist(), doubts.round(2).tolist()
     return [
         Block(
             id=ids[index],
-            points=points[index].tolist(),
+            points=points[starts[index] : starts[index + 1]],
             suggestion=suggested[index],
             verdict=own.verdicts.get(ids[index]),
             ruling=case.image.rulings.get(ids[index]),
-            doubt=round(float(doubts[index]), 2),
+            doubt=doubt[index],
             twins=[ids[twin] for twin in sorted(twins[index])],
-            rectangle=rectangles[index].round(3).tolist(),
+            rectangle=frames[index],
         )
         for index in _reading_order(rectangles, twins, case.image.height)
     ]
@@ -109,14 +110,9 @@ def _suggest(
             {} if known.keys() <= case.pool.blocks.keys() else replaced_blocks(case.image)
         )
         ids = ids + [block for block in others if block in blocks]
-        shapes = _pack([blocks[block] for block in ids])
+        shapes = Shapes.from_lists([[blocks[block] for block in ids]])
     codes, doubts = suggestions.suggest(shapes, outlines, verdicts.encode(map(known.get, ids)))
     return [verdict for verdict in verdicts.decode(codes) if verdict], doubts
-
-
-def _pack(blocks: list[Shape]) -> Shapes:
-    """Without confidences and texts, which only some methods give."""
-    return Shapes.from_lists([[Shape(block.points) for block in blocks]])
 
 
 def _reading_order(rectangles: Floats, twins: list[list[int]], height: int) -> list[int]:
