@@ -148,3 +148,29 @@ def test_scoring_quadrilaterals_imports_nothing_slow():
     root = Path(__file__).parents[2]
     output = subprocess.check_output([sys.executable, "-c", program, "score", *paths], cwd=root, text=True)
     assert output.splitlines()[-1] == "set()"
+
+
+@pytest.mark.parametrize("images", ["", "--images frames"])
+def test_the_folders_of_clips_are_kept_apart(rows, images):
+    word = FILES["truth/gt_b.txt"]
+    write(
+        {
+            "gt/Video_1/1.txt": word,
+            "gt/Video_2/1.txt": "",
+            "right/Video_1/000001.txt": word,
+            "wrong/Video_2/1.txt": word,
+        }
+    )
+    for clip in "Video_1", "Video_2":
+        Path("frames", clip).mkdir(parents=True)
+        Image.new("RGB", (200, 100)).save(f"frames/{clip}/1.jpg")
+    assert [(row["method"], row["f"], row["images"]) for row in rows(f"gt right wrong {images}")] == [
+        ("right", 1, 2),
+        ("wrong", 0, 2),
+    ]
+
+
+def test_heic_photos_get_a_remedy(rows):
+    write({"images/a.HEIC": "", "images/b.heic": ""})
+    with pytest.raises(Refusal, match=r"a\.HEIC; b\.heic: .*Convert them to JPEG"):
+        rows("truth good --images images")

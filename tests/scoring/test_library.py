@@ -56,3 +56,60 @@ def test_what_is_no_polygon_is_refused_with_its_image(polygon):
 def test_a_list_goes_only_with_a_list_of_the_same_length(truth):
     with pytest.raises(Refusal, match="same length"):
         score(truth, [[WORD]])
+
+
+BOXES = np.array([(0, 0, 100, 20), (0, 50, 100, 70)], np.float32)
+SCORES = np.array([0.9, 0.2], np.float32)
+
+
+@pytest.mark.parametrize(
+    "found",
+    [
+        np.column_stack([BOXES, SCORES]),
+        np.column_stack([np.reshape([WORD, OTHER], (2, 8)), SCORES]),
+        (BOXES, SCORES),
+        ([WORD, [*OTHER, (0, 60)]], [0.9, 0.2]),
+        {"polygons": [np.ravel(WORD), np.ravel(OTHER)], "scores": SCORES},
+        {"det_polygons": np.array([WORD, OTHER]), "det_scores": list(SCORES), "rec_texts": ["A", "B"]},
+        {"boxes": BOXES, "scores": SCORES, "labels": np.ones(2)},
+    ],
+    ids=range(7),
+)
+def test_scores_can_be_given_as_training_code_holds_them(found):
+    row = score([BOXES[:1], None], [found, None])
+    assert (row.recall, row.precision, row.average_precision, row.images) == (1, 0.5, 1, 2)
+
+
+@pytest.mark.parametrize(
+    "found", [BOXES, [WORD, BOXES[1]], [np.ravel(WORD), BOXES[1]], (BOXES, None)], ids=range(4)
+)
+def test_two_polygons_are_not_taken_for_polygons_and_their_scores(found):
+    assert score([BOXES], [found]).f == 1
+
+
+@pytest.mark.parametrize(
+    ("found", "cause"),
+    [
+        (np.column_stack([BOXES, SCORES, [0, 0]]), "Rows of six"),
+        (np.column_stack([np.reshape([WORD, OTHER], (2, 8)), SCORES, [0, 0]]), "a score before a class"),
+        (np.column_stack([BOXES, [45, 90]]), "not a score"),
+        ([(50, 50, 40, 20)], "width and height"),
+        ((BOXES, SCORES[:1]), "differ in number"),
+        ((BOXES, SCORES, [0, 0]), "A polygon must be"),
+        (np.array(WORD), "A polygon must be"),
+        ({"masks": []}, "none of the keys"),
+    ],
+    ids=range(8),
+)
+def test_columns_whose_meaning_is_open_are_never_guessed(found, cause):
+    with pytest.raises(Refusal, match=cause):
+        score([BOXES], [found])
+
+
+def test_a_question_about_the_truth_names_its_own_option(tmp_path):
+    (tmp_path / "a.txt").write_text("50,50,40,20")
+    with pytest.raises(Refusal, match="the option is truth_format"):
+        score(tmp_path, {"a": None})
+    assert score(tmp_path, {"a": [(50, 50, 90, 70)]}, truth_format="xywh").f == 1
+    with pytest.raises(TypeError, match="truth_colour"):
+        score(tmp_path, {"a": None}, truth_colour="red")

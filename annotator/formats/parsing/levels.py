@@ -20,7 +20,7 @@ def at_level(lines: Sequence[TextLine], files: FileSet, file: str) -> list[Shape
     shapes, words = [], []
     for shape, all_words in lines:
         # An engine that finds no text in a picture still gives it a word, with a confidence and no letters.
-        read = [word for word in all_words if word.text or word.ignore or word.score is None]
+        read = [word for word in all_words if word.text.strip() or word.ignore or word.score is None]
         words += read
         if shape is not None and (read or not all_words):
             shapes.append(_completed(shape, read))

@@ -18,7 +18,7 @@ from annotator.shapes import Point
 
 _Block = tuple[int, int, int, int]  # Its first column and the one after its last, and likewise its rows.
 _LINK = 0.05  # Half the width of the line that joins two parts.
-_SMOOTHING = 0.5  # By how much the outline may leave the steps of the pixels.
+_SMOOTHING = 0.75  # By how much the outline may leave the steps of the pixels.
 
 
 def outline_of_runs(runs: Sequence[int], height: int, width: int, place: str) -> list[Point]:

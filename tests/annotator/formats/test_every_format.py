@@ -53,7 +53,7 @@ splices = st.tuples(
 )
 
 
-@settings(max_examples=400)
+@settings(max_examples=800)
 @given(st.sampled_from(SAMPLES), st.lists(splices, min_size=1, max_size=3), st.booleans())
 def test_a_damaged_file_is_read_or_refused_and_nothing_else(sample, changes, in_zip):
     _, name, content = sample

@@ -39,6 +39,8 @@ NAMES = [
         ("x.png.txt", "x.png"),
         ("gt_Y.txt", "Y.jpg"),
         ("aa.txt", None),
+        ("0000001.txt", "1.jpg"),
+        ("a.page.xml", "a.png"),
     ],
 )
 def test_a_file_finds_its_image(file, image):

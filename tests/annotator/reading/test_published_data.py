@@ -1,10 +1,16 @@
 """The readers on real files, where those are at hand."""
 
+import csv
+import re
+
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
 from annotator.reading import ImageInfo, ReadingOptions, entries_at, read_shapes
+from scoring import score
+
+UPRIGHT = {"truth_frame": "upright"}
 
 
 def images_in(folder):
@@ -58,3 +64,93 @@ def test_native_output_reads_as_its_icdar_twin(study, native, level, twin, frame
 def test_published_samples_are_recognised(data, path, format, polygons, ignored):
     reading = read_shapes(entries_at(data / "formats" / path), None, ReadingOptions(), truth=True)
     assert (reading.format, len(reading.shapes), reading.shapes.ignore.sum()) == (format, polygons, ignored)
+
+
+def test_four_forms_of_one_tesseract_run_give_the_same_words(data):
+    images = list(images_in(data / "msra/images"))
+
+    def form(name, level):
+        entries = entries_at(data / f"msra/native/tesseract-5.5-{name}")
+        return read_shapes(entries, images, ReadingOptions(level=level)).shapes
+
+    for level in "line", "word":
+        tsv, *others = (form(name, level) for name in ("tsv", "hocr", "alto"))
+        assert all(each.texts == tsv.texts and np.array_equal(each.points, tsv.points) for each in others)
+    assert form("page", "line").texts == form("tsv", "line").texts  # It has polygons, and only for lines.
+
+
+def test_bare_arrays_are_rapidocr_s_boxes(data):
+    images = list(images_in(data / "msra/images"))
+    listed, saved = (
+        read_shapes(
+            entries_at(data / f"msra/native/rapidocr-boxes-{kind}"), images, ReadingOptions(frame="upright")
+        )
+        for kind in ("json", "npy")
+    )
+    assert len(saved.shapes) > 10
+    assert np.allclose(listed.shapes.points, saved.shapes.points)
+
+
+def test_each_sample_has_its_expected_count_and_first_polygon(data):
+    with (data / "formats/EXPECTED.tsv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    for row in rows:
+        path = data / "formats" / row["file"]
+        images = (
+            [ImageInfo(path.stem, int(row["width"]), int(row["height"]))]
+            if "textract" in row["file"]
+            else None
+        )
+        found = read_shapes(entries_at(path), images, ReadingOptions(), truth=True).shapes
+        first = [[float(number) for number in point.split(",")] for point in row["first_polygon"].split()]
+        assert str(len(found)) in re.findall(r"\d+", row["polygons"]), row["file"]
+        assert np.allclose(found.points[: found.sizes[0]], first, atol=0.011), row["file"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "truth", "detections", "options", "recall", "precision"),
+    [
+        *(
+            (folder, "gt", "det", {}, 1, 1)
+            for folder in (
+                *(
+                    "abcnet_bars_last_point_lost",
+                    "adelaidet_text_prefix",
+                    "db_difficult_flag",
+                    "dota_difficult",
+                ),
+                *(
+                    "digits_as_text",
+                    "icdar_all_quoted",
+                    "icdar_segmentation_gt",
+                    "numbered_files_zero_padded",
+                ),
+            )
+        ),
+        *((f"coco_{kind}_read_as_box", "gt.json", "det", {}, 1, 1) for kind in ("bezier", "polys")),
+        *((f"paddle_{kind}", "Label.txt", "det", {}, 1, 1) for kind in ("star_ignore", "spaces_for_tab")),
+        *(("frames_jpeg", "gt", each, UPRIGHT, 1, 1) for each in ("tess", "direct", "msra", "paddle2")),
+        ("frames_tiff", "gt", "tess", UPRIGHT, 1, 1),
+        ("masks", "gt.json", "det.json", {}, 1, 1),
+        ("results_polys_refused", "gt.json", "text_results.json", {}, 1, 1),
+        ("ultralytics_obb_json_refused", "gt.json", "predictions.json", {}, 1, 1),
+        ("blockmark_null_text", "gt", "det.json", {}, 1, 1),
+        ("label_studio_called_coco", "export.json", "det", {}, 1, 1),
+        ("doctr_labels_called_mmocr", "labels.json", "det", {}, 1, 1),
+        ("tesseract_picture_region", "gt", "tess", {}, 1, 1),
+        ("price_among_hexagons", "gt", "det", {"truth_format": "polygons-text"}, 1, 1),
+        ("yolo_angle_as_track_id", "gt", "det", {"format": "yolo-degrees"}, 1, 1),
+        ("yolo_background", "labels", "det", {}, 1, 0.25),
+        ("box_angle_td500", "gt", "det", {}, 0, 0),
+        ("score_after_text", "gt", "det", {}, 1, 0.5),
+        *((folder, "gt", "det", {}, 0.5, 1) for folder in ("one_point_ignore", "python_3_11_2")),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_files_that_are_easy_to_misread_get_their_right_scores(
+    data, folder, truth, detections, options, recall, precision
+):
+    root = data / "misread" / folder
+    images = root / "images" if (root / "images").exists() else None
+    row = score(root / truth, root / detections, images=images, **options)
+    assert (row.recall, row.precision) == (recall, precision)

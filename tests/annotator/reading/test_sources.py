@@ -1,3 +1,4 @@
+import io
 import struct
 import zipfile
 import zlib
@@ -82,9 +83,13 @@ def test_a_zip_that_understates_a_size_is_not_unpacked():
         ({"all.zip": zipped({"a.txt": QUAD}, zipfile.ZIP_LZMA)}, "unusual compression"),
         ({"all.zip": zipped({"a.txt": QUAD}).replace(b"\x14\0\0\0\x08", b"\x14\0\1\0\x08")}, "password"),
         ({"all.tar.gz": b"\x1f\x8b"}, "not a zip"),
-        ({"all.zip": zipped({})}, "no files"),
+        ({"all.zip": zipped({})}, "all.zip has no files in it. Pack"),
+        ({"a.txt.gz": b"\x1f\x8b", "notes": "Run 3"}, "not a zip"),
         ({"all.zip": zipped({"a.jpg": b"\xff\xd8"})}, "only a.jpg"),
-        ({"1.zip": zipped({"2.zip": zipped({"3.zip": zipped({"4.zip": zipped({})})})})}, "3 zips deep"),
+        (
+            {"1.zip": zipped({"2.zip": zipped({"3.zip": zipped({"4.zip": zipped({"a": ""})})})})},
+            "3 zips deep",
+        ),
     ],
 )
 def test_an_upload_that_cannot_be_opened_says_why(files, cause):
@@ -127,3 +132,13 @@ def test_namesakes_in_several_folders_can_be_told_apart(tmp_path):
         (tmp_path / folder / "a.txt").touch()
     found = entries_at(tmp_path / "train", tmp_path / "test")
     assert [entry.name for entry in found] == ["test/a.txt", "train/a.txt"]
+
+
+def test_a_large_zip_s_records_a_comment_and_a_prefix_are_read(monkeypatch):
+    monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 2)
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.comment = b"Run 3"
+        archive.writestr("a.txt", QUAD)
+        archive.writestr("b.txt", "x" * 9_000)
+    for data in buffer.getvalue(), b"#!/bin/sh\n" + buffer.getvalue():
+        assert contents(entries({"all.zip": data})) == {"a.txt": QUAD.encode(), "b.txt": b"x" * 9_000}
