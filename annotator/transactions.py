@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import connection, transaction
-from django.db.models import F
 
 from annotator.errors import Conflict
 from annotator.models import Dataset
+from annotator.models.datasets import DELETED_PREFIX
 
 
 @contextmanager
@@ -18,15 +18,19 @@ def writing(dataset: Dataset, *, changes_scores: bool = True) -> Iterator[None]:
     for it, on SQLite those of other datasets too, but each gets in before the same writer's next transaction
     (see `blockmark.sqlite3`). So long work need only keep each of its transactions short.
     """
+    step, table = int(changes_scores), Dataset._meta.db_table
     with transaction.atomic():
-        row, step = Dataset.objects.filter(pk=dataset.pk), int(changes_scores)
-        # Updating the row is what locks it. It need be read again only if somebody has written since.
-        if row.filter(revision=dataset.revision).update(revision=dataset.revision + step):
-            dataset.revision += step
-        elif row.update(revision=F("revision") + step):
-            dataset.refresh_from_db()
-        else:
+        # Updating the row is what locks it. In SQL, as building queries is much of a save's time.
+        with connection.cursor() as cursor:
+            cursor.execute(f"UPDATE {table} SET revision = revision + %s WHERE id = %s", [step, dataset.pk])
+            cursor.execute(f"SELECT revision, slug FROM {table} WHERE id = %s", [dataset.pk])
+            revision, slug = cursor.fetchone() or (0, DELETED_PREFIX)
+        if slug.startswith(DELETED_PREFIX):
             raise Conflict(f"The dataset {dataset.slug} has been deleted.")
+        if revision == dataset.revision + step:  # Nobody has written since it was read.
+            dataset.revision = revision
+        else:
+            dataset.refresh_from_db()
         yield
 
 

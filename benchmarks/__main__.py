@@ -2,7 +2,7 @@
 
 import argparse
 
-from benchmarks import files, judging_page, scale, scorer, throughput
+from benchmarks import contention, files, judging_page, scale, scorer, throughput
 from benchmarks.label_studio import LabelStudio
 
 BENCHMARKS = {
@@ -11,6 +11,7 @@ BENCHMARKS = {
     "throughput": throughput,
     "files": files,
     "scale": scale,
+    "contention": contention,
 }
 
 
@@ -20,7 +21,7 @@ def main() -> None:
         "names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; all by default"
     )
     LabelStudio.add_arguments(parser)
-    for benchmark in scorer, judging_page, throughput, scale:
+    for benchmark in scorer, judging_page, throughput, scale, contention:
         benchmark.add_arguments(parser)
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - BENCHMARKS.keys():

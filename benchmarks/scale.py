@@ -3,7 +3,6 @@
 import argparse
 import statistics
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -32,7 +31,7 @@ def set_up(study: Study, methods: list[str]) -> Figures:
     ]
     yield "Upload the first method", times[0]
     yield "Upload the last method", times[-1]
-    # The first reads are to meet the worst case: nothing counted, and no idle time to catch up in.
+    # The first reads are to meet the worst case: nothing counted.
     study.server.stop()
     study.simulate_judging(methods, leave=OPEN_IMAGES)
     study.server.python("StoredCounts.objects.all().delete()")
@@ -40,11 +39,13 @@ def set_up(study: Study, methods: list[str]) -> Figures:
 
 
 def first_reads(study: Study) -> Figures:
-    """These count or survey every block of every method, once."""
-    for protocol in "blocks", "blocks-auto", "iou", "deteval", "icdar2013":
-        read = partial(study.call, "GET", f"leaderboard/?protocol={protocol}")
-        yield f"Leaderboard under `{protocol}`, with nothing counted", seconds(read)
-    yield "Progress, with nothing surveyed", seconds(partial(study.call, "GET", "progress/"))
+    """These count or summarise every block of every method, once. The worker would get in ahead of them."""
+    with study.server.worker_paused():
+        study.call("GET", "submissions/")  # The server's second process is still starting.
+        for protocol in "blocks", "blocks-auto", "iou", "deteval", "icdar2013":
+            read = partial(study.call, "GET", f"leaderboard/?protocol={protocol}")
+            yield f"Leaderboard under `{protocol}`, with nothing counted", seconds(read)
+        yield "Progress, with nothing summarised", seconds(partial(study.call, "GET", "progress/"))
 
 
 def judging(study: Study, methods: list[str]) -> Figures:
@@ -113,19 +114,16 @@ def exporting(study: Study) -> Figures:
     )
 
 
-def after_a_pause(study: Study) -> Figures:
-    """One more method arrives, and the server has time to itself before anybody looks."""
+def after_an_upload(study: Study) -> Figures:
+    """People look the moment that it has been stored, so the worker has had no time."""
+    browser = study.server.browser("manager")
     body = study.submission("latecomer")
-    study.server.wait_until_idle()
-    study.post_json("submissions/", body)
-    waits = []
-    for _ in range(3):
-        time.sleep(2)
-        waits.append(seconds(partial(study.call, "GET", "submissions/")))
-    yield "One more method: slowest of three calls that interrupt the catching up", max(waits)
-    yield "One more method: the rest of the catching up, in CPU time", study.server.wait_until_idle()
-    yield "One more method: first leaderboard after that", seconds(partial(study.call, "GET", "leaderboard/"))
-    yield "One more method: first progress after that", seconds(partial(study.call, "GET", "progress/"))
+    again = study.submission("improved").replace(b'"improved"', b'"latecomer"', 1)
+    for event, upload in ("one more upload", body), ("replacing a method", again):
+        study.post_json("submissions/", upload)
+        for page in "Leaderboard", "Progress", "Review":
+            url = f"{study.server.url}/d/{study.slug}/{page.lower()}/"
+            yield f"Page: {page}, right after {event}", seconds(partial(fetch, browser, url))
 
 
 def measure(size: str) -> dict[str, str]:
@@ -140,7 +138,7 @@ def measure(size: str) -> dict[str, str]:
             judging(study, methods),
             reading(study),
             exporting(study),
-            after_a_pause(study),
+            after_an_upload(study),
         ]
         figures = {title: _cell(*times) for stage in stages for title, *times in stage}
         return figures | {"Peak memory of the server": f"{server.peak_memory() / 1e6:.0f} MB"}

@@ -5,18 +5,19 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
 import psutil
 import requests
 
+from annotator.locks import file_lock
+
 MANAGE = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
 PASSWORD = "a password for tests"
 START_SECONDS = 120
-IDLE_SECONDS = 7  # Longer than a worker rests between jobs.
 
 
 class Server:
@@ -104,17 +105,18 @@ class Server:
         """The peaks of its processes added up, also before a stop."""
         return max(self._earlier_peak, sum(peak_memory(process.pid) for process in self.processes()))
 
-    def wait_until_idle(self) -> float:
-        """Returns the seconds of CPU time that it used meanwhile."""
-        before = last = self._cpu_seconds()
-        time.sleep(IDLE_SECONDS)
-        while (now := self._cpu_seconds()) - last > 0.03 * IDLE_SECONDS:
-            last = now
-            time.sleep(IDLE_SECONDS)
-        return last - before
-
-    def _cpu_seconds(self) -> float:
-        return sum(sum(process.cpu_times()[:2]) for process in self.processes())
+    @contextmanager
+    def worker_paused(self) -> Iterator[None]:
+        """On SQLite. It is stopped at a moment when it is not writing."""
+        while not (workers := [each for each in self.processes() if each.nice() > psutil.Process().nice()]):
+            time.sleep(0.01)
+        locks = self.home / "blockmark.sqlite3-locks"
+        with file_lock(locks / "next"), file_lock(locks / "writer"):
+            workers[0].suspend()
+        try:
+            yield
+        finally:
+            workers[0].resume()
 
     def attempt(self, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
         """Run a command on this site's data, whether or not it succeeds."""
@@ -141,7 +143,7 @@ class Server:
 
     def browser(self, name: str) -> requests.Session:
         """A client that has signed in with `PASSWORD`, and sends its CSRF token as the pages do."""
-        client = _client()
+        client = plain_client()
         client.get(f"{self.url}/sign-in/")
         form = {"username": name, "password": PASSWORD, "csrfmiddlewaretoken": client.cookies["csrftoken"]}
         if not client.post(f"{self.url}/sign-in/", form, allow_redirects=False).is_redirect:
@@ -162,12 +164,12 @@ def peak_memory(pid: int) -> int:
 
 
 def token_client(token: str) -> requests.Session:
-    client = _client()
+    client = plain_client()
     client.headers["Authorization"] = f"Token {token}"
     return client
 
 
-def _client() -> requests.Session:
+def plain_client() -> requests.Session:
     client = requests.Session()
     client.trust_env = False  # No proxy stands between it and loopback.
     return client

@@ -1,13 +1,15 @@
 """Recognising a site's database, and migrating it."""
 
+import os
 import secrets
 import sqlite3
 from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
 
 from django.apps import apps
+from django.contrib.auth.management import create_permissions
 from django.core.management import call_command
-from django.db import OperationalError, connection, transaction
+from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
@@ -39,11 +41,11 @@ def holds_a_site() -> bool:
     """False if it is empty. A database that is another program's is refused."""
     if is_missing() or not (tables := connection.introspection.table_names()):
         return False
+    if not os.environ.get("DATABASE_URL"):
+        return True
     migrated = {app for app, _ in MigrationRecorder(connection).applied_migrations()}
-    # 0.1.0 added its tables to any database. They count only if somebody has put work into them.
-    if {"annotator", "blockmark"} <= migrated and (
-        migrated <= apps.app_configs.keys() or Dataset.unfiltered.exists()
-    ):
+    # 0.1.0 added its tables to any database. Among another program's, they count only if they hold work.
+    if "blockmark" in migrated and (migrated <= apps.app_configs.keys() or Dataset.unfiltered.exists()):
         return True
     foreign = sorted(set(tables) - set(connection.introspection.django_table_names()) - {"django_migrations"})
     raise Refusal(
@@ -63,15 +65,30 @@ def migrate() -> None:
     if any(app in OWN_APPS and (app, name) not in graph.nodes for app, name in applied):
         raise Refusal("This database was last used by a later release of Blockmark. Upgrade to that release.")
     if not applied:
-        # All or nothing, as some of the tables would look like another program's.
-        with connection.constraint_checks_disabled(), transaction.atomic():
-            call_command("migrate", verbosity=0)
+        _create_tables(executor)
     elif executor.migration_plan(graph.leaf_nodes()):
         if connection.vendor == "sqlite":
             _keep_a_copy()
         apply_migrations()
     if connection.vendor == "sqlite":
         _set_sqlite_modes()
+
+
+def _create_tables(executor: MigrationExecutor) -> None:
+    """Straight from the models, as replaying every migration would double the time of a first start.
+
+    It is one transaction, since some of the tables alone would look like another program's.
+    """
+    with connection.schema_editor() as editor:
+        for model in apps.get_models():
+            if model._meta.can_migrate(connection):
+                editor.create_model(model)
+        editor.create_model(executor.recorder.Migration)
+        executor.recorder.migration_qs.bulk_create(
+            executor.recorder.Migration(app=app, name=name) for app, name in executor.loader.disk_migrations
+        )
+        for config in apps.get_app_configs():
+            create_permissions(config, verbosity=0)
 
 
 def apply_migrations() -> None:

@@ -1,17 +1,16 @@
-"""The worker: the queue's own loop, and beside it a watch for work that is not in the queue."""
+"""The worker: it takes steps from the queue, and between them looks for work that is not in the queue."""
 
 import logging
 import os
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 
-from django.core.management import call_command
 from django.db import close_old_connections
 from django.db.models import Q
 from django.utils import timezone
+from django_tasks_db.management.commands.db_worker import Worker
 from django_tasks_db.models import DBTaskResult
 
 from annotator import locks
@@ -26,37 +25,43 @@ POLL_SECONDS = 0.5
 # While people judge, a dataset changes all the time. Its automatic jobs then rest this long between runs.
 REST = timedelta(seconds=5)
 KEPT = timedelta(days=7)
-NICENESS = 10
+# Requests are to have the processor first. With more, a busy machine would stall it in its turn to write.
+NICENESS = 5
 
 logger = logging.getLogger(__name__)
 
 
-def work() -> None:
-    """Run jobs until Ctrl-C or SIGTERM, which let the present step finish."""
-    if hasattr(os, "nice"):  # Requests are to have the processor first.
-        os.nice(max(NICENESS - os.nice(0), 0))
-    threading.Thread(target=_keep_watch, name="watch", daemon=True).start()
-    while not _succeeds(
-        lambda: call_command("db_worker", interval=POLL_SECONDS, startup_delay=False, verbosity=0)
-    ):
-        time.sleep(1)
+def work(stopping: threading.Event | None = None) -> None:
+    """Run jobs, until the end of the step in which it is told to stop. It outlasts any outage."""
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+    stopping, watch = stopping or threading.Event(), Watch()
+    while not stopping.is_set():
+        try:
+            close_old_connections()
+            watch.look()
+            if take_step():
+                continue
+        except Exception as error:
+            if not outage(error):  # Requests report an outage, and it would fill the log.
+                logger.exception("The worker met a fault, and goes on.")
+        time.sleep(POLL_SECONDS)
 
 
-def _keep_watch() -> None:
-    watch = Watch()
-    while True:
-        _succeeds(watch.look)
-        time.sleep(2 * POLL_SECONDS)
-
-
-def _succeeds(action: Callable[[], object]) -> bool:
-    try:
-        close_old_connections()
-        action()
-    except Exception as error:
-        if not outage(error):  # Requests report an outage, and it would fill the log.
-            logger.exception("The worker met a fault, and goes on.")
+def take_step() -> bool:
+    """Do the next step of the most urgent job. False if there is none."""
+    if not DBTaskResult.objects.ready().exists():  # The queue's own look would take SQLite's turn to write.
         return False
+    Worker(
+        queue_names=["*"],
+        excluded_queue_names=[],
+        backend_name="default",
+        worker_id=str(os.getpid()),
+        batch=True,
+        max_tasks=1,
+        interval=0,
+        startup_delay=False,
+    ).run()
     return True
 
 

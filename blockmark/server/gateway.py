@@ -120,7 +120,9 @@ def _failure(request: HttpRequest, error: BaseException) -> HttpResponse:
         case lanes.NoRoom():
             return error_pages.unavailable(request, "The server is busy with other requests of this kind.")
         case Died():
-            return error_pages.unavailable(request, "The process that was answering this has died.")
+            # Not 503, which clients repeat: it may be this very request that the memory is too small for.
+            detail = "The process that was answering has died, perhaps for lack of memory. Try again."
+            return error_pages.answer(request, HTTPStatus.INTERNAL_SERVER_ERROR, "Interrupted", detail)
         case asyncio.CancelledError():
             return error_pages.unavailable(request, "The server is stopping.")
     if not outage(error):

@@ -1,5 +1,6 @@
 """Django's default storage: this site's folder of the storage named `shared`."""
 
+import logging
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
@@ -13,9 +14,13 @@ from blockmark.storage import sharing
 
 _SURE_FOR_SECONDS = 1
 
+logger = logging.getLogger(__name__)
+
 
 class SiteStorage(Storage):
     """It deletes nothing while another site may be using the same files."""
+
+    _has_marked = _has_warned = False
 
     @cached_property
     def _shared(self) -> Storage:
@@ -25,22 +30,22 @@ class SiteStorage(Storage):
     def _folder(self) -> str:
         return sharing.folder()
 
-    @cached_property
-    def _mark(self) -> str:
-        """Left before this process first changes anything."""
-        return sharing.leave_mark(self._folder)
-
     def _open(self, name: str, mode: str = "rb") -> "File[Any]":
         return self._shared.open(self._folder + name, mode)
 
     def _save(self, name: str, content: "File[Any]") -> str:
-        assert self._mark
+        if not self._has_marked:
+            sharing.leave_mark()
+            self._has_marked = True
         self._shared.save(self._folder + name, content)
         return name
 
     def delete(self, name: str) -> None:
-        if not cache.get_or_set("sharers", lambda: sharing.others(self._mark), _SURE_FOR_SECONDS):
+        if not cache.get_or_set("sharers", sharing.others, _SURE_FOR_SECONDS):
             self._shared.delete(self._folder + name)
+        elif not self._has_warned:
+            logger.warning("No files are deleted, as another site may need them. See 'blockmark storage'.")
+            self._has_warned = True
 
     def get_available_name(self, name: str, max_length: int | None = None) -> str:
         """Files are named after their content or at random, so writing to a name twice does no harm."""

@@ -7,13 +7,12 @@ after what a copy does not have in common with it.
 
 import hashlib
 import secrets
-from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import storages
-from django.db import ProgrammingError, connection
+from django.db import connection
 
 from annotator.errors import Refusal
 from annotator.models import Dataset
@@ -44,33 +43,33 @@ def settle_in() -> None:
         return
     try:
         # The database remembers its mark, so that most commands need not reach the bucket.
-        if _value(_Name.MARK) != _mark_name(folder()):
-            SiteValue.objects.update_or_create(name=_Name.MARK, defaults={"value": leave_mark(folder())})
+        if _value(_Name.MARK) != _mark_name():
+            SiteValue.objects.update_or_create(name=_Name.MARK, defaults={"value": leave_mark()})
     except Exception as error:
         if not outage(error):
             raise
 
 
-def leave_mark(in_folder: str) -> str:
+def leave_mark() -> str:
     """Returns its name."""
-    name = _mark_name(in_folder)
+    name = _mark_name()
     if not storages["shared"].exists(name):
         storages["shared"].save(name, ContentFile(database.describe().encode()))
     return name
 
 
-def others(own_mark: str) -> list[str]:
+def others() -> list[str]:
     """The other databases that have used this site's files, or may have."""
     found = ["any that Blockmark 0.1.0 set up over the same storage"] if _value(_Name.UNKNOWN_SHARERS) else []
-    for name in _other_marks(own_mark):
+    for name in _other_marks():
         with storages["shared"].open(name) as mark:
             found.append(mark.read().decode())
     return found
 
 
-def forget_others(own_mark: str) -> None:
+def forget_others() -> None:
     SiteValue.objects.filter(name=_Name.UNKNOWN_SHARERS).delete()
-    for name in _other_marks(own_mark):
+    for name in _other_marks():
         storages["shared"].delete(name)
 
 
@@ -90,19 +89,19 @@ def _choose_folder() -> None:
     SiteValue.objects.create(name=_Name.FOLDER, value=chosen)
 
 
-def _other_marks(own_mark: str) -> list[str]:
-    own = PurePosixPath(own_mark)
+def _other_marks() -> list[str]:
+    own = PurePosixPath(leave_mark())
     names = storages["shared"].listdir(str(own.parent))[1]
     return [str(own.with_name(name)) for name in names if name != own.name and not name.startswith(".")]
 
 
-def _mark_name(in_folder: str) -> str:
+def _mark_name() -> str:
     """Marks that came along with a copy of the storage say nothing about the copy, so they are kept apart."""
     try:
         storage = settings.BUCKET or settings.MEDIA_ROOT.stat().st_ino
     except FileNotFoundError:
         raise Refusal(f"The site's files are not in {settings.MEDIA_ROOT}. Check BLOCKMARK_HOME.") from None
-    return f"{in_folder}{MARKS}/{_digest(storage)}/{_digest(_database_identity())}"
+    return f"{folder()}{MARKS}/{_digest(storage)}/{_digest(_database_identity())}"
 
 
 def _database_identity() -> object:
@@ -110,9 +109,12 @@ def _database_identity() -> object:
         return Path(connection.settings_dict["NAME"]).stat().st_ino
     # A dump gets other numbers. A copy of the whole cluster keeps them, but has another address.
     with connection.cursor() as cursor:
-        cursor.execute("SELECT %s::regclass::oid", [SiteValue._meta.db_table])
-        numbers = [*cursor.fetchone()]
-        with suppress(ProgrammingError):  # A host may forbid it.
+        cursor.execute(
+            "SELECT %s::regclass::oid, has_function_privilege('pg_control_system()', 'execute')",
+            [SiteValue._meta.db_table],
+        )
+        *numbers, may_ask = cursor.fetchone()
+        if may_ask:
             cursor.execute("SELECT system_identifier FROM pg_control_system()")
             numbers += cursor.fetchone()
     return database.describe(), numbers

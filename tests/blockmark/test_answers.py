@@ -4,17 +4,20 @@ import errno
 import gzip
 import sqlite3
 from unittest import mock
+from urllib.parse import urlsplit
 
 import pytest
 from django.db import OperationalError
+from django.http import StreamingHttpResponse
 from django.templatetags.static import static
-from django.test import Client
+from django.test import Client, RequestFactory
 
-from annotator.web.api_defaults import UploadThrottle
 from blockmark import environment
 from blockmark.accounts import links
 from blockmark.accounts.api import Me
-from blockmark.server import logs
+from blockmark.accounts.tokens import create_token
+from blockmark.server import answers, logs
+from blockmark.server.environ import environ_of
 
 pytestmark = pytest.mark.django_db
 
@@ -96,8 +99,8 @@ def test_the_health_check_needs_no_account_or_host_name(client):
 
 
 def test_uploads_past_the_rate_are_told_when_to_return(manager, monkeypatch):
-    monkeypatch.setattr(UploadThrottle, "rate", "2/hour")
-    monkeypatch.setattr(UploadThrottle, "scope", "only-this-test")
+    monkeypatch.setattr("annotator.web.api_defaults.UploadThrottle.rate", "2/hour")
+    monkeypatch.setattr("annotator.web.api_defaults.UploadThrottle.scope", "only-this-test")
     body = {"method": "east", "images": {}}
     answers = [manager.post("/api/v1/datasets/signs/submissions/", body) for _ in range(3)]
     assert [answer.status_code == 429 for answer in answers] == [False, False, True]
@@ -148,3 +151,34 @@ def test_one_time_links_stay_out_of_the_log(manager, client, caplog, settings):
 def test_json_that_no_call_could_take_is_refused(manager, call, body):
     method, path = call.split()
     assert manager.generic(method, f"/api/v1/{path}", body, "application/json").status_code == 400
+
+
+@pytest.mark.parametrize(
+    ("peer", "header", "value", "address"),
+    [
+        ("127.0.0.1", b"x-forwarded-for", b"203.0.113.9, 198.51.100.7", "198.51.100.7"),
+        ("127.0.0.1", b"x-forwarded-for", b"198.51.100.7:4711", "198.51.100.7"),
+        ("127.0.0.1", b"x-forwarded-for", b"[2001:db8::7]:4711", "2001:db8::7"),
+        ("127.0.0.1", b"x_forwarded_for", b"203.0.113.9", "127.0.0.1"),
+        ("198.51.100.7", b"x-forwarded-for", b"203.0.113.9", "198.51.100.7"),
+    ],
+)
+def test_only_the_proxy_says_who_is_calling(settings, peer, header, value, address):
+    settings.SITE_URL = urlsplit("https://blockmark.example.org")
+    scope = {"method": "GET", "raw_path": b"/", "query_string": b"", "http_version": "1.1", "server": None}
+    environ = environ_of(scope | {"client": (peer, 1), "headers": [(header, value)]})
+    assert (environ["REMOTE_ADDR"], environ["wsgi.url_scheme"]) == (address, "https")
+
+
+@pytest.mark.parametrize(("error", "status"), [(OSError(errno.ENOSPC, "No space"), 503), (KeyError(), 500)])
+def test_an_export_that_fails_midway_is_an_error_not_a_short_file(transactional_db, manager, error, status):
+    def half():
+        yield "image,block\n"
+        raise error
+
+    request = RequestFactory().get(
+        "/api/v1/datasets/signs/exports/verdicts.csv",
+        headers={"Authorization": f"Token {create_token(manager.user, 'test')}"},
+    )
+    with mock.patch("scoring.api.exports.FileView.download", return_value=StreamingHttpResponse(half())):
+        assert answers.answer(request.environ).status == status

@@ -1,5 +1,6 @@
 """Which commands create a site, and which databases they refuse."""
 
+import re
 import sqlite3
 from contextlib import closing
 
@@ -56,9 +57,9 @@ def test_another_programs_database_is_refused_and_not_touched(tmp_path):
 
 
 def test_tables_that_the_first_release_added_to_such_a_database_count_only_if_they_hold_work(tmp_path):
-    site = Server(tmp_path)
+    site = Server(tmp_path, environment={"DATABASE_URL": f"sqlite:///{tmp_path / 'shop'}"})
     site.run("load", "signs")
-    with closing(sqlite3.connect(site.home / "blockmark.sqlite3", isolation_level=None)) as database:
+    with closing(sqlite3.connect(tmp_path / "shop", isolation_level=None)) as database:
         database.execute("INSERT INTO django_migrations VALUES (999, 'shop', '0001_initial', '2020-01-01')")
         site.run("user", "ada")
         database.execute("DELETE FROM annotator_dataset")
@@ -85,3 +86,18 @@ def test_on_postgresql_the_database_is_named_and_only_an_empty_one_is_taken(tmp_
             site.run("backup", "a.zip")
         assert f"PostgreSQL database lab on 127.0.0.1:{server.port}" in site.log.read_text()
         assert "hunter2" not in site.log.read_text()
+
+
+def schema_of(site):
+    """Not the order of a table's columns, which depends on how it was made."""
+    with closing(sqlite3.connect(site.home / "blockmark.sqlite3")) as database:
+        statements = database.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL").fetchall()
+        permissions = database.execute("SELECT codename FROM auth_permission").fetchall()
+    return {tuple(sorted(re.findall(r"\w+", sql))) for (sql,) in statements}, set(permissions)
+
+
+def test_a_new_site_has_the_tables_that_the_migrations_would_make(tmp_path):
+    new, migrated = Server(tmp_path / "new"), Server(tmp_path / "migrated")
+    new.run("user", "ada")
+    migrated.run("migrate")
+    assert schema_of(new) == schema_of(migrated)

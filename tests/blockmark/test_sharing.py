@@ -13,7 +13,11 @@ from benchmarks.services import bucket, keys_in, postgresql
 from tests.factories import picture_bytes
 
 PANEL = Path(__file__).with_name("releases") / "0.1.0-panel"
-DELETE = "from annotator.datasets.deleting import delete_dataset; delete_dataset(Dataset.objects.get())"
+DELETE = """
+from annotator.datasets import deleting
+deleting.running.STEP_SECONDS = float("inf")  # There is no worker to leave any of it to.
+deleting.delete_dataset(Dataset.objects.get())
+"""
 
 
 def fill(site):

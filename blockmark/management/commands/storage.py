@@ -19,11 +19,11 @@ class Command(DatabaseCommand):
         )
 
     def handle(self, take_over: bool, **_: Any) -> str:
-        mark, lines = sharing.leave_mark(sharing.folder()), [f"This is {opening.describe_site()}."]
+        lines = [f"This is {opening.describe_site()}."]
         if take_over:
-            sharing.forget_others(mark)
+            sharing.forget_others()
             lines.append(f"Removed {counted(contents.remove_unused(), 'unused file', 'unused files')}.")
-        if not (others := sharing.others(mark)):
+        if not (others := sharing.others()):
             return "\n".join([*lines, "No other site uses these files."])
         lines.append("None of them is deleted, since the sites in these databases may need them too:")
         lines += [f"  {other}" for other in others]

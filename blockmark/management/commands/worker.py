@@ -1,3 +1,5 @@
+import signal
+import threading
 from typing import Any
 
 from django.conf import settings
@@ -13,7 +15,10 @@ class Command(DatabaseCommand):
 
     def handle(self, **_: Any) -> None:
         if not settings.BUCKET:
-            sharing.leave_mark(sharing.folder())  # It refuses a machine that lacks the site's files.
+            sharing.leave_mark()  # It refuses a machine that lacks the site's files.
+        stopping = threading.Event()
+        for stop in signal.SIGINT, signal.SIGTERM:
+            signal.signal(stop, lambda *_: stopping.set())
         self.stdout.write(f"The worker is running for {opening.describe_site()}. Ctrl-C stops it.")
         self.stdout.flush()
-        worker.work()
+        worker.work(stopping)
