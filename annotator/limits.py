@@ -23,7 +23,7 @@ XML_MARKS = 5_000_000  # The tags and attributes of one XML file.
 XML_DEPTH = 100  # Elements inside elements.
 MATLAB_BYTES = 4 * MB  # One .mat file, unpacked.
 MASK_RUNS = 100_000  # The runs of pixels in one mask.
-MASK_PIECES = 1_000  # The separate pieces and branches of one mask, or the parts of one shape.
+MASK_PIECES = 1_000  # The separate pieces and branches of one mask.
 MASK_PIXELS = 2_000_000_000  # All the masks of one upload that are stored as pictures.
 
 WORKBOOK_BYTES = 64 * MB  # One xlsx file, unpacked.

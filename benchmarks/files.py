@@ -10,15 +10,18 @@ from benchmarks import workload
 from benchmarks.report import duration, print_table, seconds
 from benchmarks.server import Server
 from benchmarks.study import Study, zipped
-from benchmarks.writers import WRITERS, Found
+from benchmarks.writers import WRITERS, Blocks
 from scoring.protocols import PROTOCOLS
 
 SIZES = [341, 10_000]
-BATCH = 200  # Images to a request, as the upload page sends them.
+PER_REQUEST = 200  # Images, as the upload page sends them.
 
 
-def archive(file_format: str, found: Found) -> bytes:
-    return zipped((name, text.encode()) for name, text in WRITERS[file_format](found))
+def archive(file_format: str, found: Blocks) -> bytes:
+    files = WRITERS[file_format](found)
+    return zipped(
+        (name, content.encode() if isinstance(content, str) else content) for name, content in files
+    )
 
 
 def loading(study: Study, folder: Path) -> Iterator[tuple[str, float]]:
@@ -30,8 +33,8 @@ def loading(study: Study, folder: Path) -> Iterator[tuple[str, float]]:
         path.write_bytes(pictures[image % len(pictures)] + path.name.encode())
 
     def send() -> None:
-        for start in range(0, len(paths), BATCH):
-            files = [("file", (path.name, path.read_bytes())) for path in paths[start : start + BATCH]]
+        for start in range(0, len(paths), PER_REQUEST):
+            files = [("file", (path.name, path.read_bytes())) for path in paths[start : start + PER_REQUEST]]
             study.call("POST", "images/", files=files)
 
     yield "Add the images and make thumbnails, by API", seconds(send)

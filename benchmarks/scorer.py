@@ -23,7 +23,7 @@ BLOCKMARK = [sys.executable, "-c", "from blockmark.cli import main; main()", "sc
 CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
 
 
-class Page(NamedTuple):
+class ImageFiles(NamedTuple):
     """The two ICDAR text files of one image."""
 
     truth: bytes
@@ -36,20 +36,22 @@ class Run(NamedTuple):
     answer: Any
 
 
-def scene(random: np.random.Generator) -> Page:
+def scene(random: np.random.Generator) -> ImageFiles:
     """About ten slanted words anywhere in a street photo, half of them too small to count."""
     words = 1 + random.poisson(9)
     centres = random.uniform((100, 50), (1180, 670), (words, 2))
-    return _page(random, centres, slant=0.2, ignored=0.5, missed=0.4)
+    return _files(random, centres, slant=0.2, ignored=0.5, missed=0.4)
 
 
-def dense(random: np.random.Generator) -> Page:
+def dense(random: np.random.Generator) -> ImageFiles:
     """A document of ten lines of ten words."""
     centres = np.mgrid[100:1200:110, 60:460:40].reshape(2, -1).T + random.normal(0, 3, (100, 2))
-    return _page(random, centres, slant=0.02, ignored=0.03, missed=0.05)
+    return _files(random, centres, slant=0.02, ignored=0.03, missed=0.05)
 
 
-def _page(random: np.random.Generator, centres: Floats, slant: float, ignored: float, missed: float) -> Page:
+def _files(
+    random: np.random.Generator, centres: Floats, slant: float, ignored: float, missed: float
+) -> ImageFiles:
     words = len(centres)
     x, y = (CORNERS * random.uniform((40, 20), (110, 34), (words, 1, 2))).T
     angle = random.normal(0, slant, words)
@@ -57,7 +59,7 @@ def _page(random: np.random.Generator, centres: Floats, slant: float, ignored: f
     outlines = centres[:, None] + np.stack([x * cos - y * sin, x * sin + y * cos]).T
     blocks = outlines + random.normal(0, 4, (words, 1, 2)) + random.uniform(-2, 2, outlines.shape)
     endings = np.where(random.random(words) < ignored, ",###", ",word").tolist()
-    return Page(_text(outlines, endings), _text(blocks[random.random(words) > missed], [""] * words))
+    return ImageFiles(_text(outlines, endings), _text(blocks[random.random(words) > missed], [""] * words))
 
 
 def _text(quads: Floats, endings: list[str]) -> bytes:
@@ -66,17 +68,17 @@ def _text(quads: Floats, endings: list[str]) -> bytes:
     return "".join(lines).encode()
 
 
-def sample(truth: Path, detections: Path) -> list[Page]:
-    """The pages of two zips in the competition's layout: gt_img_1.txt and res_img_1.txt, and so on."""
+def sample(truth: Path, detections: Path) -> list[ImageFiles]:
+    """The files of two zips in the competition's layout: gt_img_1.txt and res_img_1.txt, and so on."""
     with ZipFile(truth) as outlines, ZipFile(detections) as blocks:
         found = {name.removeprefix("res_"): blocks.read(name) for name in blocks.namelist()}
         return [
-            Page(outlines.read(name), found.get(name.removeprefix("gt_"), b""))
+            ImageFiles(outlines.read(name), found.get(name.removeprefix("gt_"), b""))
             for name in outlines.namelist()
         ]
 
 
-def workloads(given: Sequence[Path] | None) -> Iterator[tuple[str, list[Page]]]:
+def workloads(given: Sequence[Path] | None) -> Iterator[tuple[str, list[ImageFiles]]]:
     random = np.random.default_rng(0)
     kind = "given images" if given else "simulated scenes"
     scenes = sample(*given) if given else [scene(random) for _ in range(500)]
@@ -85,12 +87,12 @@ def workloads(given: Sequence[Path] | None) -> Iterator[tuple[str, list[Page]]]:
     yield "1,000 simulated pages of 100 words", [dense(random) for _ in range(1000)]
 
 
-def write_zips(pages: list[Page], folder: Path) -> list[str]:
+def write_zips(images: list[ImageFiles], folder: Path) -> list[str]:
     paths = [str(folder / "truth.zip"), str(folder / "detections.zip")]
     with ZipFile(paths[0], "w", ZIP_DEFLATED) as truth, ZipFile(paths[1], "w", ZIP_DEFLATED) as detections:
-        for number, page in enumerate(pages, start=1):
-            truth.writestr(f"gt_img_{number}.txt", page.truth)
-            detections.writestr(f"res_img_{number}.txt", page.detections)
+        for number, files in enumerate(images, start=1):
+            truth.writestr(f"gt_img_{number}.txt", files.truth)
+            detections.writestr(f"res_img_{number}.txt", files.detections)
     return paths
 
 
@@ -106,9 +108,9 @@ def fastest(command: list[str], repeats: int) -> Run:
     return min((timed(command) for _ in range(repeats)), key=lambda run: run.seconds)
 
 
-def measure(pages: list[Page], peer: str | None, repeats: int) -> list[str]:
+def measure(images: list[ImageFiles], peer: str | None, repeats: int) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
-        zips = write_zips(pages, Path(folder))
+        zips = write_zips(images, Path(folder))
         runs = [fastest([*BLOCKMARK, *zips], repeats)]
         if peer:
             runs.append(fastest([*shlex.split(peer), "iou", *zips], repeats))
@@ -140,5 +142,5 @@ def run(arguments: argparse.Namespace) -> None:
         headings += ["Competition's scorer (CPU)", "Speed", "Same scores"]
     work = workloads(arguments.sample)
     print_table(
-        headings, ([title, *measure(pages, arguments.scorer, arguments.repeats)] for title, pages in work)
+        headings, ([title, *measure(images, arguments.scorer, arguments.repeats)] for title, images in work)
     )

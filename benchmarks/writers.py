@@ -1,17 +1,21 @@
 """One method's blocks, written as the tool behind each format would write them."""
 
+import io
 import json
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
+import scipy.io
 
 from annotator.shapes import Point
 from benchmarks.workload import HEIGHT, WIDTH
 
 Quad: TypeAlias = list[Point]
-Found: TypeAlias = dict[str, list[Quad]]  # By image name.
-Writer: TypeAlias = Callable[[Found], Iterator[tuple[str, str]]]  # Gives file names and their text.
+Blocks: TypeAlias = dict[str, list[Quad]]  # By image name.
+Writer: TypeAlias = Callable[
+    [Blocks], Iterator[tuple[str, str | bytes]]
+]  # Gives each file's name and content.
 
 _TESSERACT = "level page_num block_num par_num line_num word_num left top width height conf text".split()  # noqa: SIM905
 
@@ -31,17 +35,24 @@ def _joined(separator: str, *values: object) -> str:
 
 
 def _lines(suffix: str, line: Callable[[Quad], str], header: str = "") -> Writer:
-    return lambda found: (
-        (name.removesuffix(".jpg") + suffix, header + "\n".join(map(line, quads)))
-        for name, quads in found.items()
-    )
+    return _files(suffix, lambda quads: header + "\n".join(map(line, quads)))
 
 
 def _documents(document: Callable[[list[Quad]], Any]) -> Writer:
     return lambda found: ((f"{name}.json", json.dumps(document(quads))) for name, quads in found.items())
 
 
-def _one_file(name: str, text: Callable[[Found], str]) -> Writer:
+def _files(suffix: str, content: Callable[[list[Quad]], str | bytes]) -> Writer:
+    return lambda found: (
+        (name.removesuffix(".jpg") + suffix, content(quads)) for name, quads in found.items()
+    )
+
+
+def _xml(start: str, element: Callable[[Quad], str], end: str) -> Writer:
+    return _files(".xml", lambda quads: "\n".join([start, *map(element, quads), end]))
+
+
+def _one_file(name: str, text: Callable[[Blocks], str]) -> Writer:
     return lambda found: iter([(name, text(found))])
 
 
@@ -56,11 +67,11 @@ def _ctw1500(quad: Quad) -> str:
     return _joined(",", *points.min(axis=0), *points.max(axis=0), *(points - points.min(axis=0)).flat)
 
 
-def _paddleocr(found: Found) -> str:
+def _paddleocr(found: Blocks) -> str:
     return "\n".join(f"{name}\t{json.dumps(quads)}" for name, quads in found.items())
 
 
-def _coco(found: Found) -> str:
+def _coco(found: Blocks) -> str:
     images = [{"id": number, "file_name": name} for number, name in enumerate(found)]
     annotations = [
         {"image_id": number, "segmentation": [_flat(quad)], "bbox": _box(quad)}
@@ -70,16 +81,96 @@ def _coco(found: Found) -> str:
     return json.dumps({"images": images, "annotations": annotations})
 
 
-def _blockmark(found: Found) -> str:
+def _blockmark(found: Blocks) -> str:
     return json.dumps(
         {"images": {name: [{"points": quad} for quad in quads] for name, quads in found.items()}}
     )
 
 
-def _sheet(found: Found) -> str:
+def _sheet(found: Blocks) -> str:
     rows = (_joined(",", name, *_flat(quad)) for name, quads in found.items() for quad in quads)
     return "\n".join(["image,x1,y1,x2,y2,x3,y3,x4,y4", *rows])
 
+
+def _points(quad: Quad, separator: str = " ") -> str:
+    return separator.join(f"{x},{y}" for x, y in quad)
+
+
+def _sides(quad: Quad) -> list[int]:
+    left, top, width, height = _box(quad)
+    return [left, top, left + width, top + height]
+
+
+def _fractions(quad: Quad, whole: float = 1) -> list[Point]:
+    return [(whole * x / WIDTH, whole * y / HEIGHT) for x, y in quad]
+
+
+def _labelstudio(found: Blocks) -> str:
+    region = {"type": "polygon", "original_width": WIDTH, "original_height": HEIGHT}
+    tasks = []
+    for name, quads in found.items():
+        results = [
+            {"id": at, "value": {"points": _fractions(quad, 100)}, **region} for at, quad in enumerate(quads)
+        ]
+        tasks.append(
+            {"data": {"image": f"/data/upload/1/0a1b2c3d-{name}"}, "predictions": [{"result": results}]}
+        )
+    return json.dumps(tasks)
+
+
+def _all_in_xml(name: str, start: str, image: str, element: Callable[[Quad], str], end: str) -> Writer:
+    """`image` has a place for the image's name, one for its position from 1, and one for its elements."""
+
+    def text(found: Blocks) -> str:
+        listed = (
+            (name, at, "".join(map(element, quads))) for at, (name, quads) in enumerate(found.items(), 1)
+        )
+        return "\n".join([start, *(image.format(*fields) for fields in listed), end])
+
+    return _one_file(name, text)
+
+
+def _matlab(quads: list[Quad]) -> bytes:
+    cells = np.empty((len(quads), 6), object)
+    for row, quad in enumerate(quads):
+        xs, ys = np.array(quad).T
+        cells[row] = ["x:", xs, "y:", ys, "word", "m"]
+    scipy.io.savemat(file := io.BytesIO(), {"polygt": cells}, do_compression=True)
+    return file.getvalue()
+
+
+def _npy(quads: list[Quad]) -> bytes:
+    np.save(file := io.BytesIO(), np.array(quads, np.float32))
+    return file.getvalue()
+
+
+def _doctr(quads: list[Quad]) -> Any:
+    words = [{"value": "word", "confidence": 0.9, "geometry": _fractions(quad)} for quad in quads]
+    lines = [{"geometry": word["geometry"], "words": [word]} for word in words]
+    return {"pages": [{"dimensions": [HEIGHT, WIDTH], "blocks": [{"lines": lines}]}]}
+
+
+def _vision(quads: list[Quad]) -> Any:
+    outlines = [
+        {"vertices": [{"x": round(x), "y": round(y)} for x, y in quad]} for quad in [quads[0], *quads]
+    ]
+    return {"textAnnotations": [{"description": "word", "boundingPoly": outline} for outline in outlines]}
+
+
+def _textract(quads: list[Quad]) -> Any:
+    outlines = [{"Polygon": [{"X": x, "Y": y} for x, y in _fractions(quad)]} for quad in quads]
+    return {"Blocks": [{"BlockType": "LINE", "Confidence": 90, "Geometry": outline} for outline in outlines]}
+
+
+def _azure(quads: list[Quad]) -> Any:
+    lines = [{"content": "word", "polygon": _flat(quad)} for quad in quads]
+    return {"analyzeResult": {"pages": [{"unit": "pixel", "width": WIDTH, "height": HEIGHT, "lines": lines}]}}
+
+
+_BNDBOX = "<object><bndbox><xmin>{}</xmin><ymin>{}</ymin><xmax>{}</xmax><ymax>{}</ymax></bndbox></object>"
+_HOCR_LINE = "<p class='ocr_line' title='bbox {0}'><span class='ocrx_word' title='bbox {0}'>word</span></p>"
+_ALTO_LINE = '<TextLine {0}><String {0} WC="0.9" CONTENT="word"/></TextLine>'
+_ALTO_BOX = 'HPOS="{}" VPOS="{}" WIDTH="{}" HEIGHT="{}"'
 
 WRITERS: dict[str, Writer] = {
     "icdar": _lines(".txt", lambda quad: _joined(",", *_flat(quad))),
@@ -99,4 +190,54 @@ WRITERS: dict[str, Writer] = {
     "coco": _one_file("instances.json", _coco),
     "blockmark": _one_file("blocks.json", _blockmark),
     "sheet": _one_file("blocks.csv", _sheet),
+    "labelstudio": _one_file("export.json", _labelstudio),
+    "easyocr": _documents(lambda quads: [[quad, "word", 0.9] for quad in quads]),
+    "doctr": _documents(_doctr),
+    "vision": _documents(_vision),
+    "textract": _documents(_textract),
+    "azure": _documents(_azure),
+    "bare": _files(".npy", _npy),
+    "totaltext-mat": _files(".mat", _matlab),
+    "voc": _xml("<annotation>", lambda quad: _BNDBOX.format(*_sides(quad)), "</annotation>"),
+    "hocr": _xml(
+        "<html><div class='ocr_page'>",
+        lambda quad: _HOCR_LINE.format(_joined(" ", *_sides(quad))),
+        "</div></html>",
+    ),
+    "alto": _xml(
+        "<alto><Layout><Page>",
+        lambda quad: _ALTO_LINE.format(_ALTO_BOX.format(*_box(quad))),
+        "</Page></Layout></alto>",
+    ),
+    "page": _xml(
+        "<PcGts><Page>",
+        lambda quad: f'<TextLine><Coords points="{_points(quad)}"/></TextLine>',
+        "</Page></PcGts>",
+    ),
+    "ctw1500-xml": _xml(
+        '<Annotations><image file="">',
+        lambda quad: f"<box><segs>{_points(quad, ',')}</segs></box>",
+        "</image></Annotations>",
+    ),
+    "cvat": _all_in_xml(
+        "annotations.xml",
+        "<annotations><version>1.1</version>",
+        '<image name="{}" id="{}">{}</image>',
+        lambda quad: f'<polygon label="text" points="{_points(quad, ";")}"/>',
+        "</annotations>",
+    ),
+    "svt": _all_in_xml(
+        "test.xml",
+        "<tagset>",
+        "<image><imageName>{0}</imageName><taggedRectangles>{2}</taggedRectangles></image>",
+        lambda quad: '<taggedRectangle x="{}" y="{}" width="{}" height="{}"/>'.format(*_box(quad)),
+        "</tagset>",
+    ),
+    "icdar-video": _all_in_xml(
+        "video.xml",
+        "<Frames>",
+        '<frame ID="{1}">{2}</frame>',
+        lambda quad: "<object>" + "".join(f'<Point x="{x}" y="{y}"/>' for x, y in quad) + "</object>",
+        "</Frames>",
+    ),
 }

@@ -143,7 +143,7 @@ def _polygon(listed: list[list[float] | float], place: str) -> list[Point]:
     parts = [part for part in listed if isinstance(part, list)]
     if len(parts) < len(listed) or all(len(part) == 2 for part in parts):
         return points_of(listed, place)
-    return masks.joined([figures.paired(part, place) for part in parts], place)
+    return masks.outline_of_parts([figures.paired(part, place) for part in parts], place)
 
 
 def _box(annotation: _Annotation, place: str) -> list[Point]:

@@ -14,7 +14,7 @@ from annotator.shapes import Shape
 # Tesseract gives the lines of a heading, a caption or a pull-out a class of their own.
 _LINES = {"ocr_line", "ocrx_line", "ocr_header", "ocr_caption", "ocr_textfloat"}
 _WORDS = {"ocrx_word", "ocr_word"}
-_PROPERTY = re.compile(r'(\w++) ++("[^"]*+"|[^;]*+)')
+_PROPERTY = re.compile(r'\b(\w++) ++("[^"]*+"|[^;]*+)')
 
 
 def _listings(document: Document, files: FileSet) -> Iterator[Listing]:

@@ -19,7 +19,7 @@ def _begins_as_yolo(lines: NumberLines) -> bool:
     """Whether nine in ten lines begin with a class and four fractions, with no commas between."""
     if not most(lines.column(1) <= 2):  # Quickly rules out pixels.
         return False
-    spaced = np.array(["," not in head for head in lines.heads])
+    spaced = np.array(["," not in head for head in lines.heads], np.bool_)
     return most(_well_formed(lines, np.minimum(lines.counts, 5)) & spaced) and has_decimals(lines.values)
 
 

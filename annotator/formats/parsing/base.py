@@ -93,7 +93,7 @@ class FileSet:
         # Packing as we go keeps few objects alive, which saves memory and most of the collector's work.
         packed: list[Shapes] = []
         waiting: list[list[Shape]] = []
-        total = unpacked = 0
+        total, unpacked, too_much = 0, 0, False
         problems = Problems()
         for document in self.documents:
             with problems.caught():
@@ -105,11 +105,11 @@ class FileSet:
                     if unpacked > _PACKED_AT_ONCE:
                         packed.append(Shapes.from_lists(waiting))
                         total, unpacked, waiting = total + unpacked, 0, []
-                    if total + unpacked > limits.BLOCKS or len(origins) > limits.FILES:
-                        raise Refusal(
-                            f"The upload passes the limit of {limits.BLOCKS:,} polygons "
-                            f"or {limits.FILES:,} images. Send less."
-                        )
+                    if too_much := total + unpacked > limits.BLOCKS or len(origins) > limits.FILES:
+                        break
+            if too_much:
+                limit = f"{limits.BLOCKS:,} polygons or {limits.FILES:,} images"
+                raise Refusal(f"The upload passes the limit of {limit}. Send less.")
         problems.refuse()
         warnings = [
             text.format(some(list(places), separator="; ")) for text, places in self._warnings.items()

@@ -81,7 +81,7 @@ class Endings:
         lines = self.lines
         if ",\n" not in lines.heads.text and ", \n" not in lines.heads.text:
             return np.zeros(len(lines), np.bool_)
-        commas = np.array([head.endswith((",", ", ")) for head in lines.heads])
+        commas = np.array([head.endswith((",", ", ")) for head in lines.heads], np.bool_)
         open_ended: Bools = commas & self._in_pairs
         return open_ended
 

@@ -1,6 +1,7 @@
 """One polygon for a mask, or for a shape in several parts. Holes are filled, and parts joined by thin lines.
 
 Masks are traced from their runs and never drawn, so the work follows the size of the file, not of the image.
+Shapely and Pillow are slow to import, and are imported only when a file has a mask.
 """
 
 import base64
@@ -8,21 +9,26 @@ import io
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
 from annotator import limits
 from annotator.errors import Refusal
-from annotator.formats.problems import Fault
-from annotator.shapes import Point
+from annotator.formats.problems import Fault, too_many_points
+from annotator.geometry.measures import valid_polygons
+from annotator.shapes import Point, Shape, Shapes
 
 _Block = tuple[int, int, int, int]  # Its first column and the one after its last, and likewise its rows.
 _LINK = 0.05  # Half the width of the line that joins two parts.
+_CROSSING = 400  # The most points of a shape whose parts cross.
 _SMOOTHING = 0.75  # By how much the outline may leave the steps of the pixels.
 
 
 def outline_of_runs(runs: Sequence[int], height: int, width: int, place: str) -> list[Point]:
     """The outline of a mask given as runs down its columns, which are off and on by turns."""
+    import shapely
+
     if height * width > limits.PIXELS or len(runs) > limits.MASK_RUNS:
         limit = f"{limits.PIXELS:,} pixels or {limits.MASK_RUNS:,} runs"
         raise Fault(place, f"The mask passes the limit of {limit}. Give a polygon in its place.")
@@ -31,7 +37,11 @@ def outline_of_runs(runs: Sequence[int], height: int, width: int, place: str) ->
     strips = _strips(_blocks(runs, height))
     if not strips:
         raise Fault(place, "The mask is empty. Remove it.")
-    return joined([_around(strip) for strip in strips], place, _SMOOTHING)
+    if len(strips) > limits.MASK_PIECES:
+        raise Fault(
+            place, f"The mask has more than {limits.MASK_PIECES:,} pieces, the limit. Give a polygon."
+        )
+    return _joined([shapely.Polygon(_around(strip)) for strip in strips], place, _SMOOTHING)
 
 
 def outline_of_rows(runs: Sequence[int], corner: Point, width: int, height: int, place: str) -> list[Point]:
@@ -56,7 +66,7 @@ def unpacked_runs(packed: str, place: str) -> list[int]:
 
 def runs_of_picture(encoded: str, width: int, height: int, place: str) -> list[int]:
     """The runs along the rows of a PNG in base64, which must have this size."""
-    from PIL import Image  # Slow to import, and seldom needed.
+    from PIL import Image
 
     try:
         with Image.open(io.BytesIO(base64.b64decode(encoded)), formats=["PNG"]) as picture:
@@ -74,19 +84,32 @@ def runs_of_picture(encoded: str, width: int, height: int, place: str) -> list[i
     return runs
 
 
-def joined(parts: Sequence[list[Point]], place: str, smoothing: float = 0) -> list[Point]:
-    """The outline of all these polygons together."""
-    import shapely  # Slow to import, and seldom needed.
+def outline_of_parts(parts: list[list[Point]], place: str) -> list[Point]:
+    """The outline of a shape that is given as several polygons."""
+    import shapely
 
-    if len(parts) > limits.MASK_PIECES:
-        cause = f"The shape has more than {limits.MASK_PIECES:,} pieces, the limit. Give one polygon."
-        raise Fault(place, cause)
-    arrays = [np.array(part, np.float64) for part in parts if len(part) >= 3]
-    if not all((np.abs(array) <= limits.COORDINATE).all() for array in arrays):
+    shapes = Shapes.from_lists([[Shape(part) for part in parts if len(part) >= 3]])
+    if len(shapes.points) > limits.POINTS:
+        raise Fault(place, too_many_points())
+    if not (np.abs(shapes.points) <= limits.COORDINATE).all():
         raise Fault(place, f"A coordinate is beyond the limit of ±{limits.COORDINATE:,}. Correct it.")
-    polygons = shapely.make_valid(
-        list(map(shapely.Polygon, arrays)), method="structure", keep_collapsed=False
+    polygons = (
+        shapely.buffer(valid_polygons(shapes, np.arange(len(shapes))), 0)
+        if len(shapes)
+        else np.empty(0, object)
     )
+    # Two combs laid across each other have the product of their teeth as holes, which takes long to find.
+    edges = shapely.boundary(polygons)
+    if len(shapes.points) > _CROSSING and shapely.STRtree(edges).query(edges, "intersects").shape[1] > len(
+        edges
+    ):
+        raise Fault(place, "The parts of the shape run into each other. Give one polygon.")
+    return _joined(polygons, place)
+
+
+def _joined(polygons: Any, place: str, smoothing: float = 0) -> list[Point]:
+    import shapely
+
     whole = shapely.union_all(polygons)
     if whole.area == 0:
         raise Fault(place, "No part of the shape has an area. Correct or remove it.")
