@@ -8,13 +8,15 @@ import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from multiprocessing.process import BaseProcess
 from queue import LifoQueue
 from typing import IO, Any, Self
 from wsgiref.types import WSGIEnvironment
 
 from blockmark.server import answers, children, lanes
 from blockmark.server.answers import CHUNK_BYTES, Answer
+
+# The memory that a large upload has freed stays with its process. So once uploads pause, a new one takes over.
+RENEW_AFTER_BYTES, RENEW_AFTER_SECONDS = 4 << 20, 30
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +30,7 @@ class SlowProcess:
 
     def __init__(self, settings: Mapping[str, object]) -> None:
         self._settings, self._lock, self._stopped = settings, threading.Lock(), False
+        self._renewal: threading.Timer | None = None
 
     def __enter__(self) -> Self:
         self._start()
@@ -40,8 +43,12 @@ class SlowProcess:
 
     def answer(self, environ: WSGIEnvironment) -> Answer:
         """For as many threads at once as the slow lanes have."""
-        process, pipes = self._running()
-        pipe, body = pipes.get(), answers.spool()
+        with self._lock:
+            if not self._process.is_alive() and not self._stopped:
+                logger.warning("The process for slow requests ended with status %s.", self._process.exitcode)
+                self._start()
+            process, pipes, pipe = self._process, self._pipes, self._pipes.get_nowait()
+        body = answers.spool()
         try:
             try:
                 pipe.send({name: value for name, value in environ.items() if name != "wsgi.input"})
@@ -56,15 +63,27 @@ class SlowProcess:
             raise Died from error
         finally:
             pipes.put(pipe)
+            if int(environ["CONTENT_LENGTH"]) > RENEW_AFTER_BYTES:
+                self._renew_later()
         body.seek(0)
         return Answer(status, headers, body)
 
-    def _running(self) -> "tuple[BaseProcess, LifoQueue[Connection]]":
+    def _renew_later(self) -> None:
         with self._lock:
-            if not self._process.is_alive() and not self._stopped:
-                logger.warning("The process for slow requests ended with status %s.", self._process.exitcode)
+            if self._renewal:
+                self._renewal.cancel()
+            self._renewal = threading.Timer(RENEW_AFTER_SECONDS, self._renew)
+            self._renewal.daemon = True
+            self._renewal.start()
+
+    def _renew(self) -> None:
+        with self._lock:
+            is_idle = self._pipes.qsize() == lanes.SLOW_THREADS
+            if is_idle and not self._stopped:
+                children.stop(self._process)
                 self._start()
-            return self._process, self._pipes
+        if not is_idle:
+            self._renew_later()
 
     def _start(self) -> None:
         pairs = [multiprocessing.Pipe() for _ in range(lanes.SLOW_THREADS)]

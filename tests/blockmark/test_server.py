@@ -2,6 +2,7 @@
 
 import json
 import socket
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from http.client import HTTPResponse
@@ -165,6 +166,21 @@ def test_if_the_process_for_slow_requests_dies_the_next_one_is_answered(crowd):
     until(lambda: has_ended(process))
     assert until(crowd.counts)
     assert "Traceback" not in crowd.site.log.read_text()
+
+
+def test_after_a_large_upload_a_new_process_takes_over_and_no_request_is_lost(tmp_path):
+    impatient = (
+        "from blockmark import cli; import os, django\n"
+        "os.environ['DJANGO_SETTINGS_MODULE'] = 'blockmark.settings'; django.setup()\n"
+        "from blockmark.server import slow; slow.RENEW_AFTER_SECONDS = 0.01; cli.main()"
+    )
+    with Server(tmp_path, program=[sys.executable, "-c", impatient]) as site:
+        crowd = Crowd(site, people=0, images=1, panel=1)
+        first = slow_process(site)
+        assert crowd.submit(detections("large", 1) + b" " * 2 * LARGE)
+        until(lambda: crowd.counts() and has_ended(first))
+        assert crowd.counts()
+    assert set(crowd.answers) == {200, 201}
 
 
 def test_two_sites_on_one_host_keep_their_logins_apart(crowd, tmp_path):
