@@ -71,12 +71,14 @@ class Server:
                 stderr=log,
             )
         deadline = time.monotonic() + START_SECONDS
-        while not (found := re.search(rb"(?:running at|listening on) \S+:(\d+)/\n", self._log_from(earlier))):
+        while not (
+            found := re.findall(rb"(?:running at|listening on) \S+:(\d+)/\n", self._log_from(earlier))
+        ):
             if self.process.poll() is not None or time.monotonic() > deadline:
                 self.kill()
                 raise RuntimeError(f"The server did not start:\n{self._log_from(earlier).decode()}")
             time.sleep(0.01)
-        self.port = int(found[1])
+        self.port = int(found[-1])
 
     def stop(self) -> None:
         if self.process.poll() is None:

@@ -41,8 +41,9 @@ class Gateway:
 
     async def __call__(self, scope: HTTPScope, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
         environ, start = environ_of(scope), time.perf_counter()
+        body = Body(environ, receive)
         try:
-            with closing(Body(environ, receive)) as body:
+            with closing(body):
                 answer = await self._answer(environ, scope["path"], body)
         except ClientLeft:
             return
@@ -54,7 +55,7 @@ class Gateway:
             log_request(request, response, start)
             answer = answers.answer_of(response)
         with suppress(asyncio.CancelledError):  # The server is stopping.
-            await send_answer(answer, send)
+            await send_answer(answer, body, send)
 
     async def _answer(self, environ: WSGIEnvironment, path: str, body: Body) -> Answer:
         is_large = not await body.fits(answers.IN_MEMORY_BYTES)

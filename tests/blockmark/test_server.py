@@ -91,6 +91,12 @@ def test_a_stranger_who_sends_on_regardless_gets_the_refusal_too(crowd):
     assert requests.post(url, (bytes(1 << 16) for _ in range(50))).status_code == 401
 
 
+def test_so_does_a_proxy_that_has_asked_for_the_connection_to_be_closed(send):
+    connection = send(f"POST {API}images/", None, Content_Length=10 * LARGE, Connection="close")
+    connection.sendall(bytes(10 * LARGE))
+    assert answer_on(connection).status == 401
+
+
 def test_a_large_body_is_asked_for_and_taken_whole_also_in_chunks(crowd, send):
     body = detections("padded", 20) + b" " * LARGE
     json_body = {"Content_Type": "application/json", "Expect": "100-continue"}
