@@ -3,7 +3,7 @@
 import io
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.lib import format as npy
@@ -15,6 +15,7 @@ from annotator.formats.parsing.documents import Document
 from annotator.formats.parsing.json import First, json_like, parse_json
 from annotator.formats.problems import Fault
 
+_Rows: TypeAlias = list[list[float | list[float | list[float]]]]
 _is_list = json_like(First[First[list[float] | float]], First[First[tuple[tuple[float, float]]]])
 
 
@@ -23,7 +24,7 @@ def _is_array(document: Document) -> bool:
 
 
 def _listings(document: Document, files: FileSet) -> Iterator[Listing]:
-    rows = _array(document) if _is_array(document) else parse_json(document.text, list[Any], document.name)
+    rows = _array(document) if _is_array(document) else parse_json(document.text, _Rows, document.name)
     yield Listing(Origin(document.name), shapes_of(rows, document.name, files.truth))
 
 

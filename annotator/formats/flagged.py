@@ -5,14 +5,14 @@ import re
 import numpy as np
 
 from annotator.formats.parsing.base import Claim, FileSet, Found
-from annotator.formats.parsing.dialects import dialect, possible_if, read_any, with_flags
+from annotator.formats.parsing.dialects import certain_if, dialect, possible_if, read_any, with_flags
 from annotator.formats.parsing.endings import Endings
-from annotator.formats.parsing.lines import NumberLines
+from annotator.formats.parsing.lines import NumberLines, most
 from annotator.formats.problems import counted
 from annotator.shapes import Bools
 
 _UNSET = ("0", "false")
-_LAST_FLAG = re.compile(r"(.*[^\s,;])[\s,;]++([012]|(?i:true|false))[\s,;]*+")
+_LAST_FLAG = re.compile(r"(.*[^\s,;])([\s,;]++)([012]|(?i:true|false))[\s,;]*+")
 
 
 def _claim(flags: Bools) -> Claim:
@@ -30,61 +30,63 @@ def _read(lines: NumberLines, without_flags: list[str], flags: Bools) -> Found:
     return with_flags(read_any(endings), flags)
 
 
-def _db_lines(lines: NumberLines) -> Bools:
-    odd: Bools = (lines.counts % 2 == 1) & ~lines.worded
-    return odd & np.isin(lines.column(lines.counts - 1), (0, 1)) if odd.any() else odd
-
-
 def _claims_db(files: FileSet) -> Claim:
-    """Every line is coordinates and then a 0 or a 1. On an upload's only line, that is a text."""
+    """Nine in ten lines are coordinates and then a 0 or a 1, and some have the 0."""
     lines = files.lines
-    if not (files.truth and len(lines) > 1 and _db_lines(lines).all()):
+    if not (files.truth and most(odd := (lines.counts % 2 == 1) & ~lines.worded)):
         return Claim.NONE
-    return _claim(lines.column(lines.counts - 1) == 1)
+    last = lines.column(lines.counts - 1)
+    flagged = odd & np.isin(last, (0, 1))
+    return certain_if(most(flagged) and (last[flagged] == 0).any())
 
 
 def _read_db(files: FileSet) -> Found:
-    files.lines.require(_db_lines(files.lines), "The line is not coordinates and then a 0 or a 1.")
+    lines = files.lines
+    right = (lines.counts % 2 == 1) & ~lines.worded & np.isin(lines.column(lines.counts - 1), (0, 1))
+    lines.require(right, "The line is not coordinates and then a 0 or a 1. Correct it.")
     return _read_dota(files)
 
 
+def _last_flag(text: str) -> re.Match[str] | None:
+    return _LAST_FLAG.fullmatch(text, max(len(text) - 20, 0))
+
+
 def _claims_dota(files: FileSet) -> Claim:
-    """Every line ends in a class or a text and then a flag, with the same separator as its coordinates."""
+    """Nine in ten lines end in a class or a text and then a flag, set off as their coordinates are."""
     lines = files.lines
     if not (files.truth and lines.worded.any()):
         return Claim.NONE
-    flags = []
-    for row in range(len(lines)):
-        line = lines.written(row)
-        last = _LAST_FLAG.fullmatch(line, max(len(line) - 20, 0))
-        if not last or ("," in lines.heads[row][:30]) != ("," in line[last.end(1) : last.start(2)]):
-            return Claim.NONE
-        flags.append(last[2].lower() not in _UNSET)
-    return _claim(np.array(flags))
+    if not most(
+        ~lines.worded | lines.ending_in({rest for rest in lines.distinct_rests if _last_flag(f"0,{rest}")})
+    ):
+        return Claim.NONE
+    flags = [
+        last[3].lower() not in _UNSET
+        for row in range(len(lines))
+        if (last := _last_flag(lines.written(row))) and ("," in lines.heads[row][:30]) == ("," in last[2])
+    ]
+    return _claim(np.array(flags)) if most(np.arange(len(lines)) < len(flags)) else Claim.NONE
 
 
 def _read_dota(files: FileSet) -> Found:
     lines = files.lines
-    written = list(map(lines.written, range(len(lines))))
-    lasts = [_LAST_FLAG.fullmatch(line, max(len(line) - 20, 0)) for line in written]
-    lines.require(
-        np.array([last is not None for last in lasts], np.bool_), "The line ends in no flag, 0 or 1."
-    )
-    starts = [line[: last.end(1)] for line, last in zip(written, lasts, strict=True) if last]
-    return _read(lines, starts, np.array([last[2].lower() not in _UNSET for last in lasts if last], np.bool_))
+    lasts = [_last_flag(lines.written(row)) for row in range(len(lines))]
+    lines.require(np.array(list(map(bool, lasts)), np.bool_), "The line ends in no flag. Add a 0 or a 1.")
+    starts = [last.string[: last.end(1)] for last in lasts if last]
+    return _read(lines, starts, np.array([last[3].lower() not in _UNSET for last in lasts if last], np.bool_))
 
 
 def _claims_rctw(files: FileSet) -> Claim:
-    """Every line is a quad, a 0 or a 1, and a text. Without quotes, the digit may be MLT's script."""
+    """Nine in ten lines are a quad, a 0 or a 1, and a text. Without quotes, the digit may be MLT's script."""
     lines = files.lines
-    if not (files.truth and (lines.counts > 8).all() and lines.worded.any()):
+    if not (files.truth and most(lines.counts > 8) and lines.worded.any()):
         return Claim.NONE
     flags = lines.column(8)
-    if not np.isin(flags, (0, 1)).all():
+    if not most(np.isin(flags, (0, 1))):
         return Claim.NONE
-    if all(rest.startswith('"') for rest in lines.distinct_rests):
+    if most(lines.ending_in({rest for rest in lines.distinct_rests if rest.startswith('"')})):
         return _claim(flags == 1)
-    return possible_if(not flags.all())
+    return possible_if((flags == 0).any())
 
 
 def _read_rctw(files: FileSet) -> Found:

@@ -16,6 +16,7 @@ from annotator.shapes import Point, Shape
 
 _PICTURE = re.compile(r"([^/=\\]+\.(?:jpe?g|jfif|png|bmp|tiff?|webp|gif))(?:[?&#].*)?$", re.I)
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
+_INCOMPLETE = "A region lacks its x, y, size or points. Export the project again."
 _UNREAD = ("brush", "bitmask", "vector", "magicwand", "videorectangle")
 
 
@@ -130,10 +131,13 @@ def _listing(origin: Origin, results: list[_Result], place: str, files: FileSet)
 def _shape(region: list[_Result], size: Point | None, place: str, files: FileSet) -> Shape | None:
     values = [result.value for result in region if result.value]
     if not (outline := next((value for value in values if value.points or value.x is not None), None)):
+        if any(result.type.startswith(("rectangle", "polygon", "ellipse")) for result in region):
+            raise Fault(place, _INCOMPLETE)
         return None  # A choice or a note about the whole image.
-    if not (points := _points(outline, size, place)):
+    if any(result.type.startswith("keypoint") for result in region):
         files.warn(POINTS_LEFT_OUT, place)
         return None
+    points = _points(outline, size, place)
     labels = [
         name for v in values for name in (*v.labels, *v.rectanglelabels, *v.polygonlabels, *v.ellipselabels)
     ]
@@ -152,13 +156,15 @@ def _points(value: _Value, size: Point | None, place: str) -> list[Point]:
     width, height = size or (1, 1)
     if value.points:
         return [(x * width / 100, y * height / 100) for x, y in value.points]
-    x, y = (value.x or 0) * width / 100, (value.y or 0) * height / 100
+    if value.x is None or value.y is None:
+        raise Fault(place, _INCOMPLETE)
+    x, y = value.x * width / 100, value.y * height / 100
     if value.width is not None and value.height is not None:
         points = sized_box(x, y, value.width * width / 100, value.height * height / 100)
     elif value.radius_x is not None and value.radius_y is not None:
         points = ellipse(x, y, value.radius_x * width / 100, value.radius_y * height / 100)
     else:
-        return []
+        raise Fault(place, _INCOMPLETE)
     return turned(points, value.rotation, (x, y))  # A box turns about its top left corner.
 
 

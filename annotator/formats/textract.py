@@ -1,5 +1,6 @@
 """Amazon Textract, and Rekognition's `DetectText`: the response for one image, in fractions of its size."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import Raw, Struct
@@ -56,9 +57,11 @@ class _RekognitionOutline(Struct, rename="pascal"):
 def _listings(document: Document, files: FileSet) -> Iterator[Listing]:
     file = document.name
     response = parse_json(document.text, _Response, file)
-    kinds: dict[str | None, list[_Block]] = {"PAGE": [], "LINE": [], "WORD": []}
+    kinds: dict[str, list[_Block]] = {"PAGE": [], "LINE": [], "WORD": []}
     for block in response.blocks or response.text_detections:
-        kinds.setdefault(block.block_type or block.type, []).append(block)
+        if not re.fullmatch(r"[A-Z_]+", kind := block.block_type or block.type or ""):
+            raise Fault(file, "A block has no BlockType such as LINE or WORD. Save the response unchanged.")
+        kinds.setdefault(kind, []).append(block)
     if len(kinds["PAGE"]) > 1:
         raise several_pages(file)
     if response.next_token:

@@ -21,10 +21,11 @@ _NUMBER_FIELD = {  # By whether the line has commas between its coordinates.
     False: re.compile(rf"{NUMBER}[\s,;]++\S", re.A),
 }
 _AMOUNT = re.compile(r"\d{1,3}(?:,\d{3}){1,3}(?:\.\d++)?(?: .*)?|\d++,\d++ \D.*")
+_DECIMAL = re.compile(r"-?\d++\.\d++(?:[,;\t]|\s*+$| ++###)")
 _PADDED_LAST = re.compile(r"[,;\t ]0\d++[,;\t ]*+$", re.M)
 
-NO_SCORE = "The line ends in a number that is neither a coordinate nor a score."
-NUMBER_BEFORE_TEXT = "The line has a number between its coordinates and its text or score."
+_NO_SCORE = "The line ends in a number that is neither a coordinate nor a score."
+_NUMBER_BEFORE_TEXT = "The line has a number between its coordinates and its text or score."
 
 
 class Tails(NamedTuple):
@@ -47,18 +48,11 @@ def read_tails(endings: Endings, used: Ints, doubts: Problems, fixed: bool) -> T
     distinct = lines.distinct_rests | {written[row] for row in numbered}
     starts = _text_starts(written, distinct, lines)
 
-    def has_own_field(row: int) -> bool:
-        text = written[row][starts.get(written[row], 0) :]
-        commas = "," in lines.heads[row][: len(lines.heads[row]) // 2]
-        return bool(_NUMBER_FIELD[commas].match(text) and not _AMOUNT.fullmatch(text))
-
-    every_line = len(numbered) == len(lines)
-    if every_line and (all(map(has_own_field, numbered)) or (scored.all() and not endings.worded.any())):
-        doubts.add_where(np.ones(len(lines), np.bool_), NUMBER_BEFORE_TEXT, lines.quote)
-    elif not fixed:
-        unexplained = np.zeros(len(lines), np.bool_)
-        unexplained[[row for row in numbered if lines.worded[row] and has_own_field(row)]] = True
-        doubts.add_where(unexplained, NUMBER_BEFORE_TEXT, lines.quote)
+    _doubt_numbers(
+        endings, {row: written[row][starts.get(written[row], 0) :] for row in numbered}, doubts, fixed
+    )
+    if len(numbered) == len(lines) and scored.all() and not endings.worded.any():
+        doubts.add_where(scored, _NUMBER_BEFORE_TEXT, lines.quote)
 
     cleaned = {text: _cleaned(text[starts.get(text, 0) :]) for text in distinct}
     ignored = {text for text in distinct if "###" in text and _is_ignored(text[starts.get(text, 0) :])}
@@ -67,15 +61,28 @@ def read_tails(endings: Endings, used: Ints, doubts: Problems, fixed: bool) -> T
     return Tails(scores, texts, among(written, ignored))
 
 
+def _doubt_numbers(endings: Endings, texts: dict[int, str], doubts: Problems, fixed: bool) -> None:
+    """Doubt texts that begin with a number in a field of its own, where that is likelier to be a column."""
+    lines = endings.lines
+    own_field, decimal = np.zeros((2, len(lines)), np.bool_)
+    for row, text in texts.items():
+        commas = "," in lines.heads[row][:30]
+        own_field[row] = _NUMBER_FIELD[commas].match(text) and not _AMOUNT.fullmatch(text)
+        decimal[row] = _DECIMAL.match(text) is not None
+    if not most(own_field):
+        own_field &= lines.worded & (decimal | (not fixed))
+    doubts.add_where(own_field, _NUMBER_BEFORE_TEXT, lines.quote)
+    if most(decimal & ~lines.worded):
+        doubts.add_where(
+            lines.worded, "The line has a text where other lines have a score or an angle.", lines.quote
+        )
+
+
 def _scored(endings: Endings, used: Ints, doubts: Problems) -> Bools:
     """Which lines have a score right after their coordinates."""
     lines, column = endings.lines, endings.lines.column(used)
     nobody, alone = np.zeros(len(lines), np.bool_), lines.counts == used + 1
-    if (
-        len(lines)
-        and is_fraction(column).all()
-        and (has_decimals(column) or "." in lines.after(0, used[0])[:2])
-    ):
+    if is_fraction(column).all() and (has_decimals(column) or (lines and "." in lines.after(0, used[0])[:2])):
         # Ground truth may be a detector's output, but a detector marks nothing as ignored.
         followed = (~alone | lines.worded).all() and not lines.has_ignore_marks
         return ~nobody if followed or not lines.truth else nobody
@@ -86,7 +93,7 @@ def _scored(endings: Endings, used: Ints, doubts: Problems) -> Bools:
     if not has_decimals(scores) and _PADDED_LAST.search(lines.heads.text):
         return nobody
     wrong = alone & ((column < 0) | ((column > 100) & (not has_decimals(scores))))
-    doubts.add_where(wrong, NO_SCORE, lines.quote)
+    doubts.add_where(wrong, _NO_SCORE, lines.quote)
     return nobody if wrong.any() else alone
 
 

@@ -52,7 +52,7 @@ def test_each_way_of_flagging_a_line_means_ignore(written, format, text):
 
 
 @pytest.mark.parametrize(
-    "texts", [["1"], ["0", "1", "2"], ["GATE 0", "GATE 1"], ["*", "OPEN"], ["1, 街道", "1, 7"], ["2E", "E2"]]
+    "texts", [["1", "1"], ["0", "1", "2"], ["GATE 0", "GATE 1"], ["*", "OPEN"], ["1, 街道", "1, 7"], ["2E", "E2"]]
 )
 def test_a_text_that_only_resembles_a_flag_is_a_text(texts):
     assert not read(lines(*(f"{QUAD},{text}" for text in texts)), truth=True).shapes.ignore.any()
@@ -61,7 +61,7 @@ def test_a_text_that_only_resembles_a_flag_is_a_text(texts):
 @pytest.mark.parametrize(
     ("written", "choices"),
     [
-        (lines(f"{QUAD},1", f"{QUAD},1"), ("icdar2015", "db")),
+        (f"{SPACED} GATE 1", ("icdar2015", "dota")),
         (lines(f"{QUAD},0,OPEN", f"{QUAD},1,EXIT"), ("icdar2015", "rctw")),
         (f"{QUAD},1,200", ("icdar2015", "polygons")),
         (lines(f"{QUAD},A", f"{HEXAGON},B", f"{QUAD},1,200"), ("polygons", "polygons-text")),
@@ -175,6 +175,20 @@ def test_a_label_may_come_first_once_that_is_said(written, score):
 )
 def test_a_field_that_nothing_accounts_for_is_refused(written, cause):
     assert cause in refusal(written)
+
+
+@pytest.mark.parametrize(
+    ("line", "damaged"),
+    [
+        (f"{QUAD},0", f"{QUAD},O"),
+        (f"{SPACED} sign 0", f"{SPACED} sign"),
+        (f'{QUAD},0,"A"', f'{QUAD},"A"'),
+        (f"{BOX},-0.5", f"{BOX},n/a"),
+        (f"{BOX},-0.5,A", f"{BOX},−0.5,A"),
+    ],
+)
+def test_one_damaged_line_does_not_turn_a_column_of_flags_or_angles_into_text(line, damaged):
+    assert "a.txt, line" in refusal(lines(*[line] * 9, damaged), truth=True)
 
 
 @pytest.mark.parametrize("stub", ["7,93,###", "7,93,9,95,###"])

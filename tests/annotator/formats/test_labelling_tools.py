@@ -28,7 +28,7 @@ def test_a_label_studio_box_turns_about_its_top_left_corner():
 def test_label_studio_s_results_with_one_id_are_one_region():
     parts = [{}, {"labels": ["Text"]}, {"text": ["OPEN"]}]
     other = PERCENT | {"id": "s", "rectanglelabels": ["Illegible"]}
-    export = label_studio(*(PERCENT | part | {"id": "r"} for part in parts), other, {"choices": ["Night"]})
+    export = label_studio(*(PERCENT | part | {"id": "r"} for part in parts), other, {"type": "choices", "choices": ["Night"]})
     assert shapes({"x.json": export}) == [Shape(CORNERS, text="OPEN"), Shape(CORNERS, ignore=True)]
 
 
@@ -122,6 +122,7 @@ def test_cvat_gives_texts_and_closes_polylines():
     [
         ({"x.json": label_studio({"type": "brushlabels", "rle": [1]})}, "“brushlabels”"),
         ({"x.json": [{"ocr": "a.png", "bbox": [PERCENT | {"original_width": 200}]}]}, "JSON-MIN"),
+        ({"x.json": label_studio(PERCENT | {"x": None})}, "lacks its x"),
         ({"x.xml": cvat_image("<cuboid/>")}, "“cuboid”"),
         ({"a.xml": voc(f"{BNDBOX}<quad><a>1</a></quad>")}, "“quad”"),
         ({"a.xml": voc(BNDBOX.replace("<xmin>", "<angle>9</angle><xmin>"))}, "“angle”"),
@@ -130,7 +131,7 @@ def test_cvat_gives_texts_and_closes_polylines():
         ({"a.mat": matlab([1.0, 2.0, 3.0, 4.0, "A", "h"])}, "not Total-Text's polygons"),
         ({"a.mat": matlab(TOTAL_TEXT_ROW)[:-20]}, "damaged"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_what_cannot_be_read_is_refused_with_the_cause(files, cause):
     assert cause in refusal(files)

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from annotator import geometry
-from annotator.reading import ImageInfo
+from annotator.reading import CHOICES, HELP, ImageInfo
 from tests.files import read
 
 MANUAL = (Path(__file__).parents[3] / "docs/formats.md").read_text(encoding="utf-8")
@@ -15,5 +15,10 @@ EXAMPLES = re.findall(r'```\w+ title="(.+?)"\n(.*?)```', MANUAL, re.S)
 def test_each_example_in_the_manual_reads_as_the_manual_says(name, text):
     reading = read({name: text}, [ImageInfo("a.png", 200, 100, coco_id=7)])
     assert geometry.bounds(reading.shapes).round(6).tolist() == [[20, 20, 100, 50]]
-    assert f"[`{reading.format}`]" in MANUAL
+    assert f"| `{reading.format}`" in MANUAL
     assert reading.warnings == []
+
+
+def test_the_manual_names_every_option_and_format():
+    names = [*HELP, *(re.sub(r"(?<=wh)-.*", "-…", format) for format in CHOICES["format"])]
+    assert [name for name in names if f"`{name}`" not in MANUAL] == []
