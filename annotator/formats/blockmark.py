@@ -30,7 +30,7 @@ class _Unread(Struct, gc=False):
 
 def _listings(document: Document, files: FileSet) -> Iterator[Listing]:
     problems = Problems()
-    for name, listed in parse_json(document.text, _Submission, document.name).images.items():
+    for name, listed in parse_json(document.data or document.text, _Submission, document.name).images.items():
         with problems.caught():
             place = f"{document.name}, image {name}"
             if len(listed) > limits.MB:

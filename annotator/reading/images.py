@@ -39,16 +39,16 @@ class ImageIndex:
     def __init__(self, names: Iterable[str]) -> None:
         self._names = list(names)
         self._found: dict[str, int | None] = {}
-        self._by_key: dict[str, list[int]] = {}
+        self._by_key: dict[str, tuple[int, ...]] = {}
         frames = []
         for index, name in enumerate(self._names):
             key = composed(name).casefold()
             if "/" in key and (frame := frame_of(key)):
                 frames.append((folder_of(name), frame[1], index))
                 continue
-            base = base_name(key)
+            base, alone = base_name(key), (index,)
             for form in {key, base, without_picture_suffix(base)} if "." in key or "/" in key else (key,):
-                self._by_key.setdefault(form, []).append(index)
+                self._by_key[form] = self._by_key.get(form, ()) + alone
         self.clips = Clips(frames)
 
     @cached_property
@@ -69,7 +69,7 @@ class ImageIndex:
             self._found[name] = self._search(name)
         return self._found[name]
 
-    def only(self, name: str, indices: list[int], form: str = "") -> int | None:
+    def only(self, name: str, indices: Sequence[int], form: str = "") -> int | None:
         """Among images that differ in folder, letter case or suffix, the one that is spelt the same."""
         if len(indices) < 2:
             return indices[0] if indices else None

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from annotator.errors import Refusal
 from annotator.formats import FORMATS, TITLES
 from annotator.formats.parsing.base import FileSet, Found, Origin
+from annotator.formats.parsing.documents import Document
 from annotator.formats.problems import counted, some
 from annotator.reading import alignment, checks, matching
 from annotator.reading.choosing import read_format, recogniser_of
@@ -16,7 +16,7 @@ from annotator.reading.images import ImageIndex, ImageInfo, names
 from annotator.reading.options import ReadingOptions
 from annotator.reading.recognition import Sorted, sort_files
 from annotator.reading.sources import Entry
-from annotator.reading.texts import load_documents
+from annotator.reading.texts import check_amount
 from annotator.shapes import Bools, Ints, Shapes
 
 _NOTHING = Found([], Shapes.from_lists([]), np.empty(0, np.int64))
@@ -67,10 +67,9 @@ def read_json(
     outlines: Shapes | None = None,
 ) -> Reading:
     """As `read_shapes`, for a request whose body is Blockmark JSON."""
-    documents, undecoded = load_documents([Entry("The request", len(body), lambda: body)], None)
-    if undecoded or documents[0].data:
-        raise Refusal("The request is not UTF-8 text. Send the JSON as UTF-8.")
-    upload = Sorted(FileSet(documents, truth), recogniser_of("blockmark"))
+    request = Document("The request", "", body)  # Decoding it would double the largest thing in memory.
+    check_amount(request.name, len(body), body.count(b","))
+    upload = Sorted(FileSet([request], truth), recogniser_of("blockmark"))
     index = ImageIndex(image.name for image in images)
     with np.errstate(all="ignore"):
         return _read(upload, images, index, replace(options, format="blockmark"), outlines)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from annotator import limits
-from annotator.errors import Refusal
 from annotator.formats import FORMATS
 from annotator.formats.labelme import without_picture
 from annotator.formats.parsing.documents import Document
@@ -30,11 +29,7 @@ def load_documents(entries: Iterable[Entry], encoding: str | None) -> tuple[list
             data = without_picture(data)
         size += len(data)
         values += data.count(b",")
-        if size > limits.TEXT_BYTES or values > limits.VALUES:
-            raise Refusal(
-                f"With {name}, the upload passes the limit of {limits.TEXT_BYTES // limits.MB} MB "
-                f"of text or {limits.VALUES:,} values. Check that it holds only blocks or counts."
-            )
+        check_amount(name, size, values)
         if data.startswith(_SIGNATURES) and name.lower().endswith((*_WORKBOOKS, ".npy", ".mat")):
             documents.append(Document(name, "", data))
             continue
@@ -46,6 +41,14 @@ def load_documents(entries: Iterable[Entry], encoding: str | None) -> tuple[list
             else:
                 undecoded[name] = fault
     return documents, undecoded
+
+
+def check_amount(last_file: str, size: int, values: int) -> None:
+    if size > limits.TEXT_BYTES or values > limits.VALUES:
+        limit = f"{limits.TEXT_BYTES // limits.MB} MB of text or {limits.VALUES:,} values"
+        raise Fault(
+            last_file, f"The upload passes the limit of {limit}. Check that it holds only blocks or counts."
+        )
 
 
 def decode(data: bytes, name: str, encoding: str | None) -> str:

@@ -16,10 +16,9 @@ from annotator.formats.parsing.documents import Document
 from annotator.formats.parsing.endings import Endings
 from annotator.formats.parsing.lines import NumberLines
 from annotator.formats.parsing.marks import names_ignore
+from annotator.formats.parsing.packer import Packer
 from annotator.formats.problems import Problems, some
 from annotator.shapes import Floats, Ints, Shape, Shapes
-
-_PACKED_AT_ONCE = 1_000
 
 
 class Origin(Struct, gc=False):
@@ -90,32 +89,27 @@ class FileSet:
         """Read the files one by one, and refuse with the problems of them all."""
         origins: list[Origin] = []
         lines: list[int] = []
-        # Packing as we go keeps few objects alive, which saves memory and most of the collector's work.
-        packed: list[Shapes] = []
-        waiting: list[list[Shape]] = []
-        total, unpacked, too_much = 0, 0, False
-        problems = Problems()
+        packer, problems = Packer(), Problems()
+
+        def is_too_much() -> bool:
+            return packer.count > limits.BLOCKS or len(origins) > limits.FILES
+
         for document in self.documents:
             with problems.caught():
                 for listing in read(document, self):
                     origins.append(listing.origin)
                     lines.extend(listing.lines)
-                    waiting.append(listing.shapes)
-                    unpacked += len(listing.shapes)
-                    if unpacked > _PACKED_AT_ONCE:
-                        packed.append(Shapes.from_lists(waiting))
-                        total, unpacked, waiting = total + unpacked, 0, []
-                    if too_much := total + unpacked > limits.BLOCKS or len(origins) > limits.FILES:
+                    packer.add(listing.shapes)
+                    if is_too_much():
                         break
-            if too_much:
+            if is_too_much():
                 limit = f"{limits.BLOCKS:,} polygons or {limits.FILES:,} images"
                 raise Refusal(f"The upload passes the limit of {limit}. Send less.")
         problems.refuse()
-        warnings = [
-            text.format(some(list(places), separator="; ")) for text, places in self._warnings.items()
-        ]
-        shapes = _joined([*packed, Shapes.from_lists(waiting)])
-        return Found(origins, shapes, np.array(lines, np.int64), warnings + several_classes(self.classes))
+        warnings = [text.format(some([*places], separator="; ")) for text, places in self._warnings.items()]
+        return Found(
+            origins, packer.shapes(), np.array(lines, np.int64), warnings + several_classes(self.classes)
+        )
 
 
 class Claim(IntEnum):
@@ -156,17 +150,3 @@ def several_classes(classes: Collection[object]) -> list[str]:
     return [
         f"Several classes were all read as text: {some(sorted(map(str, classes)))}. Remove any that is not."
     ]
-
-
-def _joined(parts: list[Shapes]) -> Shapes:
-    """The images of all the parts, one after another."""
-    per_image = np.concatenate([part.per_image for part in parts])
-    return Shapes(
-        points=np.concatenate([part.points for part in parts]),
-        sizes=np.concatenate([part.sizes for part in parts]),
-        image=np.repeat(np.arange(len(per_image)), per_image),
-        scores=np.concatenate([part.scores for part in parts]),
-        texts=[text for part in parts for text in part.texts],
-        ignore=np.concatenate([part.ignore for part in parts]),
-        images=len(per_image),
-    )

@@ -216,7 +216,8 @@ def _plain(text: str) -> str:
 
 def _split(text: str) -> tuple[Heads, list[str], Ints, Floats]:
     """A part at a time, so that the work stays in the processor's cache and few strings are alive."""
-    heads, rests, start = [], [], 0
+    heads, start = [], 0
+    rests: list[str] = []
     while start < len(text):
         end = text.find("\n", start + _AT_ONCE) + 1 or len(text)
         parts = _LINE.split(text[start:end])

@@ -35,7 +35,7 @@ def count_fields(text: str) -> int:
         blank = np.frombuffer(
             text[start : start + limits.MB].encode().translate(_TO_SPACES), np.uint8
         ) <= ord(" ")
-        total += np.count_nonzero(blank[1:] > blank[:-1])
+        total += int(np.count_nonzero(blank[1:] > blank[:-1]))
     return total
 
 

@@ -52,7 +52,8 @@ def test_each_way_of_flagging_a_line_means_ignore(written, format, text):
 
 
 @pytest.mark.parametrize(
-    "texts", [["1", "1"], ["0", "1", "2"], ["GATE 0", "GATE 1"], ["*", "OPEN"], ["1, 街道", "1, 7"], ["2E", "E2"]]
+    "texts",
+    [["1", "1"], ["0", "1", "2"], ["GATE 0", "GATE 1"], ["*", "OPEN"], ["1, 街道", "1, 7"], ["2E", "E2"]],
 )
 def test_a_text_that_only_resembles_a_flag_is_a_text(texts):
     assert not read(lines(*(f"{QUAD},{text}" for text in texts)), truth=True).shapes.ignore.any()

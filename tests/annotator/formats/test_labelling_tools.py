@@ -28,7 +28,9 @@ def test_a_label_studio_box_turns_about_its_top_left_corner():
 def test_label_studio_s_results_with_one_id_are_one_region():
     parts = [{}, {"labels": ["Text"]}, {"text": ["OPEN"]}]
     other = PERCENT | {"id": "s", "rectanglelabels": ["Illegible"]}
-    export = label_studio(*(PERCENT | part | {"id": "r"} for part in parts), other, {"type": "choices", "choices": ["Night"]})
+    export = label_studio(
+        *(PERCENT | part | {"id": "r"} for part in parts), other, {"type": "choices", "choices": ["Night"]}
+    )
     assert shapes({"x.json": export}) == [Shape(CORNERS, text="OPEN"), Shape(CORNERS, ignore=True)]
 
 
