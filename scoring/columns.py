@@ -1,31 +1,37 @@
 """The columns of a table of scores, in the words that pages, charts and exported tables share."""
 
 from collections.abc import Iterable
+from decimal import ROUND_FLOOR, Context
 
 from scoring.layouts import Column
 from scoring.metrics import LOWER_IS_BETTER
 from scoring.options import Options
 from scoring.ranking import Row
+from scoring.statistics import MEASURES
 
 UNDEFINED = "–"
 
 
 def measures(options: Options) -> list[Column]:
     """The ratios, each by its name in a result."""
-    f = Column("f", "F", "The harmonic mean of recall and precision.")
+    meaning = "The harmonic mean of recall and precision."
     if options.beta != 1:
-        weight = f"{options.beta:g}"
-        f = Column(
-            "f",
-            f"F{weight}",
-            f"Their harmonic mean, with recall weighing {weight} times as much as precision.",
-        )
+        meaning = f"Their harmonic mean, with recall weighing {options.beta:g} times as much as precision."
     return [
         Column("recall", "Recall", "The share of the texts that was found. Also called the detection rate."),
         Column("precision", "Precision", "The share of the blocks that earned credit."),
-        f,
+        Column("f", f_heading(options.beta), meaning),
         *options.layout.measures,
     ]
+
+
+def published(options: Options) -> list[Column]:
+    """Those of the ratios that papers give. The false positive rate follows from the precision."""
+    return [measure for measure in measures(options) if measure.key in MEASURES]
+
+
+def f_heading(beta: float) -> str:
+    return "F" if beta == 1 else f"F{beta:g}"
 
 
 def decimal(value: float | None) -> str:
@@ -41,14 +47,12 @@ def best_values(rows: Iterable[Row], keys: Iterable[str]) -> dict[str, str]:
     return best
 
 
-def status(row: Row) -> str:
-    """Why a row has no rank."""
-    if row.reported:
-        return "reported"
-    return "" if row.complete else f"provisional, {row.finished:,} of {row.images:,} images"
+def amount(value: float) -> str:
+    """A count, or a sum of credits."""
+    return f"{value:,.1f}".removesuffix(".0")
 
 
-def conditions(options: Options) -> str:
-    """How the scores were made, for a caption."""
-    counting = [f"counting {options.counting}"] if options.layout.has_counting else []
-    return ", ".join([f"protocol {options.protocol}", *counting, f"average {options.average}"])
+def threshold(confidence: float) -> str:
+    """To six digits, and never rounded up: that would drop the very block whose confidence it is."""
+    shortened = Context(prec=6, rounding=ROUND_FLOOR).create_decimal(repr(confidence))
+    return f"{float(shortened):g}"

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotator.shapes import Floats, Shapes
+from annotator.shapes import Bools, Floats, Shapes
 from annotator.verdicts import FDB, IGNORE
-from scoring.layouts import FINISHED, Terms
-from scoring.metrics import ratios_of
+from scoring.layouts import FINISHED
+from scoring.metrics import f_of
 from scoring.options import Options
-from scoring.protocols import PROTOCOLS, Outcome
+from scoring.protocols import Outcome
 
 
 class Curve(NamedTuple):
@@ -27,10 +27,10 @@ class Curve(NamedTuple):
 def curve(parts: Iterable[tuple[Shapes, Outcome]], options: Options) -> Curve | None:
     """The curve over the finished images of some batches, each given as its blocks and their outcome.
 
-    There is none unless the protocol has curves, there is text to find, and every block that counts has a
-    confidence.
+    There is none unless a block earns a whole credit or none, there is text to find, and every block that
+    counts has a confidence.
     """
-    if not PROTOCOLS[options.protocol].has_curve:
+    if options.layout.credits:
         return None
     confidences, credits, truth = [], [], 0.0
     for blocks, outcome in parts:
@@ -44,17 +44,17 @@ def curve(parts: Iterable[tuple[Shapes, Outcome]], options: Options) -> Curve | 
     if not truth or not any(map(len, credits)):
         return None
 
-    confidence = np.concatenate(confidences)
-    order = np.argsort(-confidence, kind="stable")
-    confidence, is_hit = confidence[order], np.concatenate(credits)[order]
-    hits, kept = np.cumsum(is_hit), np.arange(1, len(order) + 1)
-    average_precision = float((hits / kept)[is_hit].sum() / truth)
+    confidence, is_hit = _most_confident_first(np.concatenate(confidences), np.concatenate(credits))
+    hit_places = np.flatnonzero(is_hit) + 1
+    average_precision = float((np.arange(1, len(hit_places) + 1) / hit_places).sum() / truth)
 
     # A threshold keeps all of the blocks that share a confidence, or none of them.
-    ends = np.append(confidence[1:] != confidence[:-1], True)
-    hits, kept, none = hits[ends], kept[ends], np.zeros(())
-    values = ratios_of(Terms(hits, np.array(truth), hits, kept, none, none), options.beta)
-    best = int(values["f"].argmax())
-    return Curve(
-        confidence[ends], values["recall"], values["precision"], values["f"], average_precision, best
-    )
+    kept = np.flatnonzero(np.append(confidence[1:] != confidence[:-1], True)) + 1
+    hits = np.searchsorted(hit_places, kept, side="right")
+    f = f_of(hits, np.array(truth), hits, kept, options.beta)
+    return Curve(confidence[kept - 1], hits / truth, hits / kept, f, average_precision, int(f.argmax()))
+
+
+def _most_confident_first(confidence: Floats, is_hit: Bools) -> tuple[Floats, Bools]:
+    order = np.argsort(-confidence, kind="stable")
+    return confidence[order], is_hit[order]

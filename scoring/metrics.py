@@ -47,18 +47,21 @@ def ratios_of(terms: Terms, beta: float) -> dict[str, Floats]:
         np.asarray(term, np.float64) for term in terms
     )
     recall = divide(recalled, truth)
-    # F is a weighted harmonic mean. In this form no beta overflows, and F1 is a single exact division.
-    weight = 1 / (1 + beta * beta)
-    f = divide(recalled * precise, (1 - weight) * precise * truth + weight * recalled * detected)
-    f = np.where(truth > 0, f, np.nan)
     return {
         "recall": recall,
         "precision": divide(precise, detected),
-        "f": np.where((recalled == 0) & (truth + detected > 0), 0.0, f),
+        "f": f_of(recalled, truth, precise, detected, beta),
         "mdr": divide(cut_off, judged_true),
         "detection_rate": recall,
         "false_positive_rate": divide(detected - precise, detected),
     }
+
+
+def f_of(recalled: Counts, truth: Counts, precise: Counts, detected: Counts, beta: float) -> Floats:
+    # F is a weighted harmonic mean. In this form no beta overflows, and F1 is a single exact division.
+    weight = 1 / (1 + beta * beta)
+    f = divide(recalled * precise, (1 - weight) * precise * truth + weight * recalled * detected)
+    return np.where((recalled == 0) & (truth + detected > 0), 0.0, np.where(truth > 0, f, np.nan))
 
 
 def divide(above: Counts, below: Counts) -> Floats:

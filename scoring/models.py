@@ -33,6 +33,7 @@ class Report(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="reports")
     method = models.CharField(max_length=100)
     counts = models.JSONField()  # A list for each row of the sheet, in the columns of the block protocols.
+    images_lacking = models.PositiveIntegerField(default=0)  # Of the sheet's or the dataset's, when it came.
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     updated_at = models.DateTimeField(auto_now=True)
 

@@ -1,14 +1,14 @@
-"""The four choices behind every score."""
+"""The choices behind every score."""
 
 import math
 from argparse import ArgumentParser
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Self
 
 from annotator.errors import Refusal
 from scoring.layouts import Layout
-from scoring.protocols import PROTOCOLS
+from scoring.protocols import MATCH_IOU, PROTOCOLS, Protocol
 
 COUNTINGS = {
     "once": "One text earns one credit, however many blocks lie on it.",
@@ -23,7 +23,10 @@ _CHOICES: dict[str, Mapping[str, object]] = {
     "counting": COUNTINGS,
     "average": AVERAGES,
 }
-_BAD_BETA = "beta must be a finite number above 0, such as 1 or 0.5."
+_BAD_NUMBER = {
+    "beta": "beta must be a finite number above 0, such as 1 or 0.5.",
+    "iou": "iou must be a number above 0 and below 1, such as 0.7.",
+}
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Options:
     counting: str = "once"
     average: str = "pooled"
     beta: float = 1.0
+    iou: float = MATCH_IOU
+    subset: str = ""  # Empty for all images.
 
     def __post_init__(self) -> None:
         problems = [
@@ -40,28 +45,52 @@ class Options:
             if getattr(self, name) not in choices
         ]
         if not 0 < self.beta < math.inf:
-            problems.append(_BAD_BETA)
+            problems.append(_BAD_NUMBER["beta"])
+        if not 0 < self.iou < 1:
+            problems.append(_BAD_NUMBER["iou"])
         if problems:
             raise Refusal(*problems)
+        if self.iou != MATCH_IOU and PROTOCOLS[self.protocol].threshold is None:
+            raise Refusal(
+                f"The protocol {self.protocol} has no IoU threshold. "
+                "Choose the protocol iou or tiou, or leave the option iou out."
+            )
 
     @classmethod
     def parse(cls, given: Mapping[str, Any], default_protocol: str = "iou") -> Self:
         """Read query parameters or command arguments, in which None and "" choose nothing."""
-        chosen = {name: given[name] for name in (*_CHOICES, "beta") if given.get(name) not in (None, "")}
-        try:
-            chosen["beta"] = float(chosen.get("beta", cls.beta))
-        except ValueError:
-            raise Refusal(_BAD_BETA) from None
+        chosen = {name: given[name] for name in OPTION_NAMES if given.get(name) not in (None, "")}
+        for name in _BAD_NUMBER.keys() & chosen.keys():
+            try:
+                chosen[name] = float(chosen[name])
+            except ValueError:
+                raise Refusal(_BAD_NUMBER[name]) from None
         return cls(**{"protocol": default_protocol, **chosen})
+
+    @property
+    def rules(self) -> Protocol:
+        """The chosen protocol, with the chosen threshold."""
+        return PROTOCOLS[self.protocol].at(self.iou)
 
     @property
     def layout(self) -> Layout:
         return PROTOCOLS[self.protocol].layout
 
+    @property
+    def caps_recall(self) -> bool:
+        """Whether recall, and so F, is at most 1."""
+        return self.counting == "once" or not self.layout.has_counting
+
+
+OPTION_NAMES = tuple(field.name for field in fields(Options))
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("scoring")
     group.add_argument("--protocol", help=f"one of {', '.join(PROTOCOLS)}")
+    group.add_argument(
+        "--iou", help=f"the IoU that a match must exceed, for iou and tiou (default {MATCH_IOU})"
+    )
     group.add_argument(
         "--counting", help="once (default): a credit for each text; literal: for each true block"
     )
@@ -69,3 +98,4 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--average", help="pooled (default): add up the images' counts; mean: average their scores"
     )
     group.add_argument("--beta", help="how many times as much recall weighs as precision in F (default 1)")
+    group.add_argument("--subset", help="only the images with this tag, such as horizontal or non-horizontal")

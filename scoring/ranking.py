@@ -1,20 +1,22 @@
 """From the counts of several methods to a leaderboard."""
 
 from collections.abc import Sequence
-from hashlib import blake2b
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 from msgspec import UNSET, UnsetType
 
-from annotator import __version__
 from annotator.errors import Refusal
-from scoring import statistics
+from annotator.shapes import Bools
 from scoring.curves import Curve
 from scoring.layouts import FINISHED, Counts
+from scoring.methods import ClosePair, Methods
 from scoring.metrics import LOWER_IS_BETTER, RATIOS, Scores, scores
 from scoring.options import Options
+from scoring.sampling import Sampling, rows_of
+from scoring.signatures import digest_of, signature
+from scoring.statistics import MEASURES, Interval
 
 
 class MethodCounts(NamedTuple):
@@ -25,6 +27,8 @@ class MethodCounts(NamedTuple):
     digest: str = ""  # Of the images, truth and verdicts behind the counts. By default, of the counts.
     reported: bool = False  # Taken on trust from a tally sheet, and so never ranked.
     curve: Curve | None = None
+    images_lacking: int = 0  # Those for which a reported method has no row at all.
+    note: str = ""  # Why it cannot be ranked, if that is not just for want of verdicts.
 
 
 class _Standing(Scores):
@@ -36,94 +40,119 @@ class _Standing(Scores):
 
 
 class Row(_Standing, kw_only=True):
+    """A method's scores, on `finished` of the result's `images`."""
+
     reported: bool
     finished: int
     images: int
+    clips: int | None = None  # How many clips the finished images are frames of, unless each is its own.
     signature: str
-    intervals: dict[str, statistics.Interval | None]
+    intervals: dict[str, Interval | None]
     tied_with_leader: bool = False  # The data cannot tell its F from the highest.
+    note: str = ""
     average_precision: float | UnsetType = UNSET
     best_threshold: float | UnsetType = UNSET
     best_f: float | UnsetType = UNSET
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether it has figures, but not for all the images."""
+        return 0 < self.finished < self.images
+
+    @property
+    def is_marked_as_tied(self) -> bool:
+        """A provisional row with too few images for an interval is tied however far behind it is."""
+        return self.tied_with_leader and bool(self.rank or self.intervals["f"])
+
 
 class Result(msgspec.Struct, kw_only=True):
+    """If `images` is less than `population`, they are a random sample of that many."""
+
     protocol: str
+    iou: float | None
     counting: str
     average: str
     beta: float
+    subset: str | None
+    sort: str
     images: int
+    population: int
+    order_settled: bool  # Each method's F is apart from the next one's.
+    close_pairs: list[ClosePair]
     results: list[Row]
     warnings: list[str] = []
 
 
 def rank(
-    entries: Sequence[MethodCounts], options: Options, sort: str = "f", intervals: bool = True
+    entries: Sequence[MethodCounts], options: Options, sort: str = "f", sampling: Sampling | None = None
 ) -> Result:
     """Ranked rows, best first, then provisional ones, then reported ones.
 
-    For intervals, every entry that is not reported must have the same images in the same order.
+    With a sampling, every entry that is not reported must have a row for each of its images. Without one the
+    rows may be anything, such as a paper's totals, and so there are no intervals or tests.
     """
     if sort not in RATIOS:
         raise Refusal(f"sort must be one of {', '.join(RATIOS)}.")
-    rows = [_row(entry, options) for entry in entries]
-    images = max((row.images for row in rows if not row.reported), default=0)
-    ranked = [(row, entry.counts) for row, entry in zip(rows, entries, strict=True) if _is_ranked(row)]
-    if intervals and ranked and images >= statistics.FEWEST_IMAGES:
-        _add_statistics(ranked, options)
+    rows = [_row(entry, options, None if entry.reported else sampling) for entry in entries]
+    by_f = sorted((row for row in rows if not row.reported), key=lambda row: (_badness(row, "f"), row.method))
+    close_pairs = []
+    if sampling and by_f:
+        methods = Methods(
+            {each.method: each.counts for each in entries if not each.reported}, sampling, options
+        )
+        _add_statistics(by_f, methods)
+        close_pairs = methods.close_pairs([row.method for row in by_f])
 
     rows.sort(key=lambda row: (row.reported, not row.complete, _badness(row, sort), row.method))
     first_places: dict[float, int] = {}
-    for place, row in enumerate(filter(_is_ranked, rows), start=1):
+    for place, row in enumerate((row for row in rows if row.complete and not row.reported), start=1):
         row.rank = first_places.setdefault(_badness(row, sort), place)
+    images = len(sampling.clips) if sampling else max((row.images for row in by_f), default=0)
     return Result(
         protocol=options.protocol,
+        iou=options.rules.threshold,
         counting=options.counting,
         average=options.average,
         beta=options.beta,
+        subset=options.subset or None,
+        sort=sort,
         images=images,
+        population=sampling.population if sampling else images,
+        order_settled=bool(sampling) and len(by_f) > 1 and not close_pairs,
+        close_pairs=close_pairs,
         results=rows,
     )
 
 
-def signature(options: Options, digest: str) -> str:
-    """Everything that a score depends on besides the method, in a form to quote beside it."""
-    beta = repr(float(options.beta)).removesuffix(".0")
-    return (
-        f"protocol:{options.protocol}|counting:{options.counting}|average:{options.average}|beta:{beta}"
-        f"|data:{digest}|version:{__version__}"
-    )
+def leader_of(rows: Sequence[Row]) -> Row | None:
+    """The row with the highest F among those that can be ranked, or failing that among the provisional."""
+    scored = [row for row in rows if row.f is not None and not row.reported]
+    return min(scored, key=lambda row: (not row.complete, _badness(row, "f"), row.method), default=None)
 
 
-def digest_of(*parts: bytes) -> str:
-    whole = blake2b(digest_size=6)
-    for part in parts:
-        whole.update(len(part).to_bytes(8))
-        whole.update(part)
-    return whole.hexdigest()
-
-
-def _row(entry: MethodCounts, options: Options) -> Row:
-    finished, images = int(np.count_nonzero(entry.counts[:, FINISHED])), len(entry.counts)
+def _row(entry: MethodCounts, options: Options, sampling: Sampling | None) -> Row:
+    scored: Bools = sampling.scored(entry.counts) if sampling else entry.counts[:, FINISHED] > 0
+    counts = rows_of(entry.counts, scored)
+    sample = None
+    if sampling and sampling.queue is not None and 0 < len(counts) < sampling.population:
+        sample = len(counts), sampling.population
+    images = len(entry.counts) + entry.images_lacking
     row = Row(
-        **msgspec.structs.asdict(scores(entry.counts, options)),
+        **msgspec.structs.asdict(scores(counts, options)),
         method=entry.method,
         rank=None,
-        complete=0 < finished == images,
+        complete=0 < len(counts) == images and not entry.note,
         reported=entry.reported,
-        finished=finished,
+        finished=len(counts),
         images=images,
-        signature=signature(options, entry.digest or digest_of(entry.counts.astype("<i8").tobytes())),
-        intervals=dict.fromkeys(statistics.MEASURES),
+        signature=signature(options, entry.digest or digest_of(counts.astype("<i8").tobytes()), sample),
+        intervals=dict.fromkeys(MEASURES),
+        note=entry.note,
     )
     if curve := entry.curve:
         row.average_precision = curve.average_precision
         row.best_threshold, row.best_f = float(curve.thresholds[curve.best]), float(curve.f[curve.best])
     return row
-
-
-def _is_ranked(row: Row) -> bool:
-    return row.complete and not row.reported
 
 
 def _badness(row: Row, ratio: str) -> float:
@@ -134,11 +163,10 @@ def _badness(row: Row, ratio: str) -> float:
     return round(value if ratio in LOWER_IS_BETTER else -value, 12)
 
 
-def _add_statistics(ranked: list[tuple[Row, Counts]], options: Options) -> None:
-    rows, counts = zip(
-        *sorted(ranked, key=lambda pair: (_badness(pair[0], "f"), pair[0].method)), strict=True
-    )
-    samples = statistics.resample(counts, options)
-    for row, own in zip(rows, samples, strict=True):
-        row.intervals = {name: statistics.interval(values) for name, values in own.items()}
-        row.tied_with_leader = row is not rows[0] and statistics.indistinguishable(own["f"], samples[0]["f"])
+def _add_statistics(rows: list[Row], methods: Methods) -> None:
+    leader = leader_of(rows)
+    for row in rows:
+        row.clips, row.intervals = methods.units(row.method).clips, methods.intervals(row.method)
+        if leader and row is not leader and row.f is not None:
+            pair = methods.pair(leader.method, row.method)
+            row.tied_with_leader = not (pair and pair.is_apart)

@@ -2,10 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 
 from annotator import reading
@@ -13,9 +12,6 @@ from annotator.errors import Refusal
 from annotator.formats.problems import quoted
 from annotator.formats.sheet import IMAGE_HEADINGS, METHOD_HEADINGS
 from annotator.shapes import Ints
-from scoring.layouts import BLOCK
-from scoring.options import Options
-from scoring.ranking import MethodCounts, Result, digest_of, rank
 
 _COUNTS = {
     "ATB": ["atbs", "actual text blocks"],
@@ -23,7 +19,16 @@ _COUNTS = {
     "FDB": ["fdbs", "falsely detected blocks"],
     "MDB": ["mdbs", "misdetected blocks", "text blocks with missing data"],
 }
-_COLUMNS = {"method": METHOD_HEADINGS, "image": IMAGE_HEADINGS, **_COUNTS}
+# Blockmark's own images.csv has these, so that it gives the scores that it was exported with.
+_EXPORTED: dict[str, list[str]] = {"complete": [], "scored": [], "surplus": [], "ignored": []}
+_CLIP_HEADINGS = ["video", "sequence", "clip name", "video name", "clip id", "video id"]
+_COLUMNS = {
+    "method": METHOD_HEADINGS,
+    "image": IMAGE_HEADINGS,
+    "clip": _CLIP_HEADINGS,
+    **_COUNTS,
+    **_EXPORTED,
+}
 _SUMMARY = re.compile(
     r"(?:(?:.+ |sub-?)?totals?|totals? [^\d.]+|sum|all|overall|mean|average|avg\.?)(?: \(.*\))?(?: *:)?", re.I
 )
@@ -33,11 +38,22 @@ class Tally(NamedTuple):
     images: list[str]  # All empty where the sheet names none.
     counts: Ints  # A row for each of them, in the block protocols' columns.
 
+    def on(self, names: Sequence[str]) -> Ints:
+        """With a row for each of these images, unfinished where it has none. Totals stay as they are."""
+        if not all(self.images):
+            return self.counts
+        rows = {image: row for row, image in enumerate(self.images)}
+        padded = np.vstack([self.counts, np.zeros_like(self.counts[:1])])
+        return padded[[rows.get(name, -1) for name in names]]
+
 
 class _Line(NamedTuple):
     place: str
     method: str
     image: str
+    counts_yet: bool  # False for an image that the method has not finished.
+    surplus: int
+    ignored: int
     atb: int
     tdb: int
     fdb: int
@@ -49,10 +65,18 @@ def read_tally(entries: Sequence[reading.Entry], options: reading.ReadingOptions
     sheet = reading.read_sheet(entries, _COLUMNS, ["method", *_COUNTS], options)
     problems = reading.Problems()
     by_method: dict[str, list[_Line]] = {}
+    spellings: dict[str, str] = {}
     for row in sheet.rows:
         with problems.caught():
-            line = _line(row)
-            by_method.setdefault(line.method, []).append(line)
+            line = _line(row, sheet.columns)
+            method = spellings.setdefault(line.method.casefold(), line.method)
+            lines = by_method.setdefault(method, [])
+            if lines and not line.image and line.method != method:
+                raise Refusal(
+                    f"{line.place} has {quoted(line.method)}, and {lines[0].place} has {quoted(method)}. "
+                    "Give two methods names that differ by more than letter case, or spell one in one way."
+                )
+            lines.append(line._replace(method=method))
     problems.refuse()
     if not by_method:
         raise Refusal(f"{sheet.file} has no counts under its header. Add a row for each method.")
@@ -67,28 +91,13 @@ def read_tally(entries: Sequence[reading.Entry], options: reading.ReadingOptions
     return {method: _tally(lines) for method, lines in by_method.items()}
 
 
-def rank_tally(tallies: dict[str, Tally], options: Options) -> Result:
-    """Rank a sheet's methods among themselves. One that lacks some of the sheet's images is provisional."""
-    if options.protocol != "blocks":
-        raise Refusal("A tally sheet holds people's verdicts, so its protocol is blocks. Leave protocol out.")
-    names = sorted({name for tally in tallies.values() for name in tally.images if name})
-    rows = {name: row for row, name in enumerate(names)}
-    entries = []
-    for method, (images, counts) in tallies.items():
-        if all(images):
-            own, counts = counts, np.zeros((len(names), len(BLOCK.columns)), np.int64)
-            counts[[rows[image] for image in images]] = own
-        entries.append(MethodCounts(method, counts, digest_of(msgspec.json.encode([names, counts.tolist()]))))
-    result = rank(entries, options, intervals=all(all(tally.images) for tally in tallies.values()))
-    if len({row.counts["atb"] for row in result.results if row.complete}) > 1:
-        result.warnings.append(
-            "The methods have different ATB totals, so they were not counted on the same texts."
-        )
-    return result
+def images_in(tallies: dict[str, Tally]) -> list[str]:
+    """All that the sheet names, in order."""
+    return sorted({name for tally in tallies.values() for name in tally.images if name})
 
 
-def _line(row: reading.Row) -> _Line:
-    method, image = (unicodedata.normalize("NFC", row.text(column)) for column in ("method", "image"))
+def _line(row: reading.SheetRow, columns: Collection[str]) -> _Line:
+    method = unicodedata.normalize("NFC", " ".join(row.text("method").split()))
     if not method:
         raise Refusal(f"{row.place} names no method. Fill it in, or remove the row.")
     counts = []
@@ -96,12 +105,31 @@ def _line(row: reading.Row) -> _Line:
         if (count := row.count(column)) is None:
             raise Refusal(f"{row.place} has no {column}. Fill it in, with 0 if there were none.")
         counts.append(count)
-    line = _Line(row.place, method, image, *counts)
-    if line.mdb > line.tdb:
-        raise Refusal(
-            f"{row.place} has MDB {line.mdb} but TDB {line.tdb}. Every MDB is also a TDB, so add it there."
-        )
+    counts_yet = all(row.flag(column) for column in ("complete", "scored") if row.text(column))
+    surplus, ignored = (row.count(column) or 0 for column in ("surplus", "ignored"))
+    line = _Line(row.place, method, _image(row, columns), counts_yet, surplus, ignored, *counts)
+    for name, part in ("MDB", line.mdb), ("surplus", line.surplus):
+        if part > line.tdb:
+            raise Refusal(
+                f"{row.place} has {name} {part} but TDB {line.tdb}. Each is also a TDB, so add it there."
+            )
     return line
+
+
+def _image(row: reading.SheetRow, columns: Collection[str]) -> str:
+    """A frame is named `CLIP/NUMBER`, whether the sheet has those in one column or in two."""
+    clip, image = (
+        unicodedata.normalize("NFC", row.text(each)).replace("\\", "/") for each in ("clip", "image")
+    )
+    if "image" not in columns:
+        return clip
+    if "clip" not in columns or not image or "/" in image or _SUMMARY.fullmatch(image):
+        return image
+    if not clip:
+        raise Refusal(
+            f"{row.place} names no clip. Fill it in on every row, and give each photo one of its own."
+        )
+    return f"{clip}/{image}"
 
 
 def _sums_other_methods(name: str, by_method: dict[str, list[_Line]]) -> bool:
@@ -120,7 +148,7 @@ def _sum(lines: list[_Line]) -> list[int]:
 def _without_total(lines: list[_Line]) -> list[_Line]:
     """One method's rows, less a row that adds them up, which would count everything twice."""
     *others, last = lines
-    if len(others) > 1 and _sum([last]) == _sum(others) and _stands_apart(last, others):
+    if len(others) > 1 and last.counts_yet and _sum([last]) == _sum(others) and _stands_apart(last, others):
         lines = others
     images = [line for line in lines if line.image and not _SUMMARY.fullmatch(line.image)]
     if not images:
@@ -156,7 +184,7 @@ def _check_images(lines: list[_Line]) -> None:
     of_image: dict[str, _Line] = {}
     of_pair: dict[tuple[str, str], _Line] = {}
     for line in lines:
-        if not line.image:
+        if not line.image or not line.counts_yet:
             continue
         if (first := of_image.setdefault(line.image, line)).atb != line.atb:
             problems.add(
@@ -172,5 +200,9 @@ def _check_images(lines: list[_Line]) -> None:
 
 
 def _tally(lines: list[_Line]) -> Tally:
-    counts = [(1, line.atb, line.tdb, line.fdb, line.mdb, 0, min(line.atb, line.tdb)) for line in lines]
-    return Tally([line.image for line in lines], np.array(counts, np.int64))
+    counts = [
+        (1, line.atb, line.tdb, line.fdb, line.mdb, line.ignored, min(line.atb, line.tdb - line.surplus))
+        for line in lines
+    ]
+    counts_yet = np.array([[line.counts_yet] for line in lines])
+    return Tally([line.image for line in lines], np.array(counts, np.int64) * counts_yet)

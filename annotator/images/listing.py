@@ -1,6 +1,7 @@
 """All of a dataset's images as arrays, which is how their counts are kept. It is cached between requests."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,11 @@ from django.db.models import Count, Max, QuerySet
 from numpy.typing import NDArray
 
 from annotator.models import Dataset, Image
-from annotator.models.images import ACTIVE
+from annotator.models.images import INCLUDED
+from annotator.selection.clips import clip_numbers
 from annotator.shapes import Bools, Ints, places_in
+
+_CHANGING = {"revision": np.int64, "outlines_version": np.int64, "outlines_complete": np.bool_}
 
 
 @dataclass
@@ -18,12 +22,19 @@ class ImageList:
     """By name, sorted here: databases sort text in different ways, and the order decides the resamples."""
 
     as_of: int  # It shows at least the changes up to this revision of the dataset.
-    names: NDArray[np.object_]
+    joined_names: str  # One text comes out of the cache far sooner than many, and most readers need none.
     ids: Ints
+    positions: Ints
+    queue: Ints  # Their places in this list, in the order of those positions.
+    clips: Ints
     revisions: Ints
     outline_versions: Ints
     outlined: Bools  # The outlines are complete.
-    active: Bools
+    included: Bools  # Not excluded.
+
+    @cached_property
+    def names(self) -> NDArray[np.object_]:
+        return np.array(self.joined_names.split("\0")[: len(self.ids)], np.object_)
 
 
 def image_list(dataset: Dataset) -> ImageList:
@@ -36,12 +47,16 @@ def image_list(dataset: Dataset) -> ImageList:
 
 
 def _read(dataset: Dataset) -> ImageList:
-    return ImageList(dataset.revision, *_columns(dataset.images.all()))
+    names, ids, positions, *changing = _columns(
+        dataset.images.all(), name=np.object_, pk=np.int64, position=np.int64
+    )
+    queue, clips = np.argsort(positions, kind="stable"), clip_numbers(names.tolist())
+    return ImageList(dataset.revision, "\0".join(names), ids, positions, queue, clips, *changing)
 
 
 def _updated(listed: ImageList, dataset: Dataset) -> ImageList | None:
     """None if images have come or gone."""
-    _, ids, *changed = _columns(dataset.images.filter(revision__gt=listed.as_of))
+    ids, *changed = _columns(dataset.images.filter(revision__gt=listed.as_of), pk=np.int64)
     now = dataset.images.aggregate(count=Count("pk"), last=Max("pk", default=0))
     places = places_in(listed.ids, ids)
     if (now["count"], now["last"]) != (len(listed.ids), listed.ids.max(initial=0)) or (places < 0).any():
@@ -50,15 +65,15 @@ def _updated(listed: ImageList, dataset: Dataset) -> ImageList | None:
         listed.revisions[places],
         listed.outline_versions[places],
         listed.outlined[places],
-        listed.active[places],
+        listed.included[places],
     ) = changed
     listed.as_of = dataset.revision
     return listed
 
 
-def _columns(images: QuerySet[Image]) -> list[NDArray[Any]]:
-    stored = "name", "pk", "revision", "outlines_version", "outlines_complete"
-    rows = sorted(images.annotate(is_active=ACTIVE).values_list(*stored, "is_active"))
-    kinds = np.object_, np.int64, np.int64, np.int64, np.bool_, np.bool_
+def _columns(images: QuerySet[Image], **first: type) -> list[NDArray[Any]]:
+    """These columns, which order the rows, and then those that can change."""
+    kinds = first | _CHANGING | {"is_included": np.bool_}
+    rows = sorted(images.annotate(is_included=INCLUDED).values_list(*kinds))
     columns = zip(*rows, strict=True) if rows else [()] * len(kinds)
-    return [np.array(column, kind) for column, kind in zip(columns, kinds, strict=True)]
+    return [np.array(column, kind) for column, kind in zip(columns, kinds.values(), strict=True)]

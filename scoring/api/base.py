@@ -1,5 +1,7 @@
 """What the calls for results share."""
 
+from functools import cached_property
+
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 
@@ -7,11 +9,15 @@ from annotator.access import Access
 from annotator.errors import Refusal
 from annotator.models import Submission
 from annotator.web.rest import DatasetView
+from scoring.groups import Table
 from scoring.metrics import RATIOS
 from scoring.options import AVERAGES, COUNTINGS, Options
 from scoring.protocols import PROTOCOLS
+from scoring.results.audiences import standings_for
+from scoring.results.choosing import default_warnings, read_options
 from scoring.results.counts import Counted
-from scoring.results.leaderboard import DEFAULT_PROTOCOL, Leaderboard, standings, submissions_of
+from scoring.results.groups import table_for
+from scoring.results.leaderboard import DEFAULT_PROTOCOL, Leaderboard, submissions_of
 from scoring.results.submissions import counts_of
 
 
@@ -20,8 +26,13 @@ def _choice(name: str, choices: dict[str, str], default: str) -> OpenApiParamete
     return OpenApiParameter(name, enum=list(choices), default=default, description=description)
 
 
-OPTIONS = [
+SCORING = [
     _choice("protocol", {name: each.explanation for name, each in PROTOCOLS.items()}, DEFAULT_PROTOCOL),
+    OpenApiParameter(
+        "iou",
+        {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1, "default": Options.iou},
+        description="Under `iou` and `tiou`, the intersection over union that a match must exceed.",
+    ),
     _choice("counting", COUNTINGS, Options.counting),
     _choice("average", AVERAGES, Options.average),
     OpenApiParameter(
@@ -30,6 +41,17 @@ OPTIONS = [
         description="How many times as much recall weighs as precision in F.",
     ),
 ]
+OPTIONS = [
+    *SCORING,
+    OpenApiParameter(
+        "subset", description="Only the images with this tag, or `horizontal` or `non-horizontal`."
+    ),
+]
+GROUPS = [
+    *SCORING,
+    OpenApiParameter("subsets", description="With commas between, such as `all,horizontal,non-horizontal`."),
+    OpenApiParameter("datasets", description="The slugs of further datasets, with commas between."),
+]
 SORT = OpenApiParameter("sort", enum=list(RATIOS), default="f", description="The ratio to rank by.")
 
 
@@ -37,14 +59,22 @@ SORT = OpenApiParameter("sort", enum=list(RATIOS), default="f", description="The
 class ResultsView(DatasetView):
     access = {"GET": Access.RESULTS}
 
-    @property
+    @cached_property
     def chosen(self) -> Options:
-        return Options.parse(self.request.query_params, DEFAULT_PROTOCOL)
+        return read_options(self.visit.dataset, self.request.query_params)
+
+    @property
+    def warnings(self) -> list[str]:
+        return default_warnings(self.visit.dataset, self.request.query_params)
 
     def leaderboard(self) -> Leaderboard:
-        return standings(
-            self.visit.dataset, self.chosen, self.request.query_params.get("sort") or "f"
-        ).leaderboard
+        sort = self.request.query_params.get("sort") or "f"
+        leaderboard = standings_for(self.visit, self.chosen, sort).leaderboard
+        leaderboard.warnings += self.warnings
+        return leaderboard
+
+    def table(self) -> Table:
+        return table_for(self.visit, self.chosen, self.request.query_params)
 
     def submission(self, pk: int) -> Submission:
         return get_object_or_404(submissions_of(self.visit.dataset), pk=pk)

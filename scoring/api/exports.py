@@ -12,9 +12,12 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 
 from annotator.access import Access
-from scoring import charts
-from scoring.api.base import OPTIONS, SORT, ResultsView
-from scoring.exports import outlines, sheets, tables, verdicts
+from annotator.errors import Conflict
+from annotator.web.options import is_on
+from scoring import captions, charts
+from scoring.api.base import GROUPS, OPTIONS, SORT, ResultsView
+from scoring.exports import counts, detections, groups, outlines, sheets, tables, verdicts
+from scoring.groups import Table
 from scoring.options import Options
 from scoring.results.leaderboard import Leaderboard, current_submissions
 from scoring.results.thresholds import thresholds_of
@@ -32,8 +35,17 @@ _LEADERBOARD_FILES: dict[str, Callable[[Leaderboard, Options], str]] = {
     "leaderboard.json": lambda result, _: msgspec.json.format(msgspec.json.encode(result)).decode(),
     "leaderboard.md": tables.as_markdown,
     "leaderboard.tex": tables.as_latex,
-    "bars.svg": lambda result, options: charts.bar_chart(result.results, options),
-    "precision-recall.svg": lambda result, options: charts.method_chart(result.results, options),
+    "bars.svg": lambda result, options: charts.bar_chart(
+        result.results, options, captions.subject(result, options)
+    ),
+    "precision-recall.svg": lambda result, options: charts.method_chart(
+        result.results, options, captions.subject(result, options)
+    ),
+}
+_TABLE_FILES: dict[str, Callable[[Table, Options], str]] = {
+    "table.csv": groups.as_csv,
+    "table.md": groups.as_markdown,
+    "table.tex": groups.as_latex,
 }
 
 
@@ -78,13 +90,34 @@ def _leaderboard_view(name: str, write: Callable[[Leaderboard, Options], str]) -
     return LeaderboardFileView
 
 
+def _table_view(name: str, write: Callable[[Table, Options], str]) -> type[FileView]:
+    class TableFileView(FileView):
+        access = {"GET": Access.LEADERBOARD}
+
+        @_gives(name, *GROUPS)
+        def get(self, request: Request, slug: str) -> HttpResponseBase:
+            """One table, with a group of columns for each subset or dataset."""
+            return self.download(write(self.table(), self.chosen))
+
+    return TableFileView
+
+
+class DetectionsFileView(FileView):
+    @_gives("icdar.zip", OpenApiParameter("confidences", bool, description="End each line with its block's."))
+    def get(self, request: Request, slug: str, submission_id: int) -> HttpResponseBase:
+        """A submission's blocks as the Robust Reading Competition takes them, in the upright frame."""
+        submission, confidences = self.submission(submission_id), is_on(request.query_params, "confidences")
+        if confidences and not submission.has_scores:
+            raise Conflict("confidences: some of its blocks have none. Leave the option out.")
+        return self.download(detections.icdar_zip(submission, confidences=confidences))
+
+
 class CurveFileView(FileView):
     @_gives("curve.svg", *OPTIONS, SORT)
     def get(self, request: Request, slug: str, submission_id: int) -> HttpResponseBase:
         """A submission's precision-recall curve, as a chart."""
-        return self.download(
-            charts.curve_chart(thresholds_of(self.counted(submission_id), self.chosen), self.chosen)
-        )
+        curve = thresholds_of(self.counted(submission_id), self.chosen)
+        return self.download(charts.curve_chart(curve, self.chosen))
 
 
 class ImageScoresFileView(FileView):
@@ -107,6 +140,15 @@ class VerdictsFileView(FileView):
         return self.download(verdicts.verdicts_csv(self.visit.dataset))
 
 
+class CountsFileView(FileView):
+    access = {"GET": Access.MANAGE}
+
+    @_gives("counts.csv")
+    def get(self, request: Request, slug: str) -> HttpResponseBase:
+        """Every person's count of every image, with the uploaded counts and the rulings."""
+        return self.download(counts.counts_csv(self.visit.dataset))
+
+
 class IcdarFileView(FileView):
     access = {"GET": Access.MANAGE}
 
@@ -127,8 +169,10 @@ class CocoFileView(FileView):
 
 FILES: dict[str, type[FileView]] = {
     **{name: _leaderboard_view(name, write) for name, write in _LEADERBOARD_FILES.items()},
+    **{name: _table_view(name, write) for name, write in _TABLE_FILES.items()},
     "images.csv": ImageScoresFileView,
     "verdicts.csv": VerdictsFileView,
+    "counts.csv": CountsFileView,
     "outlines.zip": IcdarFileView,
     "outlines.json": CocoFileView,
 }

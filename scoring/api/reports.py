@@ -3,12 +3,10 @@
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.access import Access
-from annotator.errors import Refusal
 from annotator.reading import HELP
 from annotator.uploads.receiving import UploadView
 from annotator.web.rest import DatasetView, paged
@@ -34,19 +32,16 @@ class TallySerializer(serializers.Serializer[dict[str, list[Report]]]):
 @extend_schema(tags=["results"])
 class ReportsView(UploadView):
     access = {"GET": Access.RESULTS, "POST": Access.RESULTS}
-    parser_classes = [MultiPartParser]
 
     @extend_schema(responses=ReportSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """List the methods that have reported counts. The leaderboard has their scores."""
         return paged(self, self.visit.dataset.reports.defer("counts"), ReportSerializer)
 
-    @extend_schema(request=TallyFormSerializer, responses={201: TallySerializer})
+    @extend_schema(request={"multipart/form-data": TallyFormSerializer}, responses={201: TallySerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Upload a tally sheet. Its methods are listed under `blocks`, as reported and unranked."""
         upload = self.upload()
-        if upload.dry_run:
-            raise Refusal("dry_run: tally sheets have no dry run. 'blockmark score --tally' checks one.")
         reports = add_reports(self.visit, upload.entries, upload.options)
         return Response(TallySerializer({"reports": reports}).data, status=status.HTTP_201_CREATED)
 

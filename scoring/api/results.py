@@ -7,10 +7,13 @@ from rest_framework.response import Response
 
 from annotator.access import Access
 from annotator.web.api_defaults import Pagination
-from scoring.api.base import OPTIONS, SORT, ResultsView
+from scoring.api.base import GROUPS, OPTIONS, SORT, ResultsView
+from scoring.groups import Table
 from scoring.results.agreement import Agreement, agreement_in
+from scoring.results.comparisons import Comparison, compare
+from scoring.results.kinds import ByKind, scores_by_kind
 from scoring.results.leaderboard import Leaderboard
-from scoring.results.submissions import Comparison, ImageRow, compare, counts_of, image_order, image_rows
+from scoring.results.submissions import ImageRow, counts_of, image_order, image_rows
 from scoring.results.thresholds import Thresholds, thresholds_of
 
 _GAPS = 20
@@ -30,6 +33,15 @@ class LeaderboardView(ResultsView):
     def get(self, request: Request, slug: str) -> Response:
         """Rank the methods. Provisional and reported rows follow, without a rank."""
         return Response(self.leaderboard())
+
+
+class TableView(ResultsView):
+    access = {"GET": Access.LEADERBOARD}
+
+    @extend_schema(parameters=GROUPS, responses=Table)
+    def get(self, request: Request, slug: str) -> Response:
+        """The leaderboards of several subsets, or of several datasets, side by side."""
+        return Response(self.table())
 
 
 class ImageScoresView(ResultsView):
@@ -59,6 +71,13 @@ class CurveView(ResultsView):
         return Response(thresholds_of(self.counted(submission_id), self.chosen))
 
 
+class KindsView(ResultsView):
+    @extend_schema(parameters=OPTIONS, responses=ByKind)
+    def get(self, request: Request, slug: str, submission_id: int) -> Response:
+        """Recall and MDR by the texts' angle, height and curvature."""
+        return Response(scores_by_kind(self.counted(submission_id)))
+
+
 class ComparisonView(ResultsView):
     @extend_schema(
         parameters=[
@@ -68,9 +87,11 @@ class ComparisonView(ResultsView):
         responses=Comparison,
     )
     def get(self, request: Request, slug: str) -> Response:
-        """Compare two submissions on the images that both have finished."""
+        """Compare two submissions on the images that both are scored on."""
         a, b = counts_of(self.visit.dataset, self.chosen, *map(self.submission_named_by, "ab"))
-        return Response(compare(a, b, self.chosen, _GAPS))
+        comparison = compare(a, b, self.chosen, _GAPS)
+        comparison.warnings += self.warnings
+        return Response(comparison)
 
 
 class AgreementView(ResultsView):

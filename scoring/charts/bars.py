@@ -5,8 +5,8 @@ from typing import Any
 
 from django.template.loader import render_to_string
 
-from scoring import columns
-from scoring.charts.scales import Scale, caveat, ceiling, label, text_width
+from scoring import captions, columns
+from scoring.charts.scales import Scale, caveat, ceiling, text_width, wrapped
 from scoring.layouts import Column
 from scoring.options import Options
 from scoring.ranking import Row
@@ -14,43 +14,34 @@ from scoring.ranking import Row
 WIDTH = 540
 _TOP, _BOTTOM, _RIGHT = 34, 26, 44
 _GAP = 16  # Between groups.
+_NAME_WIDTH, _LINE = 190, 13
 _COLOURS = {"recall": "#c3d5f3", "precision": "#8aadeb", "f": "#4479dd", "mdr": "#f5cd1f"}
 
 
-def bar_chart(rows: Sequence[Row], options: Options) -> str:
-    measures = [measure for measure in columns.measures(options) if measure.key in _COLOURS]
-    left = round(
-        min(
-            max((text_width(text(row)) for row in rows for text in (label, caveat)), default=0) + 18,
-            WIDTH / 2,
-        )
-    )
+def bar_chart(rows: Sequence[Row], options: Options, subject: str) -> str:
+    """`subject` says what the scores rest on."""
+    measures = columns.published(options)
+    labels = [[*wrapped(row.method, _NAME_WIDTH), *filter(None, [caveat(row)])] for row in rows]
+    left = round(max((text_width(line) for lines in labels for line in lines), default=0) + 18)
     ends = [value for row in rows for value in (row.recall or 0, *(row.intervals["recall"] or ()))]
     scale = Scale(0, ceiling(ends), left, WIDTH - _RIGHT)
     pitch = min(max(260 // max(len(rows) * len(measures), 1), 11), 22)
-    height = pitch * len(measures) + _GAP
-    groups = [
-        {
-            "label": label(row),
-            "caveat": caveat(row),
-            "y": _TOP + _GAP / 2 + place * height,
-            "middle": (height - _GAP) / 2,
-            "bars": [
-                _bar(row, measure, scale) | {"y": (step + 0.5) * pitch}
-                for step, measure in enumerate(measures)
-            ],
-        }
-        for place, row in enumerate(rows)
-    ]
-    floor = _TOP + len(rows) * height
+    groups, floor = [], float(_TOP)
+    for row, lines in zip(rows, labels, strict=True):
+        height = max(pitch * len(measures), _LINE * len(lines)) + _GAP
+        bars = [_bar(row, measure, scale) for measure in measures]
+        groups.append(
+            {"y": floor + height / 2, "lines": _centred(lines, _LINE), "bars": _centred(bars, pitch)}
+        )
+        floor += height
     legend, x = [], float(min(left, WIDTH - 310))
     for measure in measures:
         legend.append({"x": round(x), "measure": measure, "colour": _COLOURS[measure.key]})
         x += text_width(measure.heading) + 34
     context = {
-        "title": f"The scores of each method: {columns.conditions(options)}",
+        "title": f"The scores of each method {subject} ({captions.conditions(options)})",
         "width": WIDTH,
-        "height": floor + _BOTTOM,
+        "height": round(floor + _BOTTOM),
         "scale": vars(scale) | {"ticks": scale.ticks},
         "top": _TOP,
         "floor": floor,
@@ -60,6 +51,11 @@ def bar_chart(rows: Sequence[Row], options: Options) -> str:
         "legend": legend,
     }
     return render_to_string("results/charts/bars.svg", context)
+
+
+def _centred(items: Sequence[Any], pitch: float) -> list[tuple[float, Any]]:
+    """Each with how far below the middle of them all it stands."""
+    return [((place - (len(items) - 1) / 2) * pitch, item) for place, item in enumerate(items)]
 
 
 def _bar(row: Row, measure: Column, scale: Scale) -> dict[str, Any]:

@@ -7,17 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.template.loader import render_to_string
 
-from scoring import columns
-from scoring.charts.scales import Scale, caveat, ceiling, label, text_width
+from scoring import captions, columns
+from scoring.charts import labels
+from scoring.charts.scales import Scale, caveat, ceiling, text_width, wrapped
+from scoring.exports.escaping import one_line
 from scoring.options import Options
 from scoring.ranking import Row
 from scoring.results.thresholds import Thresholds
 
 WIDTH, HEIGHT = 540, 400
-_LEFT, _RIGHT, _TOP, _BOTTOM = 50, 52, 16, 44
-_LINE = 14  # The height of a label.
-# Where a label may stand beside its point, best first: how far across, and how far down.
-_PLACES = [(side * 9, drop) for drop in (-9, 9, -23, 23, -37, 37) for side in (1, -1)]
+_LEFT, _RIGHT, _TOP, _BOTTOM = 50, 64, 16, 44
+_LONGEST_LABEL = 240  # In width.
 
 
 class Mark(NamedTuple):
@@ -29,21 +29,10 @@ class Mark(NamedTuple):
     precision_interval: Sequence[float] = ()
 
 
-class _Box(NamedTuple):
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    def meets(self, other: "_Box") -> bool:
-        across = self.left < other.right and other.left < self.right
-        return across and self.top < other.bottom and other.top < self.bottom
-
-
-def method_chart(rows: Sequence[Row], options: Options) -> str:
+def method_chart(rows: Sequence[Row], options: Options, subject: str) -> str:
     marks = [
         Mark(
-            f"{label(row)} {caveat(row)}".strip(),
+            f"{one_line(row.method)} {caveat(row)}".strip(),
             row.recall,
             row.precision,
             solid=row.rank is not None,
@@ -53,14 +42,26 @@ def method_chart(rows: Sequence[Row], options: Options) -> str:
         for row in rows
         if row.recall is not None and row.precision is not None
     ]
-    return _plane("Precision against recall for each method", marks, [], options)
+    return _plane(
+        f"Precision against recall for each method {subject} ({captions.conditions(options)})",
+        marks,
+        [],
+        options,
+    )
 
 
 def curve_chart(curve: Thresholds, options: Options) -> str:
     best = curve.best
-    mark = Mark(f"Best F, {columns.decimal(best.f)}", best.recall, best.precision)
+    mark = Mark(
+        f"Best {columns.f_heading(options.beta)}, {columns.decimal(best.f)}", best.recall, best.precision
+    )
     trace = [(point.recall, point.precision) for point in curve.points]
-    return _plane("Precision against recall as the threshold falls", [mark], trace, options)
+    return _plane(
+        f"Precision against recall as the threshold falls ({captions.conditions(options)})",
+        [mark],
+        trace,
+        options,
+    )
 
 
 def _plane(title: str, marks: list[Mark], trace: list[tuple[float, float]], options: Options) -> str:
@@ -70,15 +71,19 @@ def _plane(title: str, marks: list[Mark], trace: list[tuple[float, float]], opti
     low = 0 if trace else _floor(recalls + precisions)
     x = Scale(low, ceiling(recalls), _LEFT, WIDTH - _RIGHT)
     y = Scale(low, 1, HEIGHT - _BOTTOM, _TOP)
+    placed, is_numbered = _place(marks, trace, x, y)
+    key, key_height = _key(marks) if is_numbered else ([], 0)
     context = {
-        "title": f"{title}: {columns.conditions(options)}",
+        "title": title,
         "width": WIDTH,
-        "height": HEIGHT,
+        "height": HEIGHT + key_height,
+        "f": columns.f_heading(options.beta),
+        "key": key,
         "x": vars(x) | {"ticks": x.ticks, "middle": (x.start + x.end) / 2},
         "y": vars(y) | {"ticks": y.ticks, "middle": (y.start + y.end) / 2},
         "contours": [line for level in range(1, 10) if (line := _contour(level / 10, options.beta, x, y))],
         "trace": _path(trace, x, y),
-        "marks": _place(marks, trace, x, y),
+        "marks": placed,
     }
     return render_to_string("results/charts/plane.svg", context)
 
@@ -108,29 +113,40 @@ def _path(points: Iterable[tuple[float, float]], x: Scale, y: Scale) -> str:
     return " ".join(f"{x(recall)},{y(precision)}" for recall, precision in points)
 
 
-def _place(marks: list[Mark], trace: list[tuple[float, float]], x: Scale, y: Scale) -> list[dict[str, Any]]:
-    """Earlier marks choose a place for their label first. One that finds no room goes without."""
-    centres = [(x(mark.recall), y(mark.precision)) for mark in marks]
-    taken = [_Box(left - 5, top - 5, left + 5, top + 5) for left, top in centres]
-    taken += [_Box(x(recall), y(precision) - 1, x(recall), y(precision) + 1) for recall, precision in trace]
-    placed = []
-    for mark, (left, top) in zip(marks, centres, strict=True):
-        drawn = {
+def _place(
+    marks: list[Mark], trace: list[tuple[float, float]], x: Scale, y: Scale
+) -> tuple[list[dict[str, Any]], bool]:
+    """Each mark with its name beside it. If one of those finds no room, all get numbers, and this says so."""
+    points, obstacles = (
+        np.array([(x(recall), y(precision)) for recall, precision, *_ in own]).reshape(-1, 2)
+        for own in ([mark[1:] for mark in marks], trace)
+    )
+    frame, names = (x.start, 0, x.end, y.start), [mark.label for mark in marks]
+    found = labels.place(names, points, obstacles, frame, np.inf if trace else labels.NEAR)
+    is_numbered = None in found or any(text_width(name) > _LONGEST_LABEL for name in names)
+    if is_numbered:
+        found = labels.place([str(place + 1) for place in range(len(marks))], points, obstacles, frame)
+    placed = [
+        {
             "mark": mark,
             "x": left,
             "y": top,
             "across": [x(end) for end in mark.recall_interval],
             "down": [y(end) for end in mark.precision_interval],
+            "label": label,
         }
-        for across, down in _PLACES:
-            start, end = sorted(
-                [left + across, left + across + math.copysign(text_width(mark.label), across)]
-            )
-            box = _Box(start, top + down - _LINE / 2, end, top + down + _LINE / 2)
-            fits = x.start < box.left and box.right < x.end and box.top > 0 and box.bottom < y.start
-            if fits and not any(map(box.meets, taken)):
-                taken.append(box)
-                drawn["text"] = {"x": across, "y": down, "led": abs(down) > _LINE}
-                break
-        placed.append(drawn)
-    return placed
+        for mark, (left, top), label in zip(marks, points.tolist(), found, strict=True)
+    ]
+    return placed, is_numbered
+
+
+def _key(marks: list[Mark]) -> tuple[list[dict[str, Any]], int]:
+    """What the numbers stand for, in two columns below the plot, and the height of those."""
+    lines, heights, half = [], [0, 0], math.ceil(len(marks) / 2)
+    for place, mark in enumerate(marks):
+        column = place // half
+        for step, text in enumerate(wrapped(mark.label, WIDTH / 2 - 44)):
+            heights[column] += labels.LINE + 1
+            left, top = 28 + column * WIDTH // 2, HEIGHT + heights[column]
+            lines.append({"x": left, "y": top, "text": text, "number": "" if step else place + 1})
+    return lines, max(heights) + 10

@@ -1,6 +1,7 @@
 """Placing numbers and words on a chart."""
 
 import math
+import re
 from dataclasses import dataclass
 from unicodedata import east_asian_width
 
@@ -8,8 +9,6 @@ import numpy as np
 
 from scoring.exports.escaping import one_line
 from scoring.ranking import Row
-
-_LONGEST_NAME = 26
 
 
 @dataclass(frozen=True)
@@ -37,20 +36,24 @@ def ceiling(values: list[float]) -> float:
     return max(1, math.ceil(5 * max(values, default=1)) / 5)
 
 
-def label(row: Row) -> str:
-    name = one_line(row.method)
-    if len(name) > _LONGEST_NAME:
-        # Names of one family tend to differ at the end.
-        name = f"{name[: _LONGEST_NAME // 2]}…{name[1 - _LONGEST_NAME // 2 :]}"
-    return name
-
-
 def caveat(row: Row) -> str:
     return "(reported)" if row.reported else "" if row.complete else "(provisional)"
+
+
+def wrapped(text: str, width: float) -> list[str]:
+    """In lines of at most that width. Nothing is left out: the names of one family can differ anywhere."""
+    lines = [""]
+    for word in re.findall(r"[^\s_/-]+[\s_/-]*|[\s_/-]+", one_line(text)):
+        for piece in [word] if text_width(word) <= width else word:
+            if text_width(lines[-1] + piece.rstrip()) > width:
+                lines.append("")
+            lines[-1] += piece
+    return lines
 
 
 def text_width(text: str) -> float:
     """Roughly, at the charts' size of type. No font is at hand to measure with."""
     return sum(
-        12.5 if east_asian_width(letter) in "WF" else 8.5 if letter.isupper() else 6.8 for letter in text
+        12.5 if east_asian_width(letter) in "WF" or letter in "MWmw" else 8.5 if letter.isupper() else 6.8
+        for letter in text
     )

@@ -1,52 +1,27 @@
 """The outlines of the images where they are complete, in the upright frame, a piece at a time."""
 
-import io
 import itertools
-import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from pathlib import PurePosixPath
 
 import msgspec
 
 from annotator import geometry, packing
 from annotator.batches import chunks
-from annotator.errors import Refusal
 from annotator.formats import icdar
 from annotator.models import Dataset
 from annotator.models.fields import packed
-from annotator.reading import ImageIndex
 from annotator.shapes import Shape, Shapes
+from scoring.exports import zips
 
 _IMAGES_AT_ONCE = 500
 
 
-class _Pipe(io.RawIOBase):
-    """Holds what a zip has written until it is sent."""
-
-    def __init__(self) -> None:
-        self.pieces: list[bytes] = []
-
-    def write(self, data: bytes) -> int:  # type: ignore[override]
-        self.pieces.append(bytes(data))
-        return len(data)
-
-    def drain(self) -> bytes:
-        data, self.pieces = b"".join(self.pieces), []
-        return data
-
-
 def icdar_zip(dataset: Dataset) -> Iterator[bytes]:
-    images = sorted(dataset.images.values_list("name", "pk"))
-    index = ImageIndex(name for name, _ in images)
-    files = {pk: _file_name(name, place, index) for place, (name, pk) in enumerate(images)}
-    pipe = _Pipe()
-    with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for batch in _outlines(dataset, list(files)):
-            for pk, outlines in batch.items():
-                archive.writestr(files[pk], icdar.write(outlines))
-            yield pipe.drain()
-    yield pipe.drain()
+    files = zips.file_names(dataset, "gt_")
+    return zips.zipped(
+        {files[pk]: icdar.write(outlines) for pk, outlines in batch.items()}
+        for batch in _outlines(dataset, list(files))
+    )
 
 
 def coco_json(dataset: Dataset) -> Iterator[bytes]:
@@ -69,15 +44,6 @@ def _outlines(dataset: Dataset, ids: Sequence[int]) -> Iterator[dict[int, list[S
         found = dict(outlined.values_list("pk", packed("outlines")))
         ordered = {pk: found[pk] for pk in some if pk in found}
         yield dict(zip(ordered, packing.unpack_shapes([*ordered.values()]).to_lists(), strict=True))
-
-
-def _file_name(image: str, place: int, index: ImageIndex) -> str:
-    """As the competitions name it, unless that could be taken for another image's file."""
-    usual = f"gt_{PurePosixPath(image).stem}.txt"
-    with suppress(Refusal):
-        if index.find(usual) == place:
-            return usual
-    return f"{image}.txt"
 
 
 def _coco_ids(loaded: dict[int, int | None]) -> dict[int, int]:

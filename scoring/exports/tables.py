@@ -1,122 +1,150 @@
 """A leaderboard as a table: CSV with every figure in full, Markdown and LaTeX to publish."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from annotator.formats.problems import counted
-from scoring import columns
-from scoring.exports.escaping import csv_line, for_latex, for_markdown, one_line
-from scoring.metrics import FLAGS, RATIOS
+from scoring import captions, columns
+from scoring.exports import latex
+from scoring.exports.escaping import csv_line, for_latex, for_markdown
+from scoring.exports.latex import Line
+from scoring.metrics import RATIOS
 from scoring.options import Options
 from scoring.ranking import Result, Row
 from scoring.statistics import MEASURES
 
-_TIE_NOTE = "The data cannot tell this method's F from the highest (paired bootstrap over images)."
+TIE_NOTE = "The data cannot tell this method's F from the highest."
+_SAMPLE_NOTE = (
+    "A provisional method is scored on a random sample: the first images that were drawn for judging."
+)
+_LONGEST_WORD = 20  # In a caption, in digits.
+_STATES = ["complete", "reported", "tied_with_leader", "finished", "images", "signature"]
 
 
-class _Markup(NamedTuple):
+class Markup(NamedTuple):
     escape: Callable[[str], str]
     bold: str
+    italic: str
     dagger: str
 
+    def figures(self, row: Row, keys: Iterable[str], best: dict[str, str]) -> list[str]:
+        shown = {key: columns.decimal(getattr(row, key)) for key in keys}
+        return [
+            self.bold.format(text) if row.rank and text == best.get(key) else text
+            for key, text in shown.items()
+        ]
 
-_MARKDOWN = _Markup(for_markdown, "**{}**", " †")
-_LATEX = _Markup(for_latex, r"\textbf{{{}}}", r"$^\dagger$")
+
+MARKDOWN = Markup(for_markdown, "**{}**", "*{}*", " †")
+LATEX = Markup(for_latex, r"\textbf{{{}}}", r"\textit{{{}}}", r"$^\dagger$")
 
 
 def count_names(options: Options) -> list[str]:
     return list(options.layout.counts(np.zeros(len(options.layout.columns), np.int64)))
 
 
-def as_csv(result: Result, options: Options) -> str:
+def csv_headings(options: Options) -> list[str]:
     bounds = [f"{measure}_{end}" for measure in MEASURES for end in ("low", "high")]
-    states = ["complete", "reported", "tied_with_leader", "finished", "images", "signature"]
-    lines = [csv_line(["rank", "method", *RATIOS, *bounds, *count_names(options), *states])]
-    for row in result.results:
-        cells = [getattr(row, name) for name in ("rank", "method", *RATIOS)]
-        cells += [end for measure in MEASURES for end in row.intervals[measure] or (None, None)]
-        lines.append(csv_line([*cells, *row.counts.values(), *(getattr(row, name) for name in states)]))
-    return "".join(lines)
+    return ["rank", "method", *RATIOS, *bounds, *count_names(options), *_STATES, "clips", "note"]
+
+
+def csv_cells(row: Row) -> list[object]:
+    return [
+        *(getattr(row, name) for name in ("rank", "method", *RATIOS)),
+        *(end for measure in MEASURES for end in row.intervals[measure] or (None, None)),
+        *row.counts.values(),
+        *(getattr(row, name) for name in (*_STATES, "clips", "note")),
+    ]
+
+
+def as_csv(result: Result, options: Options) -> str:
+    return csv_line(csv_headings(options)) + "".join(csv_line(csv_cells(row)) for row in result.results)
 
 
 def as_markdown(result: Result, options: Options) -> str:
-    headings, *rows = _cells(result, options, _MARKDOWN)
-    rule = ["---:", ":---", *["---:"] * (len(headings) - 2)]
-    table = [f"| {' | '.join(cells)} |" for cells in (headings, rule, *rows)]
-    notes = [f"† {_TIE_NOTE}", ""] if _has_ties(result) else []
-    signatures = [f"- {for_markdown(methods)}: `{signature}`" for signature, methods in _signatures(result)]
-    return "\n".join([*table, "", _caption(result, options), "", *notes, *signatures, ""])
+    headings, *rows = _lines(result, options, MARKDOWN)
+    remarks = [*captions.reasons(result.results), *result.warnings]
+    caption = _caption(result, options)
+    return markdown_table([headings, *rows], caption, result.results, remarks, signatures(result))
 
 
 def as_latex(result: Result, options: Options) -> str:
-    headings, *rows = _cells(result, options, _LATEX)
-    lines = [f"    {' & '.join(cells)} \\\\" for cells in (headings, *rows)]
+    headings, *rows = _lines(result, options, LATEX)
     ranked = sum(row.rank is not None for row in result.results)
-    if 0 < ranked < len(rows):
-        lines.insert(1 + ranked, r"    \midrule")
-    note = rf" $^\dagger${_TIE_NOTE}" if _has_ties(result) else ""
-    return "\n".join(
-        [
-            r"% Needs \usepackage{booktabs}.",
-            *(f"% {one_line(methods)}: {signature}" for signature, methods in _signatures(result)),
-            r"\begin{table}",
-            r"  \centering",
-            rf"  \caption{{{for_latex(_caption(result, options))}{note}}}",
-            r"  \smallskip\footnotesize\setlength{\tabcolsep}{4pt}",
-            rf"  \begin{{tabular}}{{rl{'c' * (len(headings) - 2)}}}",
-            r"    \toprule",
-            lines[0],
-            r"    \midrule",
-            *lines[1:],
-            r"    \bottomrule",
-            r"  \end{tabular}",
-            r"\end{table}",
-            "",
-        ]
+    comments = [f"{methods}: {signature}" for methods, signature in signatures(result)]
+    return latex.table(
+        latex_caption(_caption(result, options), result.results),
+        [*result.warnings, *captions.reasons(result.results), *comments],
+        [latex.Grid([], headings, [rows[:ranked], rows[ranked:]])],
     )
 
 
-def _cells(result: Result, options: Options, markup: _Markup) -> Iterator[list[str]]:
-    measures = [measure for measure in columns.measures(options) if measure.key in MEASURES]
-    best = columns.best_values(result.results, MEASURES)
+def markdown_table(
+    lines: list[Line],
+    caption: str,
+    rows: Sequence[Row],
+    remarks: list[str],
+    signed: list[tuple[str, str]],
+) -> str:
+    """`lines` begins with the headings."""
+    cells = [[*line.before, for_markdown(line.name) + line.after_name, *line.figures] for line in lines]
+    rule = [*["---:"] * len(lines[0].before), ":---", *["---:"] * len(lines[0].figures)]
+    table = "\n".join(f"| {' | '.join(row)} |" for row in (cells[0], rule, *cells[1:]))
+    ties = [f"† {TIE_NOTE}"] if any(row.is_marked_as_tied for row in rows) else []
+    listed = "\n".join(f"- {for_markdown(subject)}: {_code(signature)}" for subject, signature in signed)
+    return "\n\n".join([table, *map(for_markdown, [caption, *ties, *remarks]), listed]) + "\n"
+
+
+def latex_caption(caption: str, rows: Sequence[Row]) -> str:
+    has_ties = any(row.is_marked_as_tied for row in rows)
+    return latex.breakable(caption, _LONGEST_WORD) + (f" {LATEX.dagger}{TIE_NOTE}" if has_ties else "")
+
+
+def notes(rows: Sequence[Row], options: Options) -> list[str]:
+    """The sentences that end a caption."""
+    is_sampled = not options.rules.needs_outlines and any(row.is_partial and not row.reported for row in rows)
+    bold = ["The best values are in bold."] if any(row.rank for row in rows) else []
+    return [*bold, *[_SAMPLE_NOTE] * is_sampled, *captions.notes(rows)]
+
+
+def signatures(result: Result) -> list[tuple[str, str]]:
+    """Each with what it belongs to."""
+    if len({row.signature for row in result.results}) == 1:
+        return [("Signature", result.results[0].signature)]
+    return [(row.method, row.signature) for row in result.results]
+
+
+def _lines(result: Result, options: Options, markup: Markup) -> list[Line]:
+    measures = [each for each in columns.measures(options) if each.key in (*MEASURES, result.sort)]
+    keys = [measure.key for measure in measures]
+    best, after_f = columns.best_values(result.results, keys), keys.index("f") + 1
+    has_surplus = any("surplus" in row.flags for row in result.results)
     headings = [measure.heading for measure in measures]
-    after_f = [measure.key for measure in measures].index("f") + 1
     headings.insert(after_f, "95% interval")
-    has_surplus = "surplus" in _flags(result)
-    yield list(map(markup.escape, ["Rank", "Method", *headings, *["Surplus"] * has_surplus]))
+    lines = [Line(["Rank"], "Method", "", list(map(markup.escape, headings + ["Surplus"] * has_surplus)))]
     for row in result.results:
-        shown = {measure.key: columns.decimal(getattr(row, measure.key)) for measure in measures}
-        cells = [
-            markup.bold.format(text) if row.rank and text == best.get(key) else text
-            for key, text in shown.items()
-        ]
+        cells = markup.figures(row, keys, best)
         cells.insert(after_f, "–".join(map(columns.decimal, row.intervals["f"] or [None])))
-        cells += [f"{row.counts['surplus']:,}"] if has_surplus else []
-        yield [str(row.rank or columns.UNDEFINED), _name(row, markup), *cells]
-
-
-def _name(row: Row, markup: _Markup) -> str:
-    status = columns.status(row)
-    return markup.escape(row.method) + markup.dagger * row.tied_with_leader + (status and f" ({status})")
+        if has_surplus:
+            cells.append(columns.amount(row.counts["surplus"]) if row.finished else columns.UNDEFINED)
+        status = captions.status(row)
+        marks = markup.dagger * row.is_marked_as_tied + (status and f" ({status})")
+        lines.append(Line([str(row.rank or columns.UNDEFINED)], row.method, marks, cells))
+    return lines
 
 
 def _caption(result: Result, options: Options) -> str:
-    images = counted(result.images, "image", "images")
-    caption = f"Text detection on {images} ({columns.conditions(options)}). The best values are in bold."
-    return " ".join([caption, *(FLAGS[flag] for flag in _flags(result))])
+    rows = result.results
+    subject = captions.subject(result, options)
+    ranking = [captions.ranking(result, options)] if any(row.rank for row in rows) else []
+    return " ".join(
+        [f"Text detection {subject} ({captions.conditions(options)}).", *ranking, *notes(rows, options)]
+    )
 
 
-def _flags(result: Result) -> list[str]:
-    return [flag for flag in FLAGS if any(flag in row.flags for row in result.results)]
-
-
-def _has_ties(result: Result) -> bool:
-    return any(row.tied_with_leader for row in result.results)
-
-
-def _signatures(result: Result) -> list[tuple[str, str]]:
-    if len({row.signature for row in result.results}) == 1:
-        return [(result.results[0].signature, "Signature")]
-    return [(row.signature, row.method) for row in result.results]
+def _code(text: str) -> str:
+    """As Markdown's inline code. A subset's name may have backticks of its own."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}{text}{fence}"

@@ -2,6 +2,6 @@
 
 from scoring.layouts.base import FINISHED, Column, Counts, Layout, Terms
 from scoring.layouts.blocks import BLOCK
-from scoring.layouts.matching import MATCHING
+from scoring.layouts.matching import MATCHING, PARTIAL_MATCHING
 
-__all__ = ["BLOCK", "FINISHED", "MATCHING", "Column", "Counts", "Layout", "Terms"]
+__all__ = ["BLOCK", "FINISHED", "MATCHING", "PARTIAL_MATCHING", "Column", "Counts", "Layout", "Terms"]

@@ -50,6 +50,7 @@ class Layout:
     amounts: tuple[Column, ...]  # The counts in a table, each under the name of its gallery.
     galleries: tuple[Column, ...]
     labels: Mapping[Verdict, str]  # What can become of a block.
+    credits: tuple[Column, ...] = ()  # By their names in `counts`, where a match can earn part of a credit.
 
     def terms(self, counts: Counts, counting: str = "once") -> Terms:
         return self.read_terms(np.moveaxis(counts, -1, 0), counting)

@@ -1,5 +1,7 @@
 """The counts of the ICDAR protocols. They only match: nobody has said that a block holds no text."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from annotator.verdicts import Verdict
@@ -56,4 +58,19 @@ MATCHING = Layout(
         TEXTS,
     ),
     labels={Verdict.TDB: "Matched", Verdict.FDB: "Unmatched", Verdict.IGNORE: "Ignored"},
+)
+PARTIAL_MATCHING = replace(
+    MATCHING,
+    credits=(
+        Column(
+            "recall_credit",
+            "R credit",
+            "What the matched texts earn, up to 1 each. Recall is this over Texts.",
+        ),
+        Column(
+            "precision_credit",
+            "P credit",
+            "What the matched blocks earn, up to 1 each. Precision is this over Matched and Unmatched.",
+        ),
+    ),
 )

@@ -14,10 +14,12 @@ import msgspec
 from annotator import reading
 from annotator.errors import Refusal
 from scoring.offline.files import TRUTH_OPTIONS, naming_truth_option, read_images, score_method, truth_options
+from scoring.offline.subsets import narrowed
 from scoring.offline.table import render
+from scoring.offline.tallies import rank_tally
 from scoring.options import Options, add_arguments
 from scoring.ranking import Result, rank
-from scoring.tally import rank_tally, read_tally
+from scoring.tally import read_tally
 
 
 class _Parser(ArgumentParser):
@@ -53,6 +55,7 @@ def _parser() -> ArgumentParser:
     parser.add_argument("detections", nargs="*", metavar="DETECTIONS", help="one path for each method")
     parser.add_argument("--images", metavar="PATH", help="the pictures, for their sizes and orientations")
     parser.add_argument("--tally", metavar="SHEET", help="counts by hand: method, image, ATB, TDB, FDB, MDB")
+    parser.add_argument("--tags", metavar="SHEET", help="the images' tags, for --subset: image, tag")
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
     parser.add_argument("--traceback", action="store_true", help="show where a failure happened")
     add_arguments(parser)
@@ -66,7 +69,8 @@ def _parser() -> ArgumentParser:
 def _score_tally(arguments: Namespace) -> Result:
     options = Options.parse(vars(arguments), default_protocol="blocks")
     how = reading.ReadingOptions.of(vars(arguments))
-    return rank_tally(read_tally(reading.entries_at(arguments.tally, encoding=how.encoding), how), options)
+    tallies = read_tally(reading.entries_at(arguments.tally, encoding=how.encoding), how)
+    return rank_tally(tallies, options, arguments.tags, how)
 
 
 def _score_files(arguments: Namespace) -> Result:
@@ -82,14 +86,15 @@ def _score_files(arguments: Namespace) -> Result:
         with _about("Ground truth"), naming_truth_option(_flag):
             truth = reading.read_shapes(at(arguments.truth), images, truth_options(given), truth=True)
         advance()
-        entries, warnings = [], [f"Ground truth: {warning}" for warning in truth.warnings]
+        truth, sampling, options, tag_warnings = narrowed(truth, options, arguments.tags, how)
+        entries, warnings = [], [f"Ground truth: {warning}" for warning in truth.warnings] + tag_warnings
         for method, path in methods.items():
             with _about(method):
                 scored = score_method(method, at(path), truth, how, options)
             entries.append(scored.entry)
             warnings += [f"{method}: {warning}" for warning in scored.warnings]
             advance()
-    result = rank(entries, options)
+    result = rank(entries, options, sampling=sampling)
     result.warnings = warnings
     return result
 

@@ -12,8 +12,9 @@ from annotator.errors import Refusal
 from annotator.reading import ImageInfo, Reading
 from scoring.curves import curve
 from scoring.options import Options
-from scoring.protocols import PROTOCOLS, Inputs
-from scoring.ranking import MethodCounts, digest_of
+from scoring.protocols import Inputs
+from scoring.ranking import MethodCounts
+from scoring.signatures import digest_of
 
 # The ground truth has its own of these options, as truth_frame and so on. It shares `encoding` and `level`.
 TRUTH_OPTIONS = [option for option in reading.HELP if option != "encoding"]
@@ -79,7 +80,7 @@ def score_method(
     options: Options,
 ) -> Scored:
     """One method's counts on the images that have ground truth."""
-    protocol = PROTOCOLS[options.protocol]
+    protocol = options.rules
     if not protocol.needs_outlines:
         raise Refusal(
             f"The {protocol.name} protocol needs people's verdicts, which files of polygons do not hold. "

@@ -11,6 +11,7 @@ from annotator import reading
 from annotator.errors import Refusal
 from scoring.offline.files import TRUTH_OPTIONS, naming_truth_option, read_images, score_method, truth_options
 from scoring.offline.in_memory import shapes_in
+from scoring.offline.subsets import narrowed
 from scoring.options import Options
 from scoring.ranking import Row, rank
 
@@ -26,6 +27,9 @@ def score(
     counting: str = "once",
     average: str = "pooled",
     beta: float = 1.0,
+    iou: float = Options.iou,
+    subset: str = "",
+    tags: Location | None = None,
     images: Location | None = None,
     **reading_options: str | int | None,
 ) -> Row:
@@ -45,19 +49,21 @@ def score(
     """
     if unknown := reading_options.keys() - {*reading.HELP, *(f"truth_{option}" for option in TRUTH_OPTIONS)}:
         raise TypeError(f"score() got an unexpected keyword argument {min(unknown)!r}")
-    options, how = Options(protocol, counting, average, beta), reading.ReadingOptions.of(reading_options)
+    options = Options(protocol, counting, average, beta, iou, subset)
+    how = reading.ReadingOptions.of(reading_options)
     if _length_of_list(truth) != _length_of_list(detections):
         raise Refusal("Give the truth and the detections as lists of the same length, or both by image name.")
     pictures = read_images(reading.entries_at(images, encoding=how.encoding)) if images else None
     with naming_truth_option(str):
         listed = _entries(truth, "truth", how.encoding)
         outlines = reading.read_shapes(listed, pictures, truth_options(reading_options), truth=True)
+    outlines, sampling, options, tag_warnings = narrowed(outlines, options, tags, how)
     scored = score_method(
         "detections", _entries(detections, "detections", how.encoding), outlines, how, options
     )
-    for warning in outlines.warnings + scored.warnings:
+    for warning in outlines.warnings + tag_warnings + scored.warnings:
         warnings.warn(warning, stacklevel=2)
-    return rank([scored.entry], options).results[0]
+    return rank([scored.entry], options, sampling=sampling).results[0]
 
 
 def _length_of_list(source: Location | Polygons) -> int | None:

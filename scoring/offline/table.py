@@ -1,10 +1,11 @@
 """A result as text for a terminal."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from unicodedata import combining, east_asian_width
 
-from annotator.formats.problems import counted
-from scoring.metrics import FLAGS
+from scoring import captions, columns
+from scoring.groups import Table
+from scoring.options import Options
 from scoring.protocols import PROTOCOLS
 from scoring.ranking import Result, Row
 
@@ -18,51 +19,74 @@ _COUNT_HEADINGS = {
     "detections": "Blocks",
 }
 _TIED = "~"
+_TIE_NOTE = f"{_TIED} These images cannot tell this method's F from the highest."
 
 
 def render(result: Result) -> str:
-    rows = result.results
-    title = f"{PROTOCOLS[result.protocol].title} on {counted(result.images, 'image', 'images')}"
+    rows, protocol = result.results, PROTOCOLS[result.protocol].at(result.iou or 0)
+    title = f"{protocol.title} on {captions.basis(result)}"
     if not rows:
-        return f"{title}: no methods yet."
-    columns = [_column(heading, list(map(cell, rows))) for heading, cell in _cells(result).items()]
-    lines = ["  ".join(cells).rstrip() for cells in zip(*filter(None, columns), strict=True)]
-    return "\n".join([title, "", *lines, "", *_notes(rows)])
+        return _text([f"{title}: no methods yet."])
+    shown = [_column(heading, list(map(cell, rows))) for heading, cell in _cells(result).items()]
+    return _text([title, "", *_lines(shown), "", *_notes(result)])
+
+
+def render_groups(table: Table, options: Options) -> str:
+    """Several results side by side."""
+    lines, measures = table.lines(), columns.published(options)
+    if not lines:
+        return "No methods yet."
+    names = _column("Method", [line.method + " (reported)" * line.reported for line in lines])
+    shown = [[" " * _width(names[0]), *names]]
+    for place, group in enumerate(table.groups):
+        rows = [line.rows[place] for line in lines]
+        figures = _lines(_column(each.heading, [_figure(row, each.key) for row in rows]) for each in measures)
+        width = max(map(_width, [group.heading, *figures]))
+        shown.append([f"| {text}{' ' * (width - _width(text))}" for text in [group.heading, *figures]])
+    every_row = [row for group in table.groups for row in group.result.results]
+    notes = [f"{group.heading}: {group.basis}." for group in table.groups]
+    notes += [_TIE_NOTE] * any(row.is_marked_as_tied for row in every_row)
+    notes += ["Figures in brackets are provisional."] * any(row.is_partial for row in every_row)
+    return _text([options.rules.title, "", *_lines(shown), "", *notes, *captions.notes(every_row)])
 
 
 def _cells(result: Result) -> dict[str, Callable[[Row], str]]:
     cells: dict[str, Callable[[Row], str]] = {
-        "Rank": lambda row: f"{_TIED * row.tied_with_leader}{row.rank or '-'}",
-        "Method": lambda row: _printable(row.method),
+        "Rank": lambda row: f"{_TIED * row.is_marked_as_tied}{row.rank or '-'}",
+        "Method": lambda row: row.method,
         "Recall": lambda row: _ratio(row.recall),
         "Precision": lambda row: _ratio(row.precision),
-        "F" if result.beta == 1 else f"F{result.beta:g}": lambda row: _ratio(row.f),
+        columns.f_heading(result.beta): lambda row: _ratio(row.f),
         "95% interval": lambda row: "-".join(map(_ratio, row.intervals["f"] or ())),
         "MDR": lambda row: _ratio(row.mdr) if "mdb" in row.counts else "",
-        "AP": lambda row: _optional(row.average_precision),
-        "Best F": lambda row: _optional(row.best_f) and f"{row.best_f:.4f} at {row.best_threshold:g}",
+        "AP": lambda row: _ratio(row.average_precision) if isinstance(row.average_precision, float) else "",
+        "Best F": _best,
     }
-    for key, heading in _COUNT_HEADINGS.items():
+    credits = {column.key: column.heading for column in PROTOCOLS[result.protocol].layout.credits}
+    for key, heading in (_COUNT_HEADINGS | credits).items():
         cells[heading] = _count(key)
-    return cells | {"Status": _status}
+    return cells | {"Status": captions.status}
 
 
 def _count(key: str) -> Callable[[Row], str]:
-    return lambda row: f"{row.counts[key]:,}" if key in row.counts else ""
+    return lambda row: columns.amount(row.counts[key]) if key in row.counts else ""
 
 
 def _ratio(value: float | None) -> str:
     return "-" if value is None else f"{value:.4f}"
 
 
-def _optional(value: object) -> str:
-    return _ratio(value) if isinstance(value, float) else ""
+def _best(row: Row) -> str:
+    if not isinstance(row.best_threshold, float):
+        return ""
+    return f"{row.best_f:.4f} at {columns.threshold(row.best_threshold)}"
 
 
-def _status(row: Row) -> str:
-    if row.reported:
-        return "reported"
-    return "" if row.complete else f"provisional: {row.finished:,} of {row.images:,} images"
+def _figure(row: Row | None, key: str) -> str:
+    if row is None:
+        return "-"
+    text = _TIED * (key == "f" and row.is_marked_as_tied) + _ratio(getattr(row, key))
+    return f"({text})" if row.is_partial else text
 
 
 def _column(heading: str, cells: list[str]) -> list[str]:
@@ -76,22 +100,29 @@ def _column(heading: str, cells: list[str]) -> list[str]:
     return [cell + pad if is_text else pad + cell for cell, pad in zip(cells, pads, strict=True)]
 
 
+def _lines(shown: Iterable[list[str]]) -> list[str]:
+    return ["  ".join(cells) for cells in zip(*filter(None, shown), strict=True)]
+
+
 def _width(text: str) -> int:
     return sum(2 if east_asian_width(letter) in "WF" else not combining(letter) for letter in text)
 
 
-def _printable(text: str) -> str:
+def _text(lines: list[str]) -> str:
     """A name must not be able to send commands to the terminal."""
-    return "".join(letter if letter.isprintable() else "?" for letter in text)
+    return "\n".join("".join(each if each.isprintable() else "?" for each in line.rstrip()) for line in lines)
 
 
-def _notes(rows: list[Row]) -> list[str]:
-    notes = []
-    if any(row.tied_with_leader for row in rows):
-        notes.append(f"{_TIED} These images cannot tell this method's F from the highest.")
-    notes += [note for flag, note in FLAGS.items() if any(flag in row.flags for row in rows)]
-    if "surplus" in {flag for row in rows for flag in row.flags}:
+def _notes(result: Result) -> list[str]:
+    rows = result.results
+    notes = [_TIE_NOTE] * any(row.is_marked_as_tied for row in rows) + captions.notes(rows)
+    if any("surplus" in row.flags for row in rows):
         notes.append("Choose between them with --counting once or --counting literal.")
+    notes += captions.reasons(rows)
+    if result.order_settled:
+        notes.append("The order is settled.")
+    elif any(pair.images < result.population for pair in result.close_pairs):
+        notes += ["The order is not settled.", *(f"  {sentence}" for sentence in captions.outlook(result))]
     if len({row.signature for row in rows}) == 1:
         return [*notes, rows[0].signature]
-    return notes + [f"{_printable(row.method)}: {row.signature}" for row in rows]
+    return notes + [f"{row.method}: {row.signature}" for row in rows]

@@ -1,41 +1,59 @@
 """What the pages of results share: their options, kept in the address."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import asdict
+from functools import wraps
 from typing import Any
 from urllib.parse import urlencode
 
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
 from annotator.access import Access, Visit
 from annotator.models import Submission
+from annotator.web.options import check_query
 from annotator.web.pages import Page, View, dataset_page
 from scoring import columns
-from scoring.options import AVERAGES, COUNTINGS, Options
-from scoring.protocols import PROTOCOLS
-from scoring.results.leaderboard import STAND_IN_PROTOCOL, protocol_for, submissions_of
-
-_SWITCHES = {
-    "protocol": {name: (protocol.title, protocol.explanation) for name, protocol in PROTOCOLS.items()},
-    "counting": {name: (name.capitalize(), meaning) for name, meaning in COUNTINGS.items()},
-    "average": {name: (name.capitalize(), meaning) for name, meaning in AVERAGES.items()},
-}
+from scoring.options import OPTION_NAMES, Options
+from scoring.pages.switches import Switches
+from scoring.results.choosing import read_options, subsets_of
+from scoring.results.counts import Counted
+from scoring.results.leaderboard import STAND_IN_PROTOCOL, protocol_for, protocol_to_show, submissions_of
+from scoring.results.submissions import counts_of
 
 
-def results_page(access: Access = Access.RESULTS) -> Callable[[Page], View]:
-    """A dataset's page that answers a refusal, such as that of an unknown option, with its reason."""
-    return dataset_page(access, refusal_title=None)
+def results_page(*own_options: str, access: Access = Access.RESULTS) -> Callable[[Page], View]:
+    """A dataset's page that takes the options of scores and its own, and refuses any other."""
+
+    def guard(page: Page) -> View:
+        @wraps(page)
+        def checked(request: HttpRequest, visit: Visit, **arguments: Any) -> HttpResponseBase:
+            check_query(request.GET, [*OPTION_NAMES, *own_options])
+            return page(request, visit, **arguments)
+
+        return dataset_page(access, refusal_title=None)(checked)
+
+    return guard
 
 
-def find_submission(visit: Visit, pk: int) -> Submission:
-    return get_object_or_404(submissions_of(visit.dataset), pk=pk)
+def find_submission(visit: Visit, pk: int | str) -> Submission:
+    try:
+        return get_object_or_404(submissions_of(visit.dataset), pk=int(pk))
+    except ValueError:
+        raise Http404 from None
 
 
-def options_for(request: HttpRequest, visit: Visit, submission: Submission) -> Options:
-    return Options.parse(
-        request.GET, request.GET.get("protocol") or protocol_for(visit.dataset, [submission])
-    )
+def options_for(request: HttpRequest, visit: Visit, submission: Submission | None = None) -> Options:
+    """Where the address names no protocol, the one that suits the submission, or else the dataset."""
+    dataset, protocol = visit.dataset, request.GET.get("protocol")
+    protocol = protocol or (protocol_for(dataset, [submission]) if submission else protocol_to_show(dataset))
+    return read_options(dataset, request.GET, protocol)
+
+
+def open_submission(request: HttpRequest, visit: Visit, submission_id: int) -> tuple[Counted, Options]:
+    submission = find_submission(visit, submission_id)
+    options = options_for(request, visit, submission)
+    return counts_of(visit.dataset, options, submission)[0], options
 
 
 def query_of(options: Options) -> str:
@@ -50,37 +68,29 @@ def query_of(options: Options) -> str:
 
 
 def render_results(
-    request: HttpRequest, template: str, options: Options, *, without: Collection[str] = (), **context: Any
+    request: HttpRequest,
+    visit: Visit,
+    template: str,
+    options: Options,
+    *,
+    without: Collection[str] = (),
+    **context: Any,
 ) -> HttpResponse:
     """`without` names the options that change nothing on this page, and so get no switch."""
     parameters = request.GET.copy()
     parameters["protocol"] = options.protocol
     parameters.pop("page", None)
-    switches = [
-        name
-        for name in _SWITCHES
-        if name not in without and (options.layout.has_counting or name != "counting")
-    ]
+    measures, layout = columns.measures(options), options.layout
     shared = {
         "options": options,
-        "protocol": PROTOCOLS[options.protocol],
-        "layout": options.layout,
+        "protocol": options.rules,
+        "layout": layout,
         "stands_in": options.protocol == STAND_IN_PROTOCOL and not request.GET.get("protocol"),
         "query": query_of(options),
         "parameters": parameters,
-        "switches": [{"name": name, "links": list(_links(name, options, parameters))} for name in switches],
-        "has_beta": "beta" not in without,
-        "measures": columns.measures(options),
-        "amounts": options.layout.amounts,
+        "switches": Switches(options, parameters, subsets_of(visit.dataset), without),
+        "measures": measures,
+        "amounts": layout.amounts,
+        "figure_columns": len([*measures, *layout.amounts, *layout.credits]),
     }
     return render(request, f"results/{template}.html", shared | context)
-
-
-def _links(name: str, options: Options, parameters: QueryDict) -> Iterator[dict[str, Any]]:
-    for value, (label, meaning) in _SWITCHES[name].items():
-        changed = parameters.copy()
-        changed[name] = value
-        if PROTOCOLS[str(changed["protocol"])].layout is not options.layout:
-            changed.pop("sort", None)  # That protocol has other columns.
-        is_current = value == getattr(options, name)
-        yield {"label": label, "meaning": meaning, "query": changed.urlencode(), "current": is_current}

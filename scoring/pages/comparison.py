@@ -1,86 +1,108 @@
 """Two methods side by side."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
-from django.http import Http404, HttpRequest, HttpResponse
+import numpy as np
+from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from annotator.access import Visit
 from annotator.models import Submission
-from scoring import columns
+from scoring import captions, columns
 from scoring.charts.scales import Scale
-from scoring.layouts import FINISHED
 from scoring.metrics import LOWER_IS_BETTER
 from scoring.options import Options
-from scoring.pages.base import find_submission, render_results, results_page
+from scoring.pages.base import find_submission, options_for, render_results, results_page
+from scoring.results.audiences import standings_for
+from scoring.results.comparisons import Comparison, Side, compare, label_of, on_shared_images
 from scoring.results.counts import Counted
-from scoring.results.leaderboard import current_submissions, protocol_to_show, standings
+from scoring.results.leaderboard import current_submissions
 from scoring.results.overlays import overlays
-from scoring.results.submissions import Comparison, compare, counts_of
+from scoring.results.submissions import counts_of
 from scoring.statistics import Difference
 
 _GAPS = 4
 
 
-@results_page()
+class _Contender(NamedTuple):
+    scores: Side
+    other: int  # The submission that it is compared with.
+    totals: dict[str, int]
+    terms: dict[str, str]  # The numerators and denominators of its ratios, in texts and blocks.
+
+
+@results_page("a", "b")
 @require_safe
 def comparison(request: HttpRequest, visit: Visit) -> HttpResponse:
-    options = Options.parse(request.GET, request.GET.get("protocol") or protocol_to_show(visit.dataset))
-    current, pair = current_submissions(visit.dataset), _pair(request, visit, options)
+    options = options_for(request, visit)
+    pair = _pair(request, visit, options)
     if len(pair) < 2:
-        return render_results(request, "compare", options)
-    a, b = counts_of(visit.dataset, options, *pair)
+        return render_results(request, visit, "compare", options)
+    a, b = on_shared_images(*counts_of(visit.dataset, options, *pair))
     found = compare(a, b, options, _GAPS)
+    labels = {each: each.method.name for each in current_submissions(visit.dataset)}
     return render_results(
         request,
+        visit,
         "compare",
         options,
-        choices=list(dict.fromkeys([*current, *pair])),
+        choices=(labels | {own: label_of(own, other) for own, other in (pair, pair[::-1])}).items(),
         pair=dict(zip("ab", pair, strict=True)),
         comparison=found,
+        basis=a.basis,
+        clips=captions.clips(found.clips),
         whisker=_whisker(found.difference),
         galleries=_galleries(visit, options, pair, found),
-        **_explanation(a, b, found, options),
+        **_explanation([_contender(a, found.a, b, options), _contender(b, found.b, a, options)], options),
     )
 
 
 def _pair(request: HttpRequest, visit: Visit, options: Options) -> list[Submission]:
     """Those that the address names, and in place of any that it does not, the best of the others."""
-    try:
-        ids = [int(request.GET[side]) for side in "ab" if request.GET.get(side)]
-    except ValueError:
-        raise Http404 from None
-    if len(ids) < 2:
-        rows = standings(visit.dataset, options, "f").leaderboard.results
-        ids += [row.submission for row in rows if row.submission and row.submission not in ids]
-    return [find_submission(visit, pk) for pk in ids[:2]]
+    pair = [find_submission(visit, request.GET[side]) for side in "ab" if request.GET.get(side)]
+    if len(pair) < 2:
+        rows = standings_for(visit, options, "f").leaderboard.results
+        others = [
+            row.submission
+            for row in rows
+            if row.submission and row.submission not in [each.pk for each in pair]
+        ]
+        pair += [find_submission(visit, pk) for pk in others[: 2 - len(pair)]]
+    return pair
 
 
-def _explanation(a: Counted, b: Counted, found: Comparison, options: Options) -> dict[str, Any]:
-    shared = (a.counts[:, FINISHED] & b.counts[:, FINISHED]) > 0
-    sides = [{"scores": found.a, "totals": a.totals(shared)}, {"scores": found.b, "totals": b.totals(shared)}]
-    ahead, behind = sides[::-1] if (found.difference.value or 0) < 0 else sides
+def _contender(counted: Counted, scores: Side, other: Counted, options: Options) -> _Contender:
+    layout = options.layout
+    terms = layout.terms(counted.scored_counts.sum(axis=0, dtype=np.int64), options.counting)._asdict()
+    amounts = {name: columns.amount(int(value) / layout.scale) for name, value in terms.items()}
+    return _Contender(scores, other.submission.pk, counted.totals(), amounts)
+
+
+def _explanation(sides: list[_Contender], options: Options) -> dict[str, Any]:
+    a, b = (side.scores for side in sides)
+    ahead, behind = sorted(sides, key=lambda side: -(side.scores.f or 0))
     ratios: list[dict[str, Any]] = []
     for measure in columns.measures(options):
-        first, second = getattr(found.a, measure.key), getattr(found.b, measure.key)
+        first, second = getattr(a, measure.key), getattr(b, measure.key)
         gap = None if first is None or second is None else first - second
         lead = (gap or 0) * (-1 if measure.key in LOWER_IS_BETTER else 1)
-        ratios.append(
-            {"measure": measure, "values": [(first, lead > 0), (second, lead < 0)], "gap": gap, "lead": lead}
-        )
+        ratios.append({"measure": measure, "values": [(first, lead > 0), (second, lead < 0)], "gap": gap})
     # The ratios on which the method with the lower F is behind, the worse first.
-    leads = {row["measure"].key: row["lead"] * (1 if ahead is sides[0] else -1) for row in ratios}
-    causes = sorted((key for key in ("recall", "precision") if leads[key] > 0), key=lambda key: -leads[key])
+    gaps = {row["measure"].key: (row["gap"] or 0) * (1 if ahead is sides[0] else -1) for row in ratios}
+    causes = sorted((key for key in ("recall", "precision") if gaps[key] > 0), key=lambda key: -gaps[key])
     return {"sides": sides, "ahead": ahead, "behind": behind, "ratios": ratios, "causes": causes}
 
 
 def _whisker(difference: Difference) -> dict[str, float] | None:
-    """The interval on a line that has zero in its middle."""
-    if difference.value is None or difference.low is None or difference.high is None:
+    """The interval on a line that has zero in its middle. On a sample it is the one that decides."""
+    value, low, high, margin = difference.value, difference.low, difference.high, difference.margin
+    if value is not None and margin is not None:
+        low, high = value - margin, value + margin
+    if value is None or low is None or high is None or difference.p is None:
         return None
-    ends = {"low": difference.low, "value": difference.value, "high": difference.high}
+    ends = {"low": low, "value": value, "high": high}
     reach = max(*map(abs, ends.values()), 0.001)
-    return {name: Scale(-reach, reach, 40, 340)(value) for name, value in ends.items()}
+    return {name: Scale(-reach, reach, 40, 340)(end) for name, end in ends.items()}
 
 
 def _galleries(
@@ -91,12 +113,12 @@ def _galleries(
     by_image = {own[0].image.pk: own for own in zip(shown[:half], shown[half:], strict=True)}
     galleries = [
         {
-            "method": side.method,
+            "label": side.label,
             "images": [
                 {
                     "gap": gap,
                     "overlays": by_image[gap.image_id],
-                    "sides": zip(pair, by_image[gap.image_id], strict=True),
+                    "sides": zip((found.a, found.b), by_image[gap.image_id], strict=True),
                 }
                 for gap in gaps
                 if gap.image_id in by_image

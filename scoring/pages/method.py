@@ -11,11 +11,12 @@ from annotator.access import Visit
 from annotator.models import Method
 from annotator.reading import CHOICES
 from annotator.uploads import submissions
-from scoring.options import Options
+from annotator.web.forms import EditForm
 from scoring.pages.base import find_submission, query_of, results_page
+from scoring.results.choosing import read_options
 
 
-class MethodForm(forms.Form):
+class MethodForm(EditForm, forms.Form):
     description = Method._meta.get_field("description").formfield(
         widget=forms.Textarea({"rows": 3}), help_text="Shown on the leaderboard."
     )
@@ -39,7 +40,7 @@ def uploads(request: HttpRequest, visit: Visit, submission_id: int) -> HttpRespo
         "submission": submission,
         "history": [(each, CHOICES["format"].get(each.format, each.format)) for each in history],
         "form": form if visit.may_change(method.owner_id) else None,
-        "query": query_of(Options.parse(request.GET)) if request.GET.get("protocol") else "",
+        "query": query_of(read_options(visit.dataset, request.GET)) if request.GET.get("protocol") else "",
     }
     return render(request, "results/uploads.html", context, status=400 if form.errors else 200)
 

@@ -1,154 +1,90 @@
-"""The pages about one submission."""
+"""The pages with one submission's figures."""
 
 from typing import Any
 
-import numpy as np
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from annotator.access import Visit
 from annotator.errors import Conflict
-from annotator.shapes import Bools
-from scoring import charts
-from scoring.layouts import BLOCK, FINISHED
+from scoring import captions, charts
 from scoring.metrics import Contingency, image_table
-from scoring.options import Options
-from scoring.pages.base import find_submission, options_for, render_results, results_page
-from scoring.ranking import MethodCounts, rank
-from scoring.results import evidence
-from scoring.results.counts import Counted
-from scoring.results.leaderboard import current_submissions
-from scoring.results.overlays import Gallery, overlays
-from scoring.results.submissions import counts_of, image_order
+from scoring.pages.base import open_submission, render_results, results_page
+from scoring.results.kinds import ASPECTS, scores_by_kind
+from scoring.results.overlays import overlays
+from scoring.results.submissions import CELLS, image_order, row_of
 from scoring.results.thresholds import thresholds_of
 
-_ROWS, _CROPS = 20, 48
-# The cells of the table of whole images: whether there is text, whether the method says so, and in words.
-_CELLS = {
-    "tp": (True, True, "have text, and a block"),
-    "fp": (False, True, "have no text, but a block"),
-    "fn": (True, False, "have text, but no block"),
-    "tn": (False, False, "have no text, and no block"),
-}
+_ROWS = 20
 
 
-def _open(request: HttpRequest, visit: Visit, submission_id: int) -> tuple[Counted, Options]:
-    submission = find_submission(visit, submission_id)
-    options = options_for(request, visit, submission)
-    return counts_of(visit.dataset, options, submission)[0], options
-
-
-@results_page()
+@results_page("sort", "cell", "page")
 @require_safe
 def overview(request: HttpRequest, visit: Visit, submission_id: int) -> HttpResponse:
-    counted, options = _open(request, visit, submission_id)
-    submission, sort, cell = (
-        counted.submission,
-        request.GET.get("sort") or "image",
-        request.GET.get("cell", ""),
-    )
-    order = image_order(counted, options, sort)
-    if cell in _CELLS:
-        order = order[_in_cell(counted, cell)[order]]
-    page = Paginator(counted.scope.ids[order].tolist(), _ROWS).get_page(request.GET.get("page"))
+    counted, options = open_submission(request, visit, submission_id)
+    sort, cell = request.GET.get("sort") or "image", request.GET.get("cell", "")
+    ids = counted.scope.ids[image_order(counted, options, sort, cell)].tolist()
+    page = Paginator(ids, _ROWS).get_page(request.GET.get("page"))
+    row, totals = row_of(counted, options), counted.totals()
     return render_results(
         request,
+        visit,
         "submission",
         options,
-        submission=submission,
-        row=rank([MethodCounts(submission.method.name, counted.counts, counted.digest)], options).results[0],
-        totals=counted.totals(),
-        block_table=_with_margins(_block_table(counted)),
-        image_table=_with_margins(image_table(counted.counts, options.layout)),
-        cell=cell in _CELLS and _CELLS[cell][2],
+        submission=counted.submission,
+        row=row,
+        basis=counted.basis,
+        clips=captions.clips(row.clips),
+        totals=totals,
+        block_table=_with_margins(None if options.layout.credits else _block_table(totals)),
+        image_table=_with_margins(image_table(counted.scored_counts, options.layout)),
+        cell=cell and CELLS[cell][2],
         sort=sort,
         page=page,
-        overlays=overlays(visit.dataset, options, [submission], list(page)),
+        overlays=overlays(visit.dataset, options, [counted.submission], list(page)),
     )
 
 
 @results_page()
 @require_safe
-def gallery(request: HttpRequest, visit: Visit, submission_id: int, kind: str) -> HttpResponse:
-    if kind not in evidence.KINDS:
-        raise Http404
-    counted, options = _open(request, visit, submission_id)
-    kinds = {gallery.key: gallery for layout in (BLOCK, options.layout) for gallery in layout.galleries}
+def kinds(request: HttpRequest, visit: Visit, submission_id: int) -> HttpResponse:
+    counted, options = open_submission(request, visit, submission_id)
+    found = scores_by_kind(counted)
     return render_results(
         request,
-        "gallery",
+        visit,
+        "kinds",
         options,
         without=("counting", "average", "beta"),
         submission=counted.submission,
-        kind=kinds[kind],
-        shows_whole_pictures=kind in options.layout.texts(counted.counts),
-        kinds=[(name, kinds[name], total) for name, total in counted.totals().items()],
-        unfinished=np.count_nonzero(counted.counts[:, FINISHED] == 0),
-        page=Paginator(Gallery(counted, options, kind), _CROPS).get_page(request.GET.get("page")),
+        basis=counted.basis,
+        by_kind=found,
+        shapeless=counted.totals()["texts"] - found.texts,
+        aspects=[(ASPECTS[name], own) for name, own in found.aspects.items()],
     )
 
 
 @results_page()
 @require_safe
 def curve(request: HttpRequest, visit: Visit, submission_id: int) -> HttpResponse:
-    counted, options = _open(request, visit, submission_id)
-    context: dict[str, Any]
+    counted, options = open_submission(request, visit, submission_id)
+    context: dict[str, Any] = {"submission": counted.submission, "basis": counted.basis}
     try:
         found = thresholds_of(counted, options)
     except Conflict as reason:
-        context = {"reason": reason}
+        context["reason"] = reason
     else:
-        context = {
+        context |= {
             "curve": found,
             "all_blocks": found.points[-1],
             "chart": charts.curve_chart(found, options),
         }
-    return render_results(
-        request, "curve", options, without=("average",), submission=counted.submission, **context
-    )
+    return render_results(request, visit, "curve", options, without=("average",), **context)
 
 
-@results_page()
-@require_safe
-def image(request: HttpRequest, visit: Visit, submission_id: int, image_id: int) -> HttpResponse:
-    submission, shown = (
-        find_submission(visit, submission_id),
-        get_object_or_404(visit.dataset.images, pk=image_id),
-    )
-    options = options_for(request, visit, submission)
-    images = visit.dataset.images.active().only("dataset", "name")
-    found = overlays(visit.dataset, options, [submission], [shown.pk])
-    if not found:
-        raise Http404
-    return render_results(
-        request,
-        "image",
-        options,
-        without=("average",),
-        submission=submission,
-        overlay=found[0],
-        page=Paginator(found[0].picks["missed"] + found[0].blocks, _CROPS).get_page(request.GET.get("page")),
-        previous=images.filter(name__lt=shown.name).order_by("-name").first(),
-        next=images.filter(name__gt=shown.name).order_by("name").first(),
-        others=current_submissions(visit.dataset),
-    )
-
-
-def _in_cell(counted: Counted, cell: str) -> Bools:
-    has_text, says_so, _ = _CELLS[cell]
-    terms = counted.scope.protocol.layout.terms(counted.counts)
-    fits: Bools = ((terms.truth > 0) == has_text) & ((terms.detected > 0) == says_so)
-    return fits & (counted.counts[:, FINISHED] > 0)
-
-
-def _block_table(counted: Counted) -> Contingency | None:
-    """There is none where blocks and texts are not matched one to one."""
-    totals = counted.totals()
+def _block_table(totals: dict[str, int]) -> Contingency:
     surplus = totals.get("surplus", 0)
-    if totals["true"] - surplus + totals["missed"] != totals["texts"]:
-        return None
     return Contingency(
         tp=totals["true"] - surplus, fp=totals["false"] + surplus, fn=totals["missed"], tn=None
     )

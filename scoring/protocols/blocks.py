@@ -37,7 +37,7 @@ def _count(inputs: Inputs, links: Links, verdicts: Codes, atb: Ints) -> Outcome:
     counts = np.column_stack([finished, atb, *map(blocks.count, kinds)]) * finished[:, None]
     surplus = holds_text & ~credited & finished[blocks.image]
     missed = ~outlines.mask(found) & ~outlines.ignore & finished[outlines.image]
-    return Outcome(counts, verdicts, surplus, missed)
+    return Outcome(counts, verdicts, surplus, missed, cut_off=outlines.mask(found[verdicts[matched] == MDB]))
 
 
 def _match(links: Links, holds_text: Bools, order: Ints) -> tuple[Ints, Ints]:

@@ -1,6 +1,5 @@
 """DetEval and its ICDAR 2013 variant, which give credit for texts that were split or merged."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
@@ -10,8 +9,8 @@ import numpy as np
 
 from annotator.geometry import bounds, box_overlaps
 from annotator.shapes import Bools, Floats, Ints, Shapes
-from scoring.layouts import MATCHING
-from scoring.protocols.base import Inputs, Outcome, Protocol, matching_outcome
+from scoring.layouts import PARTIAL_MATCHING
+from scoring.protocols.base import Credits, Inputs, Outcome, Protocol, matching_outcome
 from scoring.protocols.matching import unrivalled
 
 OF_OUTLINE = 0.8  # How much of an outline a match must cover.
@@ -40,16 +39,15 @@ def _evaluate(inputs: Inputs, *, strict: bool) -> Outcome:
     truth = _Side(outline, of_outline, _touches(outline, ~ignored[block]), OF_OUTLINE, ~outlines.ignore)
     detected = _Side(block, of_block, _touches(block, ~outlines.ignore[outline]), OF_BLOCK, ~ignored)
 
-    recall = outlines.count(outlines.mask(_one_to_one(truth, detected, strict))).astype(np.float64)
-    precision = recall.copy()
-    for split, pieces in _one_to_many(truth, detected, strict):
-        credit = 1 if strict and pieces == 1 else SPLIT_CREDIT
-        recall[outlines.image[split]] += credit
-        precision[outlines.image[split]] += credit * pieces
-    for merger, texts in _one_to_many(detected, truth, strict):
-        recall[blocks.image[merger]] += texts
-        precision[blocks.image[merger]] += 1
-    return matching_outcome(inputs, ignored, ~detected.free, ~truth.free, recall, precision)
+    _match_one_to_one(truth, detected, strict)
+    splits = _match_one_to_many(truth, detected, strict)
+    _match_one_to_many(detected, truth, strict)  # Merges, which earn full credit.
+    matched, found = ~detected.free & ~ignored, ~truth.free & ~outlines.ignore
+    credits = Credits(found.astype(np.float64), matched.astype(np.float64))
+    for split, pieces in splits.items():
+        if len(pieces) > 1 or not strict:
+            credits.outlines[split] = credits.blocks[pieces] = SPLIT_CREDIT
+    return matching_outcome(inputs, ignored, matched, found, credits)
 
 
 def _pixels(shapes: Shapes) -> tuple[Floats, Floats]:
@@ -62,19 +60,17 @@ def _touches(member: Ints, other_counts: Bools) -> Ints:
     return np.bincount(member, other_counts).astype(np.int64)[member]
 
 
-def _one_to_one(truth: _Side, detected: _Side, strict: bool) -> Ints:
-    """Make the one-to-one matches, and return their outlines."""
+def _match_one_to_one(truth: _Side, detected: _Side, strict: bool) -> None:
     pairs = np.flatnonzero((truth.share >= truth.enough) & (detected.share >= detected.enough))
     pairs = pairs[unrivalled(truth.member[pairs], detected.member[pairs])]
     pairs = pairs[truth.free[truth.member[pairs]] & detected.free[detected.member[pairs]]]
     if strict:
         pairs = pairs[(truth.touches[pairs] == 1) & (detected.touches[pairs] == 1)]
     truth.free[truth.member[pairs]] = detected.free[detected.member[pairs]] = False
-    return truth.member[pairs]
 
 
-def _one_to_many(one: _Side, many: _Side, strict: bool) -> Iterator[tuple[int, int]]:
-    """Match each free shape to the free ones that lie in it, if they cover it. Yield it and their number."""
+def _match_one_to_many(one: _Side, many: _Side, strict: bool) -> dict[int, list[int]]:
+    """Match each free shape to the free ones that lie in it, if they cover it. Returns those, by shape."""
     possible = one.free[one.member] & many.free[many.member] & (many.share >= many.enough)
     if strict:
         possible &= one.touches >= 2
@@ -83,6 +79,7 @@ def _one_to_many(one: _Side, many: _Side, strict: bool) -> Iterator[tuple[int, i
     rows = zip(
         one.member[pairs].tolist(), many.member[pairs].tolist(), one.share[pairs].tolist(), strict=True
     )
+    matches = {}
     for whole, candidates in groupby(rows, itemgetter(0)):
         parts, covered = [], 0.0
         for _, part, share in candidates:
@@ -91,24 +88,23 @@ def _one_to_many(one: _Side, many: _Side, strict: bool) -> Iterator[tuple[int, i
                 covered += share  # Not `sum`, which is more exact than the competition's scorer.
         if (round(covered * 10_000) / 10_000 if strict else covered) >= one.enough:
             one.free[whole] = many.free[parts] = False
-            yield whole, len(parts)
+            matches[whole] = parts
+    return matches
 
 
 DETEVAL = Protocol(
     name="deteval",
     title="DetEval",
     explanation="Upright boxes match by area, with full credit for merged texts and 0.8 for split ones.",
-    layout=MATCHING,
+    layout=PARTIAL_MATCHING,
     version=1,
     evaluate=partial(_evaluate, strict=True),
-    has_curve=False,
 )
 ICDAR2013 = Protocol(
     name="icdar2013",
     title="ICDAR 2013",
     explanation="As DetEval, but a one-to-one match is made even where its boxes touch others.",
-    layout=MATCHING,
+    layout=PARTIAL_MATCHING,
     version=1,
     evaluate=partial(_evaluate, strict=False),
-    has_curve=False,
 )

@@ -59,7 +59,7 @@ def agreement_in(dataset: Dataset) -> Agreement:
 def _judged(dataset: Dataset) -> Iterator[Detected]:
     """In the order of the queue, which is a shuffle."""
     is_judged = Exists(Judgement.objects.filter(image=OuterRef("pk"))) | ~Q(rulings={})
-    judged = dataset.images.active().filter(is_judged, outlines_complete=True).order_by("position")
+    judged = dataset.images.included().filter(is_judged, outlines_complete=True).order_by("position")
     current = Detections.objects.filter(submission__current=True)
     for ids in stored.in_batches(dataset, list(judged.values_list("pk", flat=True)), ENOUGH_BLOCKS // 4):
         yield from stored.load_detected(stored.load_records(dataset, ids), current).parts()

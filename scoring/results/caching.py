@@ -1,4 +1,4 @@
-"""Remembering answers for as long as their dataset stays the same."""
+"""Remembering answers for as long as what they rest on stays the same."""
 
 import hashlib
 from collections.abc import Callable
@@ -8,6 +8,7 @@ from typing import TypeVar, TypeVarTuple
 from django.core.cache import cache
 
 from annotator.models import Dataset
+from scoring.results.counts import Counted
 
 Arguments = TypeVarTuple("Arguments")
 T = TypeVar("T")
@@ -18,11 +19,30 @@ def until_changed(compute: Callable[[Dataset, *Arguments], T]) -> Callable[[Data
 
     @wraps(compute)
     def remembered(dataset: Dataset, /, *args: *Arguments) -> T:
-        key = f"{compute.__name__}:{dataset.cache_key}:{hashlib.sha256(repr(args).encode()).hexdigest()}"
-        kept: tuple[int, T] | None = cache.get(key)
-        if kept is None or kept[0] != dataset.revision:
-            kept = dataset.revision, compute(dataset, *args)
-            cache.set(key, kept, timeout=None)
-        return kept[1]
+        key = compute.__name__, dataset.cache_key, args
+        return _remembered(key, dataset.revision, lambda: compute(dataset, *args))
 
     return remembered
+
+
+def until_recounted(compute: Callable[[Counted, *Arguments], T]) -> Callable[[Counted, *Arguments], T]:
+    """The same for a pass over one submission's blocks, which outlasts changes that do not bear on it."""
+
+    @wraps(compute)
+    def remembered(counted: Counted, /, *args: *Arguments) -> T:
+        scope, submission = counted.scope, counted.submission
+        key = compute.__name__, scope.dataset.cache_key, submission.pk, scope.protocol.key, args
+        images = hashlib.blake2b(scope.ids[counted.scored].tobytes()).digest()
+        return _remembered(key, (counted.digest, images), lambda: compute(counted, *args))
+
+    return remembered
+
+
+def _remembered(subject: object, version: object, compute: Callable[[], T]) -> T:
+    """A new version takes the place of the old, so that changes do not fill the cache."""
+    key = hashlib.sha256(repr(subject).encode()).hexdigest()
+    kept: tuple[object, T] | None = cache.get(key)
+    if kept is None or kept[0] != version:
+        kept = version, compute()
+        cache.set(key, kept, timeout=None)
+    return kept[1]

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from django.db import OperationalError
+from django.db.models import Max
 from numpy.typing import NDArray
 
 from annotator import __version__
@@ -23,14 +24,18 @@ from annotator.errors import Conflict
 from annotator.models import Submission
 from annotator.shapes import Bools, Ints, places_in
 from annotator.transactions import writing
+from scoring import captions
 from scoring.layouts import Counts
 from scoring.models import StoredCounts
-from scoring.ranking import digest_of
+from scoring.protocols import PROTOCOLS
 from scoring.results import evidence
 from scoring.results.digests import digests_of
 from scoring.results.scope import Scope
 from scoring.results.scored import score_stored
+from scoring.sampling import rows_of
+from scoring.signatures import digest_of
 
+THRESHOLDS_KEPT = 4  # Beside the usual one.
 _ROWS_AT_ONCE = 500_000
 _ROWS_STORED_AT_ONCE = 50_000
 # Recounting a few images takes less time than storing all of them again.
@@ -49,17 +54,36 @@ class Counted:
     counts: Counts
     gallery_sizes: Counts  # A column for each of `evidence.KINDS`.
     digests: NDArray[np.int32]  # Of the picture, truth and verdicts behind the counts.
+    scored: Bools  # The images that its scores rest on.
+
+    @property
+    def scored_counts(self) -> Counts:
+        return rows_of(self.counts, self.scored)
+
+    @property
+    def scored_ids(self) -> list[int]:
+        """In rising order, in which they are quickest to load."""
+        ids: list[int] = np.sort(self.scope.ids[self.scored]).tolist()
+        return ids
+
+    @property
+    def basis(self) -> str:
+        """The scored images, in words."""
+        images, sampling = int(self.scored.sum()), self.scope.sampling
+        return captions.images(
+            images, images if sampling.queue is None else sampling.population, self.scope.subset
+        )
 
     @property
     def digest(self) -> str:
-        return digest_of(self.digests.astype("<i4").tobytes())
+        return digest_of(self.digests[self.scored].astype("<i4").tobytes())
 
     def amounts(self) -> dict[str, Counts]:
         return evidence.amounts(self.counts, self.gallery_sizes, self.scope.protocol.layout)
 
-    def totals(self, images: Bools | slice = slice(None)) -> dict[str, int]:
-        """How many blocks or texts of each kind there are, on some images or all."""
-        return {name: int(amounts[images].sum()) for name, amounts in self.amounts().items()}
+    def totals(self) -> dict[str, int]:
+        """How many blocks or texts of each kind there are on the scored images."""
+        return {name: int(amounts.sum(where=self.scored)) for name, amounts in self.amounts().items()}
 
 
 def current_counts(scope: Scope, submissions: Sequence[Submission]) -> Iterator[Counted]:
@@ -87,12 +111,12 @@ def _blank(scope: Scope, submissions: int) -> Counts:
 def _selected(scope: Scope, submission: Submission, table: Counts) -> Counted:
     table = table if scope.selected.all() else table.compress(scope.selected, axis=1)
     counts, sizes, (digests,) = np.split(table, _parts(scope))
-    return Counted(submission, scope, counts.T, sizes.T, digests)
+    return Counted(submission, scope, counts.T, sizes.T, digests, scope.sampling.scored(counts.T))
 
 
 def _refresh(scope: Scope, submissions: Sequence[Submission]) -> Counts:
     tables = _blank(scope, len(submissions))
-    stored = StoredCounts.objects.filter(submission__in=submissions, protocol=scope.protocol.name)
+    stored = StoredCounts.objects.filter(submission__in=submissions, protocol=scope.protocol.key)
     kept = dict(stored.filter(basis=_basis(scope)).values_list("submission", "arrays"))
     countable = scope.images.outlined | (not scope.protocol.needs_outlines)
     stale = [
@@ -121,7 +145,7 @@ def _recount(scope: Scope, group: dict[Submission, int], tables: Counts, places:
     submission_ids, numbers = np.array([[submission.pk, number] for submission, number in group.items()]).T
     for scored in score_stored(scope.dataset, scope.protocol, list(group), sorted(place_of)):
         detected = scored.detected
-        images = np.array([place_of[image.pk] for image in detected.records.images])[detected.image]
+        images = np.array([place_of[pk] for pk in detected.records.places])[detected.image]
         found: list[Counts] = [
             scored.outcome.counts,
             evidence.gallery_sizes(scored),
@@ -171,7 +195,7 @@ def _unpack(scope: Scope, packed: bytes | memoryview | None, table: Counts) -> B
 
 def _store(scope: Scope, packed: dict[int, bytes]) -> None:
     """By submission id. `writing` gets a copy of the dataset, or it would change the panel in mid-count."""
-    protocol, basis = scope.protocol.name, _basis(scope)
+    protocol, basis = scope.protocol.key, _basis(scope)
     # The counts are right whether or not they can be kept, so a full disk need not stop anyone reading them.
     with suppress(OperationalError, Conflict), writing(copy(scope.dataset), changes_scores=False):
         StoredCounts.objects.bulk_create(
@@ -183,3 +207,13 @@ def _store(scope: Scope, packed: dict[int, bytes]) -> None:
             unique_fields=["submission", "protocol"],
             update_fields=["basis", "arrays"],
         )
+        if scope.protocol.variant:
+            _forget_old_thresholds(scope)
+
+
+def _forget_old_thresholds(scope: Scope) -> None:
+    """Anybody can ask for any threshold, so a dataset keeps the counts of only the latest few."""
+    stored = StoredCounts.objects.filter(submission__method__dataset=scope.dataset)
+    others = stored.exclude(protocol__in=[*PROTOCOLS, scope.protocol.key]).values("protocol")
+    latest_first = others.annotate(last=Max("pk")).order_by("-last").values_list("protocol", flat=True)
+    stored.filter(protocol__in=list(latest_first[THRESHOLDS_KEPT - 1 :])).delete()

@@ -8,29 +8,28 @@ import numpy as np
 from annotator.shapes import Bools, Ints, Shapes
 from annotator.verdicts import FDB, IGNORE, MDB, hold_text
 from scoring.layouts import FINISHED, Counts, Layout
-from scoring.protocols import Outcome
 from scoring.results.scored import Scored
 
 
 class Evidence(NamedTuple):
-    pick: Callable[[Shapes, Outcome], Bools]
+    pick: Callable[[Scored], Bools]
     of_texts: bool = False  # It picks among the outlines, and not among the blocks.
 
     def picked(self, scored: Scored) -> tuple[Shapes, Bools]:
         """All the blocks or outlines, and which are of this kind. Unfinished images have none."""
         shapes = scored.inputs.outlines if self.of_texts else scored.inputs.blocks
         finished = scored.outcome.counts[:, FINISHED] > 0
-        return shapes, self.pick(shapes, scored.outcome) & finished[shapes.image]
+        return shapes, self.pick(scored) & finished[shapes.image]
 
 
 KINDS = {
-    "missed": Evidence(lambda _, outcome: outcome.missed, of_texts=True),
-    "false": Evidence(lambda _, outcome: outcome.verdicts == FDB),
-    "cut-off": Evidence(lambda _, outcome: outcome.verdicts == MDB),
-    "surplus": Evidence(lambda _, outcome: outcome.surplus),
-    "true": Evidence(lambda _, outcome: hold_text(outcome.verdicts)),
-    "ignored": Evidence(lambda _, outcome: outcome.verdicts == IGNORE),
-    "texts": Evidence(lambda outlines, _: ~outlines.ignore, of_texts=True),
+    "missed": Evidence(lambda scored: scored.outcome.missed, of_texts=True),
+    "false": Evidence(lambda scored: scored.outcome.verdicts == FDB),
+    "cut-off": Evidence(lambda scored: scored.outcome.verdicts == MDB),
+    "surplus": Evidence(lambda scored: scored.outcome.surplus),
+    "true": Evidence(lambda scored: hold_text(scored.outcome.verdicts)),
+    "ignored": Evidence(lambda scored: scored.outcome.verdicts == IGNORE),
+    "texts": Evidence(lambda scored: ~scored.inputs.outlines.ignore, of_texts=True),
 }
 
 

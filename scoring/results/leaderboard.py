@@ -1,18 +1,22 @@
 """A dataset's leaderboard."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 from django.db.models import QuerySet
 
+from annotator.images.listing import image_list
 from annotator.models import Dataset, Submission
 from scoring.layouts import FINISHED
 from scoring.options import Options
 from scoring.protocols import PROTOCOLS
 from scoring.ranking import MethodCounts, Result, Row, rank
+from scoring.results import unranked
 from scoring.results.caching import until_changed
 from scoring.results.counts import current_counts
+from scoring.results.holdups import Holdup, first_unscored
 from scoring.results.scope import Scope
 from scoring.results.scored import score_stored
 
@@ -31,11 +35,13 @@ class Standing(Row, kw_only=True):
 
 class Leaderboard(Result, kw_only=True):
     results: list[Standing]  # type: ignore[assignment]
+    held_up_by: list[Holdup] = []
 
 
 class Standings(NamedTuple):
     leaderboard: Leaderboard
     totals: dict[int, dict[str, int]]  # For each submission, its blocks and texts of each kind.
+    awaited: set[int]  # The ids of the images at which the unfinished methods' scores end.
 
 
 def submissions_of(dataset: Dataset) -> QuerySet[Submission]:
@@ -47,21 +53,44 @@ def current_submissions(dataset: Dataset) -> list[Submission]:
 
 
 @until_changed
-def standings(dataset: Dataset, options: Options, sort: str) -> Standings:
+def standings(dataset: Dataset, options: Options, sort: str, withheld: tuple[int, ...] | None) -> Standings:
+    """With `withheld`, those submissions and all unfinished ones stand as if nothing had been judged.
+
+    Pages, calls and commands get their standings from `audiences`, which knows what to withhold.
+    """
     submissions = {submission.method.name: submission for submission in current_submissions(dataset)}
-    entries, totals = [], {}
-    for counted in current_counts(Scope.of(dataset, PROTOCOLS[options.protocol]), [*submissions.values()]):
-        entries.append(MethodCounts(counted.submission.method.name, counted.counts, counted.digest))
-        totals[counted.submission.pk] = counted.totals()
-    if options.protocol == DEFAULT_PROTOCOL:
+    scope = Scope.chosen(dataset, options)
+    shown, entries = [], []
+    for counted in current_counts(scope, [*submissions.values()]):
+        if withheld is None or (counted.submission.pk not in withheld and counted.scored.all()):
+            shown.append(counted)
+        else:
+            nothing = np.zeros_like(counted.counts)
+            entries.append(MethodCounts(counted.submission.method.name, nothing, note=unranked.WITHHELD))
+    entries += [
+        MethodCounts(each.submission.method.name, each.counts, each.digest, note=unranked.reason(each, shown))
+        for each in shown
+    ]
+    if shows_reports(options):
         entries += [
-            MethodCounts(each.method, np.array(each.counts), reported=True) for each in dataset.reports.all()
+            MethodCounts(
+                each.method, np.array(each.counts), reported=True, images_lacking=each.images_lacking
+            )
+            for each in dataset.reports.all()
         ]
-    result = rank(entries, options, sort)
-    rows = [_standing(row, None if row.reported else submissions[row.method]) for row in result.results]
+    result = rank(entries, options, sort, scope.sampling)
     leaderboard = Leaderboard(**msgspec.structs.asdict(result))
-    leaderboard.results = rows
-    return Standings(leaderboard, totals)
+    leaderboard.results = [
+        _standing(row, None if row.reported else submissions[row.method]) for row in result.results
+    ]
+    return Standings(
+        leaderboard, {each.submission.pk: each.totals() for each in shown}, first_unscored(shown)
+    )
+
+
+def shows_reports(options: Options) -> bool:
+    """Reported counts are people's verdicts, and cannot be split into subsets."""
+    return options.protocol == DEFAULT_PROTOCOL and not options.subset
 
 
 @until_changed
@@ -69,26 +98,30 @@ def protocol_to_show(dataset: Dataset) -> str:
     return protocol_for(dataset, current_submissions(dataset))
 
 
-def protocol_for(dataset: Dataset, submissions: list[Submission]) -> str:
+def protocol_for(dataset: Dataset, submissions: Collection[Submission]) -> str:
     """What pages show unasked: people's verdicts, unless none of these is finished and there are outlines."""
     if not submissions or not has_outlines(dataset):
         return DEFAULT_PROTOCOL
+    # One without blocks is finished with nobody looking.
+    with_blocks = [submission for submission in submissions if submission.blocks]
+    return DEFAULT_PROTOCOL if finished_among(dataset, with_blocks) else STAND_IN_PROTOCOL
+
+
+def finished_among(dataset: Dataset, submissions: list[Submission]) -> list[Submission]:
+    """Those that people have judged on every image of the study."""
     protocol = PROTOCOLS[DEFAULT_PROTOCOL]
-    submissions = [
-        each for each in submissions if each.blocks
-    ]  # The others are finished with nobody looking.
     # A few images that wait for people usually show that nothing is finished, without counting the rest.
     waiting = list(dataset.images.active().filter(seats__gt=0).values_list("pk", flat=True)[:_PROBES])
     for probe in score_stored(dataset, protocol, submissions, waiting):
         unfinished = probe.detected.submission[probe.outcome.counts[:, FINISHED] == 0]
         submissions = [submission for submission in submissions if submission.pk not in unfinished]
     everyone = current_counts(Scope.of(dataset, protocol), submissions) if submissions else ()
-    is_finished = any(counted.counts[:, FINISHED].all() for counted in everyone)
-    return DEFAULT_PROTOCOL if is_finished else STAND_IN_PROTOCOL
+    return [counted.submission for counted in everyone if counted.scored.all()]
 
 
 def has_outlines(dataset: Dataset) -> bool:
-    return dataset.images.active().filter(outlines_complete=True).exists()
+    images = image_list(dataset)
+    return bool((images.outlined & images.included).any())
 
 
 def _standing(row: Row, submission: Submission | None) -> Standing:

@@ -2,21 +2,19 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from annotator.formats.problems import counted
 from annotator.models import Dataset, Image, Submission
-from annotator.shapes import Shape
+from annotator.shapes import Bools, Shape
+from annotator.suggestions import link
 from annotator.templatetags.drawing import Polygon
-from annotator.verdicts import Verdict, decode
+from annotator.verdicts import Verdict, decode, hold_text
 from scoring.layouts import FINISHED
 from scoring.metrics import Scores, image_scores
 from scoring.options import Options
-from scoring.protocols import PROTOCOLS
 from scoring.results import evidence
-from scoring.results.counts import Counted
 from scoring.results.scored import Scored, score_stored
 
 
@@ -28,6 +26,7 @@ class Overlay:
     outlines: list[Polygon]
     complete: bool
     is_piled: bool
+    merged: int  # Missed texts that lie in a block which is credited with another.
     scores: Scores
     totals: dict[str, int]
     picks: dict[str, list[Polygon]]  # By gallery.
@@ -49,42 +48,48 @@ class Overlay:
         return f"Waiting for {' and '.join(lacks)}."
 
 
-class GalleryItem(NamedTuple):
-    """A block or a text, or with no polygon the whole overlay."""
-
-    overlay: Overlay
-    polygon: Polygon | None
-
-
 def overlays(
-    dataset: Dataset, options: Options, submissions: Sequence[Submission], image_ids: Sequence[int]
+    dataset: Dataset,
+    options: Options,
+    submissions: Sequence[Submission],
+    image_ids: Sequence[int],
+    galleries: Mapping[str, evidence.Evidence] = evidence.KINDS,
 ) -> list[Overlay]:
     """All the images of the first submission, then those of the second, and so on."""
     images = dataset.images.in_bulk(image_ids)
-    parts = score_stored(
-        dataset, PROTOCOLS[options.protocol], submissions, [pk for pk in image_ids if pk in images]
-    )
-    found = [each for scored in parts for each in _overlays_of(scored, images, options)]
+    parts = score_stored(dataset, options.rules, submissions, [pk for pk in image_ids if pk in images])
+    found = [each for scored in parts for each in _overlays_of(scored, images, options, galleries)]
     return [
         overlay for submission in submissions for overlay in found if overlay.submission_id == submission.pk
     ]
 
 
-def _overlays_of(scored: Scored, images: dict[int, Image], options: Options) -> Iterator[Overlay]:
+def _overlays_of(
+    scored: Scored, images: dict[int, Image], options: Options, galleries: Mapping[str, evidence.Evidence]
+) -> Iterator[Overlay]:
     detected, (blocks, outlines, *_), outcome = scored.detected, scored.inputs, scored.outcome
-    verdicts, own_blocks, own_outlines = decode(outcome.verdicts), blocks.to_lists(), outlines.to_lists()
     amounts = evidence.amounts(outcome.counts, evidence.gallery_sizes(scored), options.layout)
-    picked = {name: kind.picked(scored)[1] for name, kind in evidence.KINDS.items()}
-    for row, scores in enumerate(image_scores(outcome.counts, options)):
-        image = images[detected.records.images[detected.image[row]].pk]
+    picked = {name: kind.picked(scored)[1] for name, kind in galleries.items()}
+    merged, own_blocks, own_outlines = _merged(scored), blocks.to_lists(), outlines.to_lists()
+    text_credits, block_credits = outcome.credits or (np.zeros(len(outlines)), np.zeros(len(blocks)))
+    block_fates = list(zip(decode(outcome.verdicts), outcome.surplus, block_credits, strict=True))
+    text_fates = list(zip(outcome.missed, merged, outcome.cut_off, text_credits, strict=True))
+    for row, (pk, scores) in enumerate(
+        zip(scored.image_ids, image_scores(outcome.counts, options), strict=True)
+    ):
+        image = images[pk]
         block_span, outline_span = (slice(*each.image_offsets[row : row + 2]) for each in (blocks, outlines))
-        fates = zip(own_blocks[row], verdicts[block_span], outcome.surplus[block_span], strict=True)
-        drawn_blocks = [_block(*fate, options.layout.labels) for fate in fates]
+        drawn_blocks = [
+            _block(block, *fate, options.layout.labels)
+            for block, fate in zip(own_blocks[row], block_fates[block_span], strict=True)
+        ]
         # The image's own outlines have their transcriptions, unless they have just been replaced.
         texts = image.outlines if len(image.outlines) == len(own_outlines[row]) else own_outlines[row]
-        drawn_outlines = list(map(_outline, texts, outcome.missed[outline_span]))
+        drawn_outlines = [
+            _outline(text, *fate) for text, fate in zip(texts, text_fates[outline_span], strict=True)
+        ]
         picks = {}
-        for name, kind in evidence.KINDS.items():
+        for name, kind in galleries.items():
             polygons, span = (drawn_outlines, outline_span) if kind.of_texts else (drawn_blocks, block_span)
             picks[name] = [polygons[place] for place in np.flatnonzero(picked[name][span])]
         yield Overlay(
@@ -94,49 +99,43 @@ def _overlays_of(scored: Scored, images: dict[int, Image], options: Options) -> 
             outlines=drawn_outlines,
             complete=bool(outcome.counts[row, FINISHED]),
             is_piled=bool(detected.piled[row]) and scored.protocol.needs_outlines,
+            merged=int(merged[outline_span].sum()),
             scores=scores,
             totals={name: int(each[row]) for name, each in amounts.items()},
             picks=picks,
         )
 
 
-class Gallery:
-    """All of a submission's evidence of one kind. A slice loads only the images that it reaches."""
-
-    def __init__(self, counted: Counted, options: Options, kind: str) -> None:
-        self.counted, self.options, self.kind = counted, options, kind
-        self.per_image = counted.gallery_sizes[:, list(evidence.KINDS).index(kind)]
-
-    def __len__(self) -> int:
-        return int(self.per_image.sum())
-
-    def __getitem__(self, wanted: slice) -> list[GalleryItem]:
-        ends = np.cumsum(self.per_image)
-        starts = ends - self.per_image
-        places = np.flatnonzero((self.per_image > 0) & (ends > wanted.start) & (starts < wanted.stop))
-        scope, found = self.counted.scope, []
-        for overlay in overlays(
-            scope.dataset, self.options, [self.counted.submission], scope.ids[places].tolist()
-        ):
-            found += [GalleryItem(overlay, each) for each in overlay.picks[self.kind]] or [
-                GalleryItem(overlay, None)
-            ]
-        skipped = starts[places[0]] if places.size else 0
-        return found[wanted.start - skipped : wanted.stop - skipped]
+def _merged(scored: Scored) -> Bools:
+    """The missed texts that lie in a true block, which has then been credited with another text."""
+    (blocks, outlines, *_), outcome = scored.inputs, scored.outcome
+    links = link(blocks, outlines, only=hold_text(outcome.verdicts))
+    return outlines.mask(links.outline) & outcome.missed
 
 
 def _block(
-    block: Shape, verdict: Verdict | None, surplus: np.bool_, labels: Mapping[Verdict, str]
+    block: Shape, verdict: Verdict | None, surplus: np.bool_, credit: float, labels: Mapping[Verdict, str]
 ) -> Polygon:
     notes = [
         labels[verdict] if verdict else "Not judged yet",
         "surplus" if surplus else "",
+        _partial(credit),
         "" if block.score is None else f"confidence {block.score:.3g}",
     ]
     return Polygon(block.points, verdict or "", "surplus" if surplus else "", ", ".join(filter(None, notes)))
 
 
-def _outline(outline: Shape, missed: np.bool_) -> Polygon:
+def _outline(outline: Shape, missed: np.bool_, merged: np.bool_, cut_off: np.bool_, credit: float) -> Polygon:
     fate = "ignored" if outline.ignore else "missed" if missed else ""
-    title = f"{fate} text".strip().capitalize() + (f": {outline.text}" if outline.text else "")
+    notes = [
+        f"{fate} text".strip().capitalize(),
+        "merged into another text’s block" if merged else "",
+        "cut off" if cut_off else "",
+        _partial(credit),
+    ]
+    title = ", ".join(filter(None, notes)) + (f": {outline.text}" if outline.text else "")
     return Polygon(outline.points, style=f"outline {fate}", title=title)
+
+
+def _partial(credit: float) -> str:
+    return f"credit {credit:.3g}" if 0 < credit < 1 else ""

@@ -1,38 +1,48 @@
 """Counts from tally sheets, which stand on the leaderboard as reported."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from annotator.access import Visit
 from annotator.errors import Forbidden, Refusal
-from annotator.reading import Entry, ReadingOptions
+from annotator.models import Dataset
+from annotator.names import spelling_among
+from annotator.reading import Entry, ImageIndex, ReadingOptions
 from annotator.transactions import writing
 from annotator.uploads.submissions import method_name
 from scoring.models import Report
-from scoring.tally import read_tally
+from scoring.tally import images_in, read_tally
 
 MOST_METHODS = 200
 
 
 def add_reports(visit: Visit, entries: Sequence[Entry], options: ReadingOptions) -> list[Report]:
-    """Each method in the sheet replaces what was reported for it before."""
-    tallies = read_tally(entries, options)
+    """Each method in the sheet replaces what was reported under its name before, in any letter case."""
+    dataset, tallies = visit.dataset, read_tally(entries, options)
     if len(tallies) > MOST_METHODS:
         raise Refusal(f"The sheet names {len(tallies):,} methods, over the limit of {MOST_METHODS}.")
-    counts = {method_name(name): tally.counts.tolist() for name, tally in tallies.items()}
-    if len(counts) < len(tallies):
-        raise Refusal("Two methods in the sheet have names that look the same. Spell each in one way.")
+    images = _images_to_cover(dataset, images_in(tallies))
     reports = [
-        Report(dataset=visit.dataset, method=name, counts=own, owner=visit.user)
-        for name, own in counts.items()
+        Report(
+            dataset=dataset,
+            method=method_name(name),
+            counts=tally.counts.tolist(),
+            images_lacking=images - len(tally.images) if all(tally.images) else 0,
+            owner=visit.user,
+        )
+        for name, tally in tallies.items()
     ]
-    with writing(visit.dataset):
-        for earlier in visit.dataset.reports.filter(method__in=counts).defer("counts"):
-            _check_owner(visit, earlier)
+    with writing(dataset):
+        earlier = {report.method: report for report in dataset.reports.defer("counts")}
+        for report in reports:
+            report.method = spelling_among(report.method, earlier)
+            if report.method in earlier:
+                _check_owner(visit, earlier[report.method])
         return Report.objects.bulk_create(
             reports,
             update_conflicts=True,
             unique_fields=["dataset", "method"],
-            update_fields=["counts", "updated_at"],
+            update_fields=["counts", "images_lacking", "owner", "updated_at"],
         )
 
 
@@ -40,6 +50,17 @@ def delete_report(visit: Visit, report: Report) -> None:
     _check_owner(visit, report)
     with writing(visit.dataset):
         report.delete()
+
+
+def _images_to_cover(dataset: Dataset, names: list[str]) -> int:
+    """How many a complete method has: all that the sheet names, and if it names the study's, all of those."""
+    own = list(dataset.images.active().values_list("name", flat=True)) if names else []
+    index = ImageIndex(own)
+    for name in names:
+        with suppress(Refusal):  # It could be any of several.
+            if index.find(name) is not None:
+                return max(len(names), len(own))
+    return len(names)
 
 
 def _check_owner(visit: Visit, report: Report) -> None:

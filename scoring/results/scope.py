@@ -9,23 +9,40 @@ from numpy.typing import NDArray
 
 from annotator.images.listing import ImageList, image_list
 from annotator.models import Dataset
+from annotator.selection import samples
+from annotator.selection.subsets import Subsets
 from annotator.shapes import Bools, Ints
+from scoring.options import Options
 from scoring.protocols import Protocol
+from scoring.sampling import Sampling
 
 
 @dataclass(frozen=True)
 class Scope:
+    """The masks have an entry for each of `images`."""
+
     dataset: Dataset
     protocol: Protocol
     images: ImageList
-    selected: Bools  # For each of those images.
+    selected: Bools  # Not excluded; in the subset; and outlined, or else in the sample.
+    population: Bools  # Those that the selected images were drawn from.
+    subset: str = ""
 
     @classmethod
-    def of(cls, dataset: Dataset, protocol: Protocol) -> Self:
+    def of(cls, dataset: Dataset, protocol: Protocol, subset: str = "") -> Self:
         images = image_list(dataset)
-        return cls(
-            dataset, protocol, images, images.active & (images.outlined | (not protocol.needs_outlines))
-        )
+        if protocol.needs_outlines:
+            selected = population = images.included & images.outlined
+        else:
+            selected, population = samples.in_sample(dataset, images), samples.drawn_from(dataset, images)
+        if subset:
+            members = Subsets(dataset, images).members(subset)
+            selected, population = selected & members, population & members
+        return cls(dataset, protocol, images, selected, population, subset)
+
+    @classmethod
+    def chosen(cls, dataset: Dataset, options: Options) -> Self:
+        return cls.of(dataset, options.rules, options.subset)
 
     @cached_property
     def names(self) -> NDArray[np.object_]:
@@ -34,3 +51,12 @@ class Scope:
     @cached_property
     def ids(self) -> Ints:
         return self.images.ids[self.selected]
+
+    @cached_property
+    def sampling(self) -> Sampling:
+        clips, queue = self.images.clips, self.images.queue
+        if self.protocol.needs_outlines:
+            return Sampling(clips[self.selected])
+        rows = np.cumsum(self.selected) - 1
+        later = queue[(self.population & ~self.selected)[queue]]
+        return Sampling(clips[self.selected], rows[queue[self.selected[queue]]], clips[later])

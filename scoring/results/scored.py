@@ -4,9 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from annotator.detected import Detected
 from annotator.judging import stored
 from annotator.models import Dataset, Detections, Submission
+from annotator.shapes import Ints
 from scoring.protocols import Inputs, Outcome, Protocol
 
 
@@ -16,6 +19,11 @@ class Scored:
 
     protocol: Protocol
     detected: Detected
+
+    @property
+    def image_ids(self) -> Ints:
+        """For each row."""
+        return np.array(list(self.detected.records.places), np.int64)[self.detected.image]
 
     @cached_property
     def inputs(self) -> Inputs:

@@ -1,4 +1,4 @@
-"""What there is to say about one submission, and about two side by side."""
+"""A submission's counts, and its scores image by image."""
 
 from collections.abc import Sequence
 
@@ -7,71 +7,65 @@ import numpy as np
 
 from annotator.errors import Refusal
 from annotator.models import Dataset, Submission
-from annotator.shapes import Floats, Ints
-from scoring import statistics
-from scoring.layouts import FINISHED, Counts
-from scoring.metrics import Scores, image_scores, ratios, scores
+from annotator.shapes import Bools, Ints
+from scoring.layouts import FINISHED
+from scoring.metrics import RATIOS, Scores, image_scores, ratios
 from scoring.options import Options
-from scoring.protocols import PROTOCOLS
+from scoring.ranking import MethodCounts, Row, rank
+from scoring.results import unranked
 from scoring.results.counts import Counted, current_counts
 from scoring.results.scope import Scope
 
+# The cells of the table of whole images: whether there is text, whether the method says so, and in words.
+CELLS = {
+    "tp": (True, True, "have text, and a block"),
+    "fp": (False, True, "have no text, but a block"),
+    "fn": (True, False, "have text, but no block"),
+    "tn": (False, False, "have no text, and no block"),
+}
+
 
 class ImageRow(Scores, kw_only=True):
-    """A submission's scores on one image. Until it is complete, its counts are 0 and its ratios null."""
+    """A submission's scores on one image. Until it is complete, its counts are 0 and its ratios null.
+
+    It is `scored`, and so part of the method's scores, once all before it in the queue are complete too.
+    """
 
     image: str
     image_id: int
     complete: bool
-
-
-class Side(Scores, kw_only=True):
-    """A method's scores on the images that both have finished."""
-
-    method: str
-    submission: int
-
-
-class Gap(msgspec.Struct):
-    """An image where the methods differ. `effect` is its part of the difference in F."""
-
-    image: str
-    image_id: int
-    effect: float
-
-
-class Comparison(msgspec.Struct):
-    """`difference` is the F of `a` less that of `b`."""
-
-    protocol: str
-    images: int
-    a: Side
-    b: Side
-    difference: statistics.Difference
-    a_leads: list[Gap]
-    b_leads: list[Gap]
+    scored: bool
 
 
 def counts_of(dataset: Dataset, options: Options, *submissions: Submission) -> list[Counted]:
-    scope = Scope.of(dataset, PROTOCOLS[options.protocol])
+    scope = Scope.chosen(dataset, options)
     counted = {each.submission.pk: each for each in current_counts(scope, submissions)}
     return [counted[submission.pk] for submission in submissions]
 
 
-def image_order(counted: Counted, options: Options, sort: str) -> Ints:
-    """By name, a ratio or a gallery's name; falling if `sort` starts with a minus. Undefined is last."""
+def row_of(counted: Counted, options: Options) -> Row:
+    """Its scores as the leaderboard gives them, without regard to other methods."""
+    name, note = counted.submission.method.name, unranked.piled(counted)
+    entry = MethodCounts(name, counted.counts, counted.digest, note=note)
+    return rank([entry], options, sampling=counted.scope.sampling).results[0]
+
+
+def image_order(counted: Counted, options: Options, sort: str, cell: str = "") -> Ints:
+    """By name, a ratio or a gallery's name; falling if `sort` starts with a minus. Undefined is last.
+
+    With `cell`, only the images in that cell of the table of whole images.
+    """
     key, sign = sort.removeprefix("-"), -1 if sort.startswith("-") else 1
-    columns = {
-        "image": np.arange(len(counted.counts)),
-        **ratios(counted.counts, options),
-        **counted.amounts(),
-    }
-    if key not in columns:
-        raise Refusal(f"sort must be one of {', '.join(columns)}, with or without a minus before it.")
-    values = columns[key].astype(np.float64)
+    keys = ["image", *RATIOS, *(gallery.key for gallery in options.layout.galleries)]
+    if key not in keys:
+        raise Refusal(f"sort must be one of {', '.join(keys)}, with or without a minus before it.")
+    if cell and cell not in CELLS:
+        raise Refusal(f"cell must be one of {', '.join(CELLS)}.")
+    order = np.arange(len(counted.counts))[::sign]
     if key != "image":
-        values[counted.counts[:, FINISHED] == 0] = np.nan
-    return np.argsort(sign * values, kind="stable")
+        values = (ratios(counted.counts, options) if key in RATIOS else counted.amounts())[key]
+        order = np.argsort(np.where(counted.counts[:, FINISHED] > 0, sign * values, np.nan), kind="stable")
+    return order[_in_cell(counted, cell)[order]] if cell else order
 
 
 def image_rows(counted: Counted, options: Options, places: Sequence[int]) -> list[ImageRow]:
@@ -82,6 +76,7 @@ def image_rows(counted: Counted, options: Options, places: Sequence[int]) -> lis
             image=scope.names[place],
             image_id=int(scope.ids[place]),
             complete=bool(finished),
+            scored=bool(counted.scored[place]),
         )
         for place, own, finished in zip(
             places, image_scores(counts, options), counts[:, FINISHED], strict=True
@@ -89,28 +84,8 @@ def image_rows(counted: Counted, options: Options, places: Sequence[int]) -> lis
     ]
 
 
-def compare(a: Counted, b: Counted, options: Options, gaps: int) -> Comparison:
-    """With up to `gaps` images in each direction."""
-    shared = np.flatnonzero(a.counts[:, FINISHED] & b.counts[:, FINISHED])
-    counts_a, counts_b = a.counts[shared], b.counts[shared]
-    effects = (_loss(counts_a, counts_b, options) - _loss(counts_b, counts_a, options)) / 2
-
-    def side(counted: Counted) -> Side:
-        submission, own = counted.submission, scores(counted.counts[shared], options)
-        return Side(**msgspec.structs.asdict(own), method=submission.method.name, submission=submission.pk)
-
-    def leads(sign: int) -> list[Gap]:
-        order = np.argsort(-sign * effects, kind="stable")[:gaps]
-        order = order[sign * effects[order] > 0]
-        return [Gap(a.scope.names[shared[i]], int(a.scope.ids[shared[i]]), float(effects[i])) for i in order]
-
-    difference = statistics.compare(counts_a, counts_b, options)
-    return Comparison(options.protocol, len(shared), side(a), side(b), difference, leads(1), leads(-1))
-
-
-def _loss(own: Counts, other: Counts, options: Options) -> Floats:
-    """How much F would fall if, on one image, the other method's counts were put in place of its own."""
-    if options.average == "mean":
-        return np.nan_to_num(ratios(own, options)["f"] - ratios(other, options)["f"]) / max(len(own), 1)
-    total = own.sum(axis=0)
-    return np.nan_to_num(ratios(total, options)["f"] - ratios(total - own + other, options)["f"])
+def _in_cell(counted: Counted, cell: str) -> Bools:
+    has_text, says_so, _ = CELLS[cell]
+    terms = counted.scope.protocol.layout.terms(counted.counts)
+    fits: Bools = ((terms.truth > 0) == has_text) & ((terms.detected > 0) == says_so)
+    return fits & counted.scored

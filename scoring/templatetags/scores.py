@@ -13,6 +13,8 @@ from scoring.results.overlays import Overlay
 
 register = template.Library()
 register.filter(columns.decimal)
+register.filter(columns.amount)
+register.filter(columns.threshold)
 
 _MOST_ON_A_THUMBNAIL = 150
 _EVIDENCE = {
@@ -39,13 +41,18 @@ def signed(value: float | None, digits: int = 3) -> str:
 
 
 @register.filter
+def p_value(value: float) -> str:
+    return "< 0.001" if value < 0.001 else f"= {value:.3f}"
+
+
+@register.filter
 def evidence(ratio: str) -> str:
     """The gallery that explains a ratio."""
     return _EVIDENCE[ratio]
 
 
 @register.filter
-def minus(value: int, other: int) -> int:
+def minus(value: float, other: float) -> float:
     return value - other
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.scoring.long_study import LongStudy
 from tests.scoring.study import Study
 
 
@@ -15,3 +16,8 @@ def finished(study, annotator):
     study.judge(annotator)
     study.outline()
     return study
+
+
+@pytest.fixture
+def long_study(dataset):
+    return LongStudy(dataset)

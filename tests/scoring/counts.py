@@ -2,6 +2,13 @@
 
 import numpy as np
 
+from scoring.sampling import Sampling
+
+
+def photos(number, *, queued=False):
+    """If they are `queued`, it is in the order of their rows."""
+    return Sampling(np.arange(number), np.arange(number) if queued else None)
+
 
 def counted(*images):
     """Each image is (ATB, TDB, FDB, MDB), or None if it is unfinished."""

@@ -3,6 +3,12 @@
 `sharp` finds all three texts and one false block. `blunt` cuts one text in two, and has one false block.
 """
 
+import html
+import io
+
+from django.core.management import call_command
+from django.utils.html import strip_tags
+
 from tests.factories import add_image, add_submission, add_truth, box
 from tests.judging import API, judge
 
@@ -44,6 +50,23 @@ def read(client, call, status=200, **parameters):
 
 def rows(client, **parameters):
     return {row["method"]: row for row in read(client, "leaderboard/", **parameters)["results"]}
+
+
+def words(client, path="", **parameters):
+    """The text of a page under the leaderboard."""
+    return text_of(client.get(f"{BOARD}/{path}", parameters))
+
+
+def text_of(response):
+    assert response.status_code == 200
+    return " ".join(html.unescape(strip_tags(response.text)).split())
+
+
+def printed(command, *arguments):
+    """All that a command writes, to either stream."""
+    output = io.StringIO()
+    call_command(command, *arguments, stdout=output, stderr=output)
+    return output.getvalue()
 
 
 def download(client, name, **parameters):

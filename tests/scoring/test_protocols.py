@@ -132,3 +132,20 @@ def test_the_matching_is_as_large_as_scipy_finds_for_any_first_few(seed):
     assert len(set(left)) == len(set(right)) == len(left)
     for few in 10, 25, 40:
         assert (left < few).sum() == (maximum_bipartite_matching(csr_array(graph[:few])) >= 0).sum()
+
+
+def test_tiou_takes_off_for_what_a_block_cuts_off_and_for_other_texts_in_it():
+    assert credits("tiou", [box(0, 0, 80, 20)], [WORD]) == (0.64, 0.8)
+    assert credits("tiou", [box(0, 0, 99.5, 20)], [WORD]) == (0.995, 0.995)
+    # The others overlap each other and its own outline. Together they take 20 of the block's 125 pixels.
+    others = [box(90, 0, 115, 20, ignore=True), box(110, 0, 120, 20)]
+    assert credits("tiou", [box(0, 0, 125, 20)], [WORD, *others]) == pytest.approx(
+        (0.8, 0.8 * (1 - 20 / 125))
+    )
+
+
+@pytest.mark.parametrize("name", ["iou", "tiou"])
+@pytest.mark.parametrize(("threshold", "missed"), [(0.79, False), (0.8, True)])
+def test_a_match_must_exceed_the_chosen_threshold(name, threshold, missed):
+    outcome = PROTOCOLS[name].at(threshold).evaluate(Inputs(image(box(0, 0, 80, 20)), image(WORD)))
+    assert outcome.missed.tolist() == [missed]

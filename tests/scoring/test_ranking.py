@@ -3,10 +3,11 @@ import pytest
 
 from annotator import __version__
 from annotator.errors import Refusal
+from scoring import columns
 from scoring.offline.table import render
 from scoring.options import Options
 from scoring.ranking import MethodCounts, rank
-from tests.scoring.counts import counted, simulated
+from tests.scoring.counts import counted, photos, simulated
 
 BLOCKS = Options("blocks")
 ENTRIES = [
@@ -44,9 +45,8 @@ def test_only_methods_that_the_data_cannot_tell_from_the_leader_are_marked():
     best, far = (simulated(np.random.default_rng(1), np.full(100, 5), recall) for recall in (0.8, 0.4))
     close = best[::-1].copy()
     close[0, 3] += 1
-    rows = rank(
-        [MethodCounts("far", far), MethodCounts("close", close), MethodCounts("best", best)], BLOCKS
-    ).results
+    entries = [MethodCounts("far", far), MethodCounts("close", close), MethodCounts("best", best)]
+    rows = rank(entries, BLOCKS, sampling=photos(100)).results
     assert [(row.method, row.tied_with_leader) for row in rows] == [
         ("best", False),
         ("close", True),
@@ -56,7 +56,10 @@ def test_only_methods_that_the_data_cannot_tell_from_the_leader_are_marked():
 
 
 def test_an_interval_does_not_depend_on_the_other_methods():
-    assert rank(ENTRIES, BLOCKS).results[0].intervals == rank(ENTRIES[-1:], BLOCKS).results[0].intervals
+    random = np.random.default_rng(2)
+    entries = [MethodCounts(str(recall), simulated(random, np.full(20, 5), recall)) for recall in (0.9, 0.3)]
+    together, alone = (rank(each, BLOCKS, sampling=photos(20)).results[0] for each in (entries, entries[:1]))
+    assert together.intervals == alone.intervals != dict.fromkeys(alone.intervals)
 
 
 def test_the_signature_names_what_the_score_rests_on():
@@ -72,8 +75,16 @@ def test_the_signature_names_what_the_score_rests_on():
 def test_the_table_shows_progress_and_keeps_names_from_steering_the_terminal():
     text = render(rank([*ENTRIES, MethodCounts("\x1b[2Jx", counted(None, None))], BLOCKS))
     assert text.splitlines()[3].split()[:5] == ["1", "a", "0.7500", "0.7500", "0.7500"]
-    assert "provisional: 1 of 2 images" in text
+    assert "provisional, 1 of 2 images" in text
     assert "\x1b" not in text
+
+
+@pytest.mark.parametrize(
+    ("confidence", "shown"),
+    [(0.7220115699999999, "0.722011"), (0.3, "0.3"), (0.699999988, "0.699999"), (95.0, "95")],
+)
+def test_a_threshold_is_short_and_keeps_its_own_block(confidence, shown):
+    assert columns.threshold(confidence) == shown
 
 
 def test_an_empty_leaderboard_says_so():

@@ -1,15 +1,19 @@
+"""Intervals and tests, against SciPy and simulations. `make bench ARGS=statistics` runs larger ones."""
+
 import numpy as np
 import pytest
 from scipy import stats
 
-from scoring import statistics
+from scoring.methods import Methods
 from scoring.options import Options
-from tests.scoring.counts import counted, simulated
+from scoring.sampling import Sampling
+from scoring.statistics import Difference, Units
+from tests.scoring.counts import counted, photos, simulated
 
 POOLED = Options("blocks")
 
 
-def f_by_hand(counts, average):
+def f_by_hand(counts, average="pooled"):
     """F of each resample in an array of (resample, image, column)."""
     _, atb, tdb, fdb, *_ = np.moveaxis(counts.sum(axis=-2) if average == "pooled" else counts, -1, 0)
     f = 2 * tdb / (atb + tdb + fdb)
@@ -20,55 +24,162 @@ def by_scipy(statistic, images):
     return stats.bootstrap((np.arange(images),), statistic, method="percentile", n_resamples=5000, rng=1)
 
 
+def intervals(counts, sampling=None, options=POOLED):
+    return Methods({"a": counts}, sampling or photos(len(counts)), options).intervals("a")
+
+
+def pair(a, b, sampling=None, options=POOLED, methods=2):
+    return Methods({"a": a, "b": b}, sampling or photos(len(a)), options).pair("a", "b", methods)
+
+
+def rivals(seed, images, recalls=(0.75, 0.72)):
+    random = np.random.default_rng(seed)
+    atb = 1 + random.poisson(4, images)
+    return [simulated(random, atb, recall) for recall in recalls]
+
+
+def sample_of(images, population):
+    return Sampling(np.arange(images), np.arange(images), np.arange(images, population))
+
+
 @pytest.mark.parametrize("average", ["pooled", "mean"])
-def test_intervals_and_p_values_agree_with_scipy(average):
-    random = np.random.default_rng(3)
-    atb = 1 + random.poisson(4, 120)
-    a, b = simulated(random, atb, 0.75), simulated(random, atb, 0.72)
-    options = Options("blocks", average=average)
-    alone = by_scipy(lambda drawn, axis: f_by_hand(a[drawn], average), len(atb))
-    paired = by_scipy(
-        lambda drawn, axis: f_by_hand(a[drawn], average) - f_by_hand(b[drawn], average), len(atb)
+def test_intervals_agree_with_scipys_bootstrap(average):
+    (a, b), options = rivals(3, 300), Options("blocks", average=average)
+    alone = by_scipy(lambda drawn, axis: f_by_hand(a[drawn], average), len(a))
+    paired = by_scipy(lambda drawn, axis: f_by_hand(a[drawn], average) - f_by_hand(b[drawn], average), len(a))
+
+    difference = pair(a, b, options=options).difference()
+
+    assert intervals(a, options=options)["f"] == pytest.approx(
+        alone.confidence_interval, abs=alone.standard_error / 4
     )
-    lost = (paired.bootstrap_distribution <= 0).mean()
-
-    interval = statistics.interval(statistics.resample([a], options)[0]["f"])
-    difference = statistics.compare(a, b, options)
-
-    assert interval == pytest.approx(alone.confidence_interval, abs=alone.standard_error / 4)
     assert (difference.low, difference.high) == pytest.approx(
         paired.confidence_interval, abs=paired.standard_error / 4
     )
-    assert difference.p == pytest.approx(2 * min(lost, 1 - lost), abs=0.05)
 
 
-def test_about_95_in_100_intervals_hold_the_true_value():
+@pytest.mark.parametrize(("images", "tolerance"), [(9, 1e-12), (120, 0.04)])
+def test_the_p_value_is_that_of_scipys_permutation_test(images, tolerance):
+    a, b = rivals(4, images)
+    both = np.concatenate([a, b])
+
+    theirs = stats.permutation_test(
+        (np.arange(images), images + np.arange(images)),
+        lambda x, y, axis: f_by_hand(both[x]) - f_by_hand(both[y]),
+        permutation_type="samples",
+        rng=1,
+    )
+
+    assert pair(a, b).difference().p == pytest.approx(theirs.pvalue, abs=tolerance)
+
+
+@pytest.mark.parametrize("units", [5, 10, 30, 1000])
+def test_the_reach_of_an_interval_follows_students_t(units):
+    expected = stats.t.ppf(0.975, units - 1) * np.sqrt(units / (units - 1))
+
+    assert Units(np.arange(units), np.ones(units, bool)).reach == pytest.approx(expected, abs=0.002)
+
+
+def test_intervals_hold_the_true_value_from_30_images_on():
     random = np.random.default_rng(4)
-    studies = [simulated(random, random.poisson(5, 200), recall=0.7) for _ in range(600)]
-    truth = {"recall": 0.7, "precision": 3.5 / 4.5, "f": 7 / 9.5, "mdr": 0.2}
-    samples = statistics.resample(studies, POOLED)
-    for name, value in truth.items():
-        lows, highs = np.array([statistics.interval(study[name]) for study in samples]).T
-        assert 0.92 <= ((lows <= value) & (value <= highs)).mean() <= 0.975, name
+    studies = [intervals(simulated(random, random.poisson(3, 30), 0.9, 0.2)) for _ in range(400)]
+    for name, value in {"recall": 0.9, "precision": 2.7 / 2.9, "f": 5.4 / 5.9, "mdr": 0.2}.items():
+        lows, highs = np.array([study[name] for study in studies]).T
+        assert 0.92 <= ((lows <= value) & (value <= highs)).mean() <= 0.985, name
 
 
-def test_images_beyond_one_chunk_are_all_resampled():
+def test_a_share_of_none_or_all_is_not_taken_for_certain():
+    found = intervals(counted(*[(2, 2, 0, 0)] * 30))
+
+    assert found["mdr"] == pytest.approx((0, 0.13), abs=0.01)
+    assert found["recall"] == pytest.approx((0.87, 1), abs=0.01)
+
+
+def test_a_literal_recall_has_an_interval_above_one():
+    counts = counted(*[(1, 2, 0, 0), (1, 3, 0, 0)] * 10)
+
+    low, high = intervals(counts, options=Options("blocks", "literal"))["recall"]
+
+    assert 2 < low < 2.5 < high < 3
+
+
+def test_many_images_in_any_order_get_the_interval_of_as_many_trials():
     counts = counted(*[(1, 1, 0, 0)] * 2500, *[(1, 0, 0, 0)] * 2500)
-    low, high = statistics.interval(statistics.resample([counts], POOLED)[0]["recall"])
-    assert (low, high) == pytest.approx((0.5 - 0.0139, 0.5 + 0.0139), abs=0.002)
+
+    assert intervals(counts)["recall"] == pytest.approx((0.5 - 0.0139, 0.5 + 0.0139), abs=0.002)
 
 
 def test_a_method_does_not_differ_from_itself():
     counts = simulated(np.random.default_rng(5), np.full(50, 4), 0.7)
-    assert statistics.compare(counts, counts, POOLED) == statistics.Difference(0, 0, 0, 1)
+
+    assert pair(counts, counts).difference() == Difference(0, 0, 0, 1)
 
 
-def test_a_p_value_is_never_zero():
-    assert (
-        statistics.compare(counted(*[(2, 2, 0, 0)] * 9), counted(*[(2, 1, 0, 0)] * 9), POOLED).p == 2 / 1001
+@pytest.mark.parametrize(
+    ("images", "p", "has_interval"), [(2, 1 / 2, False), (4, 1 / 8, False), (5, 1 / 16, True)]
+)
+def test_a_few_images_prove_nothing(images, p, has_interval):
+    difference = pair(counted(*[(2, 2, 0, 0)] * images), counted(*[(2, 1, 0, 0)] * images)).difference()
+
+    assert (difference.p, difference.apart, difference.low is not None) == (p, False, has_interval)
+
+
+def test_equal_frames_add_no_certainty_to_their_clips():
+    a, b = rivals(6, 10)
+    frames = Sampling(np.repeat(np.arange(10), 30))
+
+    of_frames = pair(a.repeat(30, axis=0), b.repeat(30, axis=0), frames).difference()
+    of_photos = pair(a, b).difference()
+
+    assert (of_frames.p, of_frames.low) == pytest.approx((of_photos.p, of_photos.low))
+    assert intervals(a.repeat(30, axis=0), frames)["f"] == pytest.approx(intervals(a)["f"])
+
+
+@pytest.mark.parametrize(("methods", "z"), [(2, 3.0825), (5, 3.6011)])
+def test_on_a_sample_the_margin_is_robbins_bound_in_standard_errors(methods, z):
+    a, b = rivals(7, 100)
+    error = by_scipy(lambda drawn, axis: f_by_hand(a[drawn]) - f_by_hand(b[drawn]), 100).standard_error
+
+    assert pair(a, b, sample_of(100, 5000), methods=methods).difference().margin == pytest.approx(
+        z * error, rel=0.03
     )
 
 
-def test_only_images_that_both_have_finished_are_compared_and_one_gives_no_interval():
-    a, b = counted((2, 2, 0, 0), None, (5, 0, 0, 0)), counted((2, 1, 1, 0), (3, 3, 0, 0), None)
-    assert statistics.compare(a, b, POOLED) == statistics.Difference(0.5, None, None, None)
+def test_on_a_sample_the_p_value_and_the_margin_agree():
+    found = [
+        pair(*rivals(seed, 60, (0.8, 0.65)), sample_of(60, 500), methods=3).difference() for seed in range(30)
+    ]
+
+    assert {(each.apart, each.p < 0.05, abs(each.value) > each.margin) for each in found} == {
+        (True, True, True),
+        (False, False, False),
+    }
+
+
+@pytest.mark.parametrize(("units", "apart"), [(29, False), (30, True)])
+def test_a_sample_tells_methods_apart_from_30_units_on_however_many_frames(units, apart):
+    a, b = (each.repeat(4, axis=0) for each in rivals(8, units, (0.95, 0.1)))
+    clips = np.repeat(np.arange(units), 4)
+
+    assert pair(a, b, Sampling(clips, np.arange(len(clips)), clips)).is_apart == apart
+
+
+def test_equal_methods_are_seldom_told_apart_however_often_one_looks():
+    def ever_apart(seed):
+        a, b = rivals(seed, 200, (0.7, 0.7))
+        return any(pair(a[:n], b[:n], sample_of(n, 5000)).is_apart for n in range(30, 200, 10))
+
+    assert sum(map(ever_apart, range(80))) <= 4
+
+
+def test_the_images_that_a_pair_is_said_to_need_would_settle_it_and_fewer_would_not():
+    a, b = rivals(9, 50, (0.75, 0.68))
+
+    needed = pair(a, b, sample_of(50, 5000)).units_to_settle(5000)
+
+    def settles(times):
+        return pair(np.tile(a, (times, 1)), np.tile(b, (times, 1)), sample_of(50 * times, 5000)).is_settled
+
+    assert needed > 100
+    assert (settles(int(0.9 * needed / 50)), settles(needed // 50 + 1)) == (False, True)
+    assert pair(a, b, sample_of(50, 100)).units_to_settle(100) is None

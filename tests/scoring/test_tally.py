@@ -4,8 +4,9 @@ import pytest
 
 from annotator import reading
 from annotator.errors import Refusal
+from scoring.offline.tallies import rank_tally
 from scoring.options import Options
-from scoring.tally import rank_tally, read_tally
+from scoring.tally import read_tally
 
 HEADER = "method,image,ATB,TDB,FDB,MDB"
 
@@ -28,7 +29,7 @@ def test_credit_is_capped_in_each_image_unless_counting_is_literal():
 
 def test_a_method_that_lacks_an_image_is_provisional():
     full, partial = ranked(HEADER, "partial,b,2,2,0,0", "full,b,2,1,0,0", "full,a,2,2,0,0").results
-    assert (full.method, full.rank, full.intervals["recall"]) == ("full", 1, (0.5, 1))
+    assert (full.method, full.rank, full.recall) == ("full", 1, 0.75)
     assert (partial.rank, partial.complete, partial.finished, partial.images) == (None, False, 1, 2)
 
 
@@ -93,6 +94,40 @@ def test_totals_on_different_texts_are_ranked_with_a_warning():
 def test_impossible_counts_are_refused_with_their_row(line, cause):
     with pytest.raises(Refusal, match=f"t.csv, row 3.*{cause}"):
         read(HEADER, "ours,a,3,2,1,0", line)
+
+
+def test_names_that_differ_in_letter_case_are_one_method_unless_totals_make_that_a_guess():
+    assert read(HEADER, "East,a,2,1,0,0", "east,b,2,2,0,0")["East"].images == ["a", "b"]
+    with pytest.raises(Refusal, match=r"row 3 has “east”, and t\.csv, row 2 has “East”"):
+        read("method,ATB,TDB,FDB,MDB", "East,10,5,1,1", "east,10,9,1,1")
+
+
+@pytest.mark.parametrize(("columns", "between"), [("image", "/"), ("image", "\\"), ("video,frame", ",")])
+def test_the_frames_of_a_clip_are_one_unit(columns, between):
+    lines = [
+        f"{method},v{clip}{between}{frame},2,{2 if method == 'ours' or clip == 0 else 1},0,0"
+        for method in ("ours", "theirs")
+        for clip in range(6)
+        for frame in range(20)
+    ]
+
+    _, theirs = ranked(f"method,{columns},ATB,TDB,FDB,MDB", *lines).results
+
+    assert (theirs.images, theirs.clips, theirs.tied_with_leader) == (120, 6, True)
+
+
+def test_a_frame_without_its_clip_is_refused():
+    with pytest.raises(Refusal, match="row 3 names no clip"):
+        read("method,video,frame,ATB,TDB,FDB,MDB", "ours,v1,1,2,1,0,0", "ours,,2,2,1,0,0")
+
+
+def test_a_subset_of_a_tally_comes_from_a_sheet_of_tags(tmp_path):
+    (tmp_path / "tags.csv").write_text("image,tag\nb,Night")
+    tallies = read(HEADER, "ours,a,2,2,0,0", "ours,b,4,1,0,0")
+
+    result = rank_tally(tallies, Options("blocks", subset="night"), str(tmp_path / "tags.csv"))
+
+    assert (result.subset, result.images, result.results[0].recall) == ("Night", 1, 0.25)
 
 
 def test_a_sheet_without_counts_is_refused():

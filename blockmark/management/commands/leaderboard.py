@@ -7,31 +7,61 @@ from annotator.errors import Refusal
 from annotator.models import Dataset
 from blockmark.commands import DatabaseCommand
 from scoring import options
+from scoring.exports import groups, tables
 from scoring.metrics import RATIOS
 from scoring.offline import table
-from scoring.results.leaderboard import DEFAULT_PROTOCOL, STAND_IN_PROTOCOL, protocol_to_show, standings
+from scoring.results.audiences import full_standings
+from scoring.results.choosing import dataset_named, default_warnings, read_options
+from scoring.results.groups import table_of
+from scoring.results.leaderboard import DEFAULT_PROTOCOL
 
 
 class Command(DatabaseCommand):
-    help = f"Print a dataset's leaderboard, under the protocol {DEFAULT_PROTOCOL} by default."
+    help = (
+        f"Print a dataset's leaderboard, under the protocol {DEFAULT_PROTOCOL} by default. "
+        "For several datasets or subsets, print one table with a group of columns for each."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("slug")
-        parser.add_argument("--json", action="store_true", help="print JSON, as the API gives it")
-        parser.add_argument("--sort", default="f", help=f"rank by one of {', '.join(RATIOS)} (default f)")
+        parser.add_argument("slugs", nargs="+", metavar="SLUG")
+        output = parser.add_mutually_exclusive_group()
+        output.add_argument("--json", action="store_true", help="print JSON, as the API gives it")
+        output.add_argument("--latex", action="store_true", help="print a LaTeX table")
+        parser.add_argument("--sort", help=f"rank by one of {', '.join(RATIOS)} (default f)")
+        parser.add_argument(
+            "--subsets", metavar="A,B", help="side by side, such as all,horizontal,non-horizontal"
+        )
         options.add_arguments(parser)
 
-    def handle(self, *args: Any, slug: str, json: bool, sort: str, **given: Any) -> None:
+    def handle(self, *args: Any, slugs: list[str], **given: Any) -> None:
+        datasets = list(map(dataset_named, dict.fromkeys(slugs)))
+        if len(datasets) == 1 and not given["subsets"]:
+            self._print_leaderboard(datasets[0], given)
+        else:
+            self._print_table(datasets, given)
+
+    def _print_leaderboard(self, dataset: Dataset, given: dict[str, Any]) -> None:
+        chosen = read_options(dataset, given)
+        found = full_standings(dataset, chosen, given["sort"] or "f").leaderboard
+        found.warnings += default_warnings(dataset, given)
+        holdups = [f"The sample ends at {each.image}, which is {each.reason}." for each in found.held_up_by]
+        text = (
+            tables.as_latex(found, chosen) if given["latex"] else "\n".join([table.render(found), *holdups])
+        )
+        self._print(found, text, found.warnings, given)
+
+    def _print_table(self, datasets: list[Dataset], given: dict[str, Any]) -> None:
+        if given["sort"] or (given["subset"] and given["subsets"]):
+            raise Refusal("A table of several results is in the order of F, and takes --subset or --subsets.")
         chosen = options.Options.parse(given, DEFAULT_PROTOCOL)
-        dataset = Dataset.objects.filter(slug=slug).first()
-        if dataset is None:
-            raise Refusal(f"There is no dataset {slug}. Create it with 'blockmark load'.")
-        leaderboard = standings(dataset, chosen, sort).leaderboard
-        if json:
-            self.stdout.write(msgspec.json.format(msgspec.json.encode(leaderboard)).decode())
-            return
-        self.stdout.write(table.render(leaderboard))
-        if not given["protocol"] and protocol_to_show(dataset) == STAND_IN_PROTOCOL:
-            self.stdout.write(
-                f"No method is fully judged yet. --protocol {STAND_IN_PROTOCOL} scores against the outlines."
-            )
+        found = table_of(
+            datasets, chosen, given | {"subsets": given["subsets"] or given["subset"]}, full_standings
+        )
+        write = groups.as_latex if given["latex"] else table.render_groups
+        self._print(found, write(found, chosen), found.warnings, given)
+
+    def _print(self, found: msgspec.Struct, text: str, warnings: list[str], given: dict[str, Any]) -> None:
+        """Warnings stand under a table for people, and stay out of the way of a program that reads it."""
+        self.stdout.write(msgspec.json.format(msgspec.json.encode(found)).decode() if given["json"] else text)
+        for warning in warnings:
+            (self.stderr if given["json"] or given["latex"] else self.stdout).write(warning)

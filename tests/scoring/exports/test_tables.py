@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import shutil
 import subprocess
 from xml.etree import ElementTree
@@ -15,6 +16,11 @@ from tests.scoring.study import HALVES, LEFT, RIGHT, download, read
 from tests.sending import post
 
 NAMES = ["=1+1", "a_b & 5%", "<b>", '[x]|"y",\\z{', "~^#$--`'*", "FCE-β 街道 ą é"]
+LONG_NAMES = [f"dbnetpp_resnet50-{kind}_fpnc_1200e_icdar2015_synthtext" for kind in ("dcnv2", "oclip")]
+
+
+def texts_in(chart):
+    return [element.text or "" for element in ElementTree.fromstring(chart).iterfind(".//{*}text")]
 
 
 @pytest.fixture
@@ -77,22 +83,76 @@ def test_names_stay_text_in_charts(hostile, researcher, name):
 def test_names_stay_text_in_latex(hostile, researcher):
     latex = download(researcher, "leaderboard.tex").decode()
 
-    assert r"& a\_b \& 5\%" in latex
-    assert r"& \textless{}b\textgreater{}" in latex
+    assert r"a\_b \& 5\%" in latex
+    assert r"\textless{}b\textgreater{}" in latex
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
-def test_the_latex_table_compiles(hostile, researcher, tmp_path):
-    (tmp_path / "table.tex").write_bytes(download(researcher, "leaderboard.tex", beta=0.5))
-    paper = r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{table}\end{document}"
+@pytest.mark.parametrize("layout", ["10pt", "12pt", "twocolumn"])
+def test_latex_tables_compile_and_fit_the_page(hostile, dataset, manager, tmp_path, layout):
+    for name in *LONG_NAMES, "W" * 100:
+        add_submission(dataset, name, {"a.png": [LEFT, *HALVES], "c.png": [RIGHT]})
+    manager.post(f"{API}/tags/", {"a.png": ["a_b & 5%", "x" * 60], "b.png": ["night"]})
+    tables = [
+        download(manager, "leaderboard.tex", beta=0.5, sort="false_positive_rate"),
+        download(manager, "leaderboard.tex", protocol="iou", subset="a_b & 5%"),
+        download(manager, "table.tex"),
+        download(manager, "table.tex", protocol="iou", subsets="all,night"),
+    ]
+    (tmp_path / "tables.tex").write_bytes(b"".join(tables))
+    paper = rf"\documentclass[{layout}]{{article}}\usepackage{{booktabs}}\begin{{document}}\input{{tables}}"
 
     run = subprocess.run(
-        ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-jobname=paper", paper],
+        [
+            "pdflatex",
+            "-halt-on-error",
+            "-interaction=nonstopmode",
+            "-jobname=paper",
+            paper + r"\end{document}",
+        ],
         cwd=tmp_path,
         capture_output=True,
     )
 
     assert run.returncode == 0, run.stdout.decode(errors="replace")
+    assert "Overfull \\hbox" not in run.stdout.decode(errors="replace")
+
+
+@pytest.mark.parametrize("name", ["leaderboard.tex", "leaderboard.md"])
+def test_a_caption_says_what_the_ranks_are_by(finished, researcher, name):
+    assert b"Ranked by MDR, lowest first." in download(researcher, name, sort="mdr")
+    assert b"Ranked by F2, highest first." in download(researcher, name, beta=2)
+
+
+def test_charts_call_a_weighted_f_by_its_name(finished, researcher):
+    curve = researcher.get(f"{API}/submissions/{finished.sharp.pk}/curve.svg", {"beta": 2}).content
+
+    for chart in (
+        curve,
+        *(download(researcher, name, beta=2) for name in ("bars.svg", "precision-recall.svg")),
+    ):
+        assert set(re.findall(r"\bF\d*\b", " ".join(texts_in(chart)))) == {"F2"}
+
+
+@pytest.mark.parametrize("name", ["bars.svg", "precision-recall.svg"])
+def test_long_names_stand_whole_in_charts(finished, researcher, name):
+    for method in LONG_NAMES:
+        add_submission(finished.dataset, method, {"a.png": [LEFT]})
+
+    drawn = "".join(texts_in(download(researcher, name)))
+
+    assert all(method in drawn for method in LONG_NAMES)
+
+
+def test_twelve_points_in_one_place_all_have_a_label(finished, researcher):
+    for number in range(10):
+        add_submission(finished.dataset, f"twin {number}", {"a.png": [LEFT, RIGHT]})
+
+    chart = ElementTree.fromstring(download(researcher, "precision-recall.svg"))
+
+    labels = [point.find("{*}text") for point in chart.iterfind("{*}g[@transform]")]
+    assert len({label.text for label in labels}) == 12
+    assert "twin 9" in texts_in(ElementTree.tostring(chart))
 
 
 @pytest.mark.parametrize("beta", [1e-300, 1, 1e300])

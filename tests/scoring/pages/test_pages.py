@@ -4,21 +4,14 @@ import html
 import re
 
 import pytest
-from django.utils.html import strip_tags
 from rest_framework.test import APIClient
 
 from annotator.models import Method
-from scoring.pages import submission as submission_pages
+from scoring.pages import evidence
 from scoring.protocols import PROTOCOLS
 from tests.factories import add_submission
 from tests.judging import API, judge
-from tests.scoring.study import BOARD, LEFT, NOISE, RIGHT, rows
-
-
-def words(client, path="", **parameters):
-    response = client.get(f"{BOARD}/{path}", parameters)
-    assert response.status_code == 200
-    return " ".join(html.unescape(strip_tags(response.text)).split())
+from tests.scoring.study import BOARD, LEFT, NOISE, RIGHT, rows, words
 
 
 def links(response):
@@ -84,6 +77,9 @@ def test_every_link_works_for_a_researcher(request, researcher, state):
         "compare/",
         "agreement/",
         own,
+        "table/",
+        f"{own}kinds/",
+        f"{own}evidence/true/",
         f"{own}curve/",
         f"{own}uploads/",
         f"{own}images/{study.a.pk}/",
@@ -96,7 +92,12 @@ def test_every_link_works_for_a_researcher(request, researcher, state):
 
 def test_names_stay_text_on_every_page(finished, researcher):
     hostile = add_submission(finished.dataset, "<i>", {"a.png": [LEFT, RIGHT]}, researcher.user).pk
-    pages = ["", "compare/", *(f"{hostile}/{page}" for page in ["", "uploads/", "delete/", "evidence/true/"])]
+    pages = [
+        "",
+        "compare/",
+        "table/",
+        *(f"{hostile}/{page}" for page in ["", "uploads/", "delete/", "evidence/true/"]),
+    ]
 
     for page in pages:
         text = researcher.get(f"{BOARD}/{page}").text
@@ -127,7 +128,7 @@ def test_a_gallery_shows_what_its_number_counts(finished, researcher, kind, imag
 
 
 def test_a_gallery_can_turn_its_page_within_an_image(finished, researcher, monkeypatch):
-    monkeypatch.setattr(submission_pages, "_CROPS", 1)
+    monkeypatch.setattr(evidence, "_CROPS", 1)
 
     pages = [words(researcher, f"{finished.sharp.pk}/evidence/true/", page=number) for number in (1, 2, 3)]
 
@@ -157,7 +158,7 @@ def test_an_unfinished_image_shows_its_verdicts_so_far_and_what_it_lacks(study, 
 def test_the_comparison_says_why_the_weaker_method_is_behind(finished, researcher, protocol):
     page = words(researcher, "compare/", a=finished.blunt.pk, b=finished.sharp.pk, protocol=protocol)
 
-    assert re.search(r"Why blunt is behind .*Lower recall. It misses \d texts, where sharp misses 0", page)
+    assert re.search(r"Why blunt is behind .*Of 3 texts it is credited with [\d.]+, and sharp with 3\.", page)
     assert "Where sharp gains most" in page
 
 

@@ -16,23 +16,22 @@ def test_a_comparison_gives_the_difference_and_the_images_behind_it(finished, re
 
     difference = found["difference"]
     assert difference["value"] == pytest.approx(1 / 3 - 6 / 7)
-    assert difference["low"] <= difference["value"] <= difference["high"]
+    assert (difference["low"], difference["p"], difference["apart"]) == (None, 2 / 2**3, False)
     assert found["a_leads"] == []
     assert [gap["image"] for gap in found["b_leads"]] == ["a.png", "b.png", "c.png"]
-
-
-def test_a_comparison_uses_only_the_images_that_both_have_finished(finished, researcher):
-    fresh = add_submission(finished.dataset, "fresh", {"a.png": [NOISE], "b.png": [LEFT]})
-
-    found = read(researcher, "comparison/", a=fresh.pk, b=finished.sharp.pk)
-
-    assert (found["images"], found["a"]["f"], found["b"]["f"]) == pytest.approx((2, 1, 2 / 3))
 
 
 def test_a_method_does_not_differ_from_itself(finished, researcher):
     found = read(researcher, "comparison/", a=finished.sharp.pk, b=finished.sharp.pk)
 
-    assert found["difference"] == {"value": 0, "low": 0, "high": 0, "p": 1}
+    assert found["difference"] == {
+        "value": 0,
+        "low": None,
+        "high": None,
+        "p": 1,
+        "apart": False,
+        "margin": None,
+    }
 
 
 def test_a_comparison_takes_only_submissions_of_its_own_dataset(finished, researcher):

@@ -1,17 +1,15 @@
 """The leaderboard and each image's scores, through the API and the command."""
 
-import io
 import json
 
 import pytest
-from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotator.errors import Refusal
-from tests.factories import add_image, add_submission, add_truth
+from tests.factories import add_empty_submission, add_image, add_submission, add_truth
 from tests.judging import API, judge
-from tests.scoring.study import BOARD, LEFT, NOISE, RIGHT, read, rows
+from tests.scoring.study import BOARD, LEFT, NOISE, download, printed, read, rows, words
 
 
 def test_typed_counts_and_verdicts_give_the_scores_worked_by_hand(study, annotator, researcher):
@@ -38,15 +36,6 @@ def test_average_beta_and_sort_are_honoured(finished, researcher):
     assert rows(researcher, beta=2)["sharp"]["f"] == pytest.approx(15 / 16)
     add_submission(finished.dataset, "timid", {"a.png": [LEFT]})
     assert list(rows(researcher, sort="precision")) == ["timid", "sharp", "blunt"]
-
-
-def test_an_unfinished_method_is_provisional_and_scored_on_its_finished_images(study, annotator, researcher):
-    judge(annotator, study.a, (LEFT, "TDB"), (RIGHT, "FDB"), atb=2)
-    judge(annotator, study.b, (LEFT, "TDB"), atb=1)
-
-    sharp = rows(researcher)["sharp"]
-
-    assert (sharp["complete"], sharp["rank"], sharp["finished"], sharp["f"]) == (False, None, 1, 0.5)
 
 
 def test_an_excluded_image_counts_for_nobody(finished, manager):
@@ -78,7 +67,7 @@ def test_the_signature_changes_with_what_a_score_rests_on_and_nothing_else(finis
     assert [now == then for now, then in zip(signatures(), before, strict=True)] == [False, True, True]
 
 
-@pytest.mark.parametrize("name", ["protocol", "counting", "average", "beta", "sort"])
+@pytest.mark.parametrize("name", ["protocol", "counting", "average", "beta", "iou", "sort"])
 def test_an_unknown_option_is_refused_by_name(study, researcher, name):
     assert name in read(researcher, "leaderboard/", status=400, **{name: "nan"})["detail"]
     assert f"{name} must be" in researcher.get(f"{BOARD}/", {name: "nan"}).text
@@ -108,14 +97,61 @@ def test_each_image_has_a_row_which_can_be_paged_and_sorted(finished, researcher
 
 
 def test_the_command_prints_what_the_api_gives(finished, researcher):
-    def run(*arguments):
-        call_command("leaderboard", *arguments, stdout=(output := io.StringIO()))
-        return output.getvalue()
+    found = printed("leaderboard", "signs", "--json", "--beta", "2")
 
-    assert json.loads(run("signs", "--json", "--beta", "2")) == read(researcher, "leaderboard/", beta=2)
-    assert "0.8571" in run("signs")
+    assert json.loads(found) == read(researcher, "leaderboard/", beta=2)
+    assert "0.8571" in printed("leaderboard", "signs")
+    assert printed("leaderboard", "signs", "--latex") == download(researcher, "leaderboard.tex").decode()
     with pytest.raises(Refusal, match="no dataset other"):
-        run("other")
+        printed("leaderboard", "other")
+
+
+def test_calls_and_the_command_say_when_the_page_shows_another_protocol(study, annotator, researcher):
+    def told(**options):
+        flags = [f"--{name}={value}" for name, value in options.items()]
+        answers = [
+            *(read(researcher, call, **options) for call in ("leaderboard/", "table/")),
+            read(researcher, "comparison/", a=study.sharp.pk, b=study.blunt.pk, **options),
+            *(download(researcher, name, **options) for name in ("leaderboard.tex", "leaderboard.md")),
+            *(printed("leaderboard", "signs", *flags, *more) for more in ([], ["--json"])),
+        ]
+        return {"its page shows iou" in str(answer) for answer in answers}
+
+    assert told() == {False}
+    study.outline()
+    assert (told(), told(protocol="blocks")) == ({True}, {False})
+    study.judge(annotator)
+    assert told() == {False}
+
+
+def test_an_upload_without_blocks_has_no_rank_until_a_real_method_has_one(study, annotator, researcher):
+    study.outline()
+    add_empty_submission(study.dataset, "empty")
+
+    empty = rows(researcher)["empty"]
+    assert (empty["rank"], empty["complete"]) == (None, False)
+    assert "Its upload holds no blocks" in words(researcher, protocol="blocks")
+    assert "These are IoU scores" in words(researcher)
+
+    study.judge(annotator)
+    assert (rows(researcher)["empty"]["rank"], rows(researcher)["empty"]["note"]) == (3, "")
+
+
+def test_another_threshold_changes_the_matches_and_the_signature(finished, researcher):
+    usual, lenient = (rows(researcher, protocol="iou", iou=iou)["blunt"] for iou in (0.5, 0.4))
+
+    assert (usual["counts"]["recall_credit"], lenient["counts"]["recall_credit"]) == (0, 1)
+    assert lenient["signature"] == usual["signature"].replace("protocol:iou|", "protocol:iou|iou:0.4|")
+    assert "IoU above 0.4" in download(researcher, "leaderboard.tex", protocol="iou", iou=0.4).decode()
+    assert "IoU above 0.4 on 3 images" in printed("leaderboard", "signs", "--protocol=iou", "--iou=0.4")
+    assert "Matched" in words(researcher, f"{finished.blunt.pk}/evidence/true/", protocol="iou", iou=0.4)
+    assert "blocks has no IoU threshold" in read(researcher, "leaderboard/", 400, iou=0.4)["detail"]
+
+
+def test_a_page_refuses_an_option_that_it_does_not_know(study, researcher):
+    for page in "", "compare/", "table/", f"{study.sharp.pk}/", f"{study.sharp.pk}/evidence/true/":
+        answer = researcher.get(f"{BOARD}/{page}", {"protocl": "iou"})
+        assert (answer.status_code, "Did you mean protocol?" in answer.text) == (400, True)
 
 
 def test_queries_do_not_grow_with_methods_or_images(finished, annotator, researcher):

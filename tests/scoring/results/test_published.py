@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 
+from scoring import score
 from tests.factories import picture_bytes
 from tests.files import zipped
 from tests.scoring.study import read, rows
@@ -59,6 +60,19 @@ def test_every_image_has_the_counts_of_the_competitions_scorer(data, manager, na
         assert rows(manager, protocol=protocol)["published"]["f"] == pytest.approx(
             expected["method"]["hmean"]
         )
+
+
+@pytest.mark.parametrize(
+    ("truth", "blocks", "expected"),
+    [
+        ("ic15_gt", "ic15_pixellink", [0.5524, 0.6176, 0.5832]),
+        ("ctw1500_gt", "ctw1500_det", [0.52, 0.5721, 0.5448]),
+    ],
+)
+def test_tiou_has_its_reference_figures(data, truth, blocks, expected):
+    row = score(data / f"reference/{truth}.zip", data / f"reference/{blocks}.zip", protocol="tiou")
+
+    assert [round(value, 4) for value in (row.recall, row.precision, row.f)] == expected
 
 
 def test_curved_text_has_its_published_counts(data, manager):

@@ -7,7 +7,7 @@ from annotator.models import Role
 from scoring.models import Report
 from tests.judging import API
 from tests.people import client_for, make_user
-from tests.scoring.study import BOARD, read, rows
+from tests.scoring.study import BOARD, download, read, rows
 from tests.sending import post
 
 
@@ -45,8 +45,36 @@ def test_only_their_owner_or_a_manager_replaces_or_removes_them(dataset, researc
     assert (send(other, "paper,1,1,0,0").status_code, other.delete(call).status_code) == (403, 403)
     assert send(manager, "paper,10,5,0,0").status_code == 201
     assert rows(researcher)["paper"]["recall"] == 0.5
-    assert researcher.delete(call).status_code == 204
+    assert "<td>mona</td>" in researcher.get(f"{BOARD}/reported/").text
+    assert (researcher.delete(call).status_code, manager.delete(call).status_code) == (403, 204)
     assert rows(researcher) == {}
+
+
+def test_a_name_in_other_letter_case_replaces_the_same_method(researcher):
+    send(researcher, "East,10,8,4,2")
+    send(researcher, "east,10,5,0,0")
+
+    assert {name: row["recall"] for name, row in rows(researcher).items()} == {"East": 0.5}
+
+
+@pytest.mark.parametrize(("images", "full", "part"), [("xy", (2, 2), (1, 2)), ("ab", (2, 3), (1, 3))])
+def test_a_method_that_lacks_images_of_the_sheet_or_the_dataset_says_so(
+    study, researcher, images, full, part
+):
+    lines = [f"full,{name}.png,2,2,0,0" for name in images] + [f"part,{images[0]}.png,2,2,0,0"]
+    post(researcher, "tallies", {"t.csv": "\n".join(["method,image,ATB,TDB,FDB,MDB", *lines])})
+
+    found = rows(researcher)
+
+    assert [(found[name]["finished"], found[name]["images"]) for name in ("full", "part")] == [full, part]
+    assert not found["part"]["complete"]
+    assert f"part (reported, 1 of {part[1]} images)" in download(researcher, "leaderboard.md").decode()
+
+
+def test_a_table_of_reported_counts_alone_claims_no_number_of_images(researcher):
+    send(researcher, "paper,10,8,4,2")
+
+    assert "Text detection as reported (" in download(researcher, "leaderboard.tex").decode()
 
 
 def test_the_page_takes_a_sheet_shows_refusals_and_removes_counts(researcher):

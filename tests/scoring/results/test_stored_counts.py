@@ -1,11 +1,14 @@
 """Stored counts are a cache, and must never be seen to be one."""
 
+import re
+
 import numpy as np
 import pytest
 from django.db import OperationalError
 
 from annotator import detected
 from annotator.datasets.deleting import delete_image
+from annotator.errors import Refusal
 from annotator.geometry import neighbours
 from annotator.judging import stored
 from annotator.models import Dataset
@@ -16,7 +19,7 @@ from scoring.results.scope import Scope
 from scoring.results.scored import score_stored
 from tests.factories import add_image, add_submission, add_truth
 from tests.judging import API, judge
-from tests.scoring.study import BOARD, LEFT, NOISE, RIGHT, rows
+from tests.scoring.study import BOARD, LEFT, NOISE, RIGHT, printed, rows, words
 
 
 @pytest.fixture
@@ -124,6 +127,29 @@ def test_the_leaderboard_can_be_read_when_nothing_can_be_stored(finished, resear
     assert rows(researcher)["sharp"]["f"] == pytest.approx(6 / 7)
 
 
+def test_only_the_latest_thresholds_keep_their_counts(finished, researcher):
+    for iou in 0.5, 0.1, 0.2, 0.3, 0.4, 0.6, 0.7:
+        rows(researcher, protocol="iou", iou=iou)
+
+    kept = set(StoredCounts.objects.filter(protocol__startswith="iou").values_list("protocol", flat=True))
+    assert kept == {"iou", "iou@0.3", "iou@0.4", "iou@0.6", "iou@0.7"}
+
+
+def test_a_command_finds_wrong_counts_and_repairs_them(finished, researcher):
+    rows(researcher), rows(researcher, protocol="iou", iou=0.4)
+    assert "Checked 4 sets of stored counts, and found none wrong." in printed("check_counts")
+    of_sharp, of_blunt = StoredCounts.objects.filter(protocol="blocks").order_by("submission")
+    of_sharp.arrays = of_blunt.arrays
+    of_sharp.save()
+
+    with pytest.raises(Refusal, match=r"found 1 wrong\. Run this again with --repair"):
+        printed("check_counts", "signs")
+    assert "are wrong on a.png, b.png, c.png" in printed("check_counts", "--repair")
+
+    assert rows(researcher)["sharp"]["f"] == pytest.approx(6 / 7)
+    assert "none wrong" in printed("check_counts")
+
+
 def test_crowded_images_are_scored_apart(study, researcher, monkeypatch):
     study.outline()
     crowded = add_submission(study.dataset, "crowded", {"a.png": [LEFT, RIGHT] * 20, "b.png": [LEFT] * 40})
@@ -144,7 +170,8 @@ def test_a_heap_of_blocks_too_thick_to_score_spoils_only_its_own_image(study, re
     found = rows(researcher, protocol="iou")
 
     assert (found["sharp"]["rank"], found["heap"]["rank"], found["heap"]["finished"]) == (1, None, 2)
-    assert researcher.get(f"{BOARD}/").status_code == 200
+    for told in found["heap"]["note"], words(researcher), printed("leaderboard", "signs", "--protocol=iou"):
+        assert re.search("On a.png, its blocks lie .* Upload it again without the duplicate", told)
     assert "too many to compare" in researcher.get(f"{BOARD}/{heap.pk}/images/{study.a.pk}/").text
 
 

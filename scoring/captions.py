@@ -1,0 +1,122 @@
+"""What a result rests on and how sure it is, in the words that pages, tables and the terminal share."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from annotator.formats.problems import counted, some
+from scoring import columns
+from scoring.methods import ClosePair
+from scoring.metrics import FLAGS, LOWER_IS_BETTER
+from scoring.options import Options
+from scoring.ranking import Result, Row
+from scoring.statistics import ENOUGH_UNITS, FEWEST_UNITS
+
+
+def images(number: int, population: int, subset: str | None = None) -> str:
+    """Such as "60 images", or "a random sample of 300 of 5,000 images"."""
+    whole = counted(population, "image", "images")
+    if subset:
+        whole = f"the {whole} of the subset {subset}"
+    return whole if number == population else f"a random sample of {number:,} of {whole}"
+
+
+def basis(result: Result) -> str:
+    return images(result.images, result.population, result.subset)
+
+
+def subject(result: Result, options: Options) -> str:
+    """What the figures of a table or chart are of, to follow "Text detection"."""
+    sizes = {row.finished for row in result.results if not row.reported}
+    if result.results and not sizes:
+        return "as reported"
+    if len(sizes) == 1 and (size := sizes.pop()) and not options.rules.needs_outlines:
+        return f"on {images(size, result.population, result.subset)}"
+    return f"on {basis(result)}"
+
+
+def conditions(options: Options) -> str:
+    """How the scores were made."""
+    threshold = [f"IoU above {options.iou}"] if options.rules.variant else []
+    counting = [f"counting {options.counting}"] if options.layout.has_counting else []
+    return ", ".join([f"protocol {options.protocol}", *threshold, *counting, f"average {options.average}"])
+
+
+def ranking(result: Result, options: Options) -> str:
+    names = {measure.key: measure.heading for measure in columns.measures(options)}
+    name = names.get(result.sort) or result.sort.replace("_", " ").replace("mdr", "MDR")
+    return f"Ranked by {name}, {'lowest' if result.sort in LOWER_IS_BETTER else 'highest'} first."
+
+
+def status(row: Row) -> str:
+    """Why a row has no rank."""
+    state = "reported" if row.reported else "" if row.complete else "provisional"
+    return f"{state}, {row.finished:,} of {row.images:,} images" if row.is_partial else state
+
+
+def notes(rows: Sequence[Row]) -> list[str]:
+    """What a reader of these rows' figures should know."""
+    flags = [note for flag, note in FLAGS.items() if any(flag in row.flags for row in rows)]
+    return [*filter(None, [clips(max((row.clips or 0 for row in rows), default=0))]), *flags]
+
+
+def clips(number: int | None) -> str:
+    if not number:
+        return ""
+    if number < FEWEST_UNITS:
+        return (
+            f"The images are frames of {counted(number, 'clip', 'clips')}. Frames of one clip are not "
+            f"independent, so an interval takes at least {FEWEST_UNITS} clips."
+        )
+    return f"Frames of one clip are not independent, so intervals and tests are by clip, on {number:,} clips."
+
+
+def reasons(rows: Sequence[Row]) -> list[str]:
+    """Why methods have no rank, where it is not just for want of verdicts."""
+    return [f"{row.method}: {row.note}" for row in rows if row.note]
+
+
+def outlook(result: Result) -> list[str]:
+    """What it would take to settle the order: a sentence for each close pair, or one if it is too soon."""
+    soon = [pair for pair in result.close_pairs if (pair.clips or pair.images) < ENOUGH_UNITS]
+    if soon and len(soon) == len(result.close_pairs):
+        return [_too_soon(min(soon, key=lambda pair: pair.images))]
+    spent = [pair for pair in result.close_pairs if pair.images == result.population]
+    sentences = [_cost(pair, result) for pair in result.close_pairs if pair not in spent]
+    if spent:
+        pairs = some([f"{pair.ahead} and {pair.behind}" for pair in spent], separator="; ")
+        sentences.append(f"By the strict test that settles an order, this dataset cannot tell apart {pairs}.")
+    return sentences
+
+
+def _too_soon(pair: ClosePair) -> str:
+    unit = "clips" if pair.clips else "images"
+    if not pair.more_images:
+        return f"It takes {ENOUGH_UNITS} {unit} to settle an order, and there are fewer."
+    work = ", or ".join(_work(pair, exact=True))
+    return f"It takes {ENOUGH_UNITS} {unit} before an order can be settled. That is {work}."
+
+
+def _cost(pair: ClosePair, result: Result) -> str:
+    both = f"{pair.ahead} and {pair.behind}"
+    if (pair.clips or pair.images) < ENOUGH_UNITS:
+        return f"{both} share too few images so far. {_too_soon(pair)}"
+    if pair.more_images:
+        return f"{both} need about {', or '.join(_work(pair, exact=False))}."
+    return (
+        f"{both} are too close: at this difference, all {result.population:,} images cannot tell them apart."
+    )
+
+
+def _work(pair: ClosePair, *, exact: bool) -> Iterator[str]:
+    more = pair.more_images or 0
+    yield counted(more if exact else _roughly(more), "more image", "more images")
+    if minutes := pair.more_minutes:
+        time = (
+            counted(minutes, "minute", "minutes") if minutes < 120 else f"{_roughly(minutes // 60):,} hours"
+        )
+        yield f"{time} of judging"
+
+
+def _roughly(number: int) -> int:
+    """To two digits."""
+    return round(number, 1 - math.floor(math.log10(number)))

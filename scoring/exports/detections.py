@@ -1,0 +1,54 @@
+"""A submission's blocks as the Robust Reading Competition takes them, for other scorers."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from annotator import packing
+from annotator.batches import chunks
+from annotator.geometry.measures import signed_areas
+from annotator.judging.stored import among
+from annotator.models import Submission
+from annotator.models.fields import packed
+from annotator.shapes import Shapes
+from scoring.exports import zips
+
+_IMAGES_AT_ONCE = 500
+
+
+def icdar_zip(submission: Submission, *, confidences: bool) -> Iterator[bytes]:
+    """A file for every image, which is empty where the method found nothing."""
+    files = zips.file_names(submission.method.dataset, "res_")
+
+    def batches() -> Iterator[dict[str, str]]:
+        for some in chunks(list(files), _IMAGES_AT_ONCE):
+            found = dict(
+                submission.detections.filter(among("image", some)).values_list("image", packed("blocks"))
+            )
+            blocks = packing.unpack_shapes([found.get(pk, b"") for pk in some], texts=False)
+            yield dict(zip(map(files.__getitem__, some), _texts(blocks, confidences), strict=True))
+
+    return zips.zipped(batches())
+
+
+def _texts(blocks: Shapes, confidences: bool) -> Iterator[str]:
+    """Each image's file. Their scorers want whole numbers, and corners that run clockwise.
+
+    They match blocks in file order unless told to read confidences, so the most confident come first, as they
+    do under `iou`.
+    """
+    blocks = replace(blocks, points=np.rint(blocks.points))
+    numbers, offsets = blocks.points.astype(np.int64).tolist(), blocks.offsets.tolist()
+    runs_back = (signed_areas(blocks) < 0).tolist() if len(blocks) else []
+    lines = []
+    for start, end, is_backward, score in zip(
+        offsets, offsets[1:], runs_back, blocks.scores.tolist(), strict=False
+    ):
+        corners = [numbers[start], *numbers[end - 1 : start : -1]] if is_backward else numbers[start:end]
+        corners += corners[-1:] * (4 - len(corners))  # A triangle is written as a quadrilateral.
+        lines.append(",".join(f"{x},{y}" for x, y in corners) + (f",{score}\n" if confidences else "\n"))
+    all_scored = blocks.count(np.isnan(blocks.scores)) == 0
+    order = np.lexsort((np.where(all_scored[blocks.image], -blocks.scores, 0), blocks.image))
+    for own in np.split(order, blocks.image_offsets[1:-1]):
+        yield "".join(map(lines.__getitem__, own.tolist()))

@@ -1,0 +1,121 @@
+"""Setting a table in LaTeX, with no package but booktabs, so that it fits the page."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from scoring.exports.escaping import for_latex, one_line
+
+# In points: one column of a paper that has two, and the text of the narrowest common class, `article`.
+_COLUMN, _PAGE = 228, 345
+_LEAST_FOR_NAMES = 34
+# In digits, by the metrics of Computer Modern. Other capitals take 1.55, and anything else 1.12.
+_LETTERS = {" .,:;il": 0.65, "fjrst()-I": 0.8, "0123456789aceogz/–": 1, "w": 1.45, "mMW%&@<>": 2.05}
+_WIDTHS = {letter: width for letters, width in _LETTERS.items() for letter in letters}
+
+
+class Size(NamedTuple):
+    """A size of type, with the widths in points of a digit and of the gap beside each column.
+
+    It is fixed, and not the document's small size, so that the widths hold in any document.
+    """
+
+    command: str
+    digit: float
+    gap: int
+
+
+SMALL, SMALLER = Size(r"\fontsize{8}{10}", 4.3, 4), Size(r"\fontsize{7}{9}", 4, 2)
+
+
+class Line(NamedTuple):
+    """A row of a table. `name` is somebody's text, and the rest is markup already."""
+
+    before: list[str]
+    name: str
+    after_name: str
+    figures: list[str]
+
+
+class Grid(NamedTuple):
+    """A `tabular`."""
+
+    top: list[str]  # Lines of LaTeX above the headings.
+    headings: Line
+    sections: list[list[Line]]  # With a rule between one and the next.
+
+
+def table(caption: str, comments: Iterable[str], grids: Sequence[Grid], size: Size = SMALL) -> str:
+    """In a paper with two columns, it spans both unless it fits one."""
+    is_narrow = all(sum(_widths(grid, size)) <= _COLUMN for grid in grids)
+    environment = "table" if is_narrow else "table*"
+    tabulars = [line for grid in grids for line in [r"  \par\smallskip", *_tabular(grid, size)]]
+    return "\n".join(
+        [
+            r"% Needs \usepackage{booktabs}.",
+            *(f"% {one_line(comment)}" for comment in comments),
+            rf"\begin{{{environment}}}",
+            r"  \centering",
+            rf"  \caption{{{caption}}}",
+            rf"  {size.command}\selectfont\setlength{{\tabcolsep}}{{{size.gap}pt}}",
+            *tabulars,
+            rf"\end{{{environment}}}",
+            "",
+        ]
+    )
+
+
+def breakable(text: str, digits: float) -> str:
+    """Somebody's text as LaTeX, in which a word may break if it is wider than so many digits."""
+    words = unicodedata.normalize("NFC", text).split(" ")
+    return " ".join(r"\allowbreak{}".join(map(for_latex, _pieces(word, digits))) for word in words)
+
+
+def _pieces(word: str, digits: float) -> list[str]:
+    """Each as long as fits. It is cut after a hyphen, slash or underscore where that will do."""
+    pieces = [""]
+    for part in re.findall(r"[^_/-]+[_/-]*|[_/-]+", word):
+        for piece in [part] if _digits(for_latex(part)) <= digits else part:
+            if pieces[-1] and _digits(for_latex(pieces[-1] + piece)) > digits:
+                pieces.append("")
+            pieces[-1] += piece
+    return pieces
+
+
+def _tabular(grid: Grid, size: Size) -> list[str]:
+    widths, name = _widths(grid, size), len(grid.headings.before)
+    wraps = sum(widths) > _PAGE
+    room = max(_PAGE - sum(widths) + widths[name] - 2 * size.gap, _LEAST_FOR_NAMES) if wraps else math.inf
+    kinds = "r" * name + (f"p{{{room:.0f}pt}}" if wraps else "l") + "c" * len(grid.headings.figures)
+
+    def row(line: Line) -> str:
+        cell = r"\raggedright " * wraps + breakable(line.name, room / size.digit - 1) + line.after_name
+        return rf"    {' & '.join([*line.before, cell, *line.figures])} \\"
+
+    return [
+        rf"  \begin{{tabular}}{{{kinds}}}",
+        r"    \toprule",
+        *(f"    {line}" for line in grid.top),
+        row(grid.headings),
+        *(text for lines in grid.sections if lines for text in [r"    \midrule", *map(row, lines)]),
+        r"    \bottomrule",
+        r"  \end{tabular}",
+    ]
+
+
+def _widths(grid: Grid, size: Size) -> list[float]:
+    """Of each column with its gaps, erring on the wide side. A heading above it may fill a figure's width."""
+    least = grid.headings._replace(figures=["0.000"] * len(grid.headings.figures))
+    lines = [least, grid.headings, *(line for section in grid.sections for line in section)]
+    rows = ([*line.before, for_latex(line.name) + line.after_name, *line.figures] for line in lines)
+    return [max(map(_digits, cells)) * size.digit + 2 * size.gap for cells in zip(*rows, strict=True)]
+
+
+def _digits(markup: str) -> float:
+    """Its width, in digits."""
+    text = re.sub(r"\\rlap{.*?}|\\(textbf|textit|ifdefined|Umathchar|else|fi)|[{}$^]", "", markup)
+    text = re.sub(r"\\[a-zA-Z]+|\\.", "A", text)
+    width = sum(_WIDTHS.get(letter, 1.55 if letter.isupper() else 1.12) for letter in text)
+    return 1.15 * width if r"\textbf" in markup else width

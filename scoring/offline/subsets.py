@@ -1,0 +1,57 @@
+"""Subsets of files' images: by a sheet of tags, or by how their texts lean."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+from os import PathLike
+from typing import NamedTuple
+
+import numpy as np
+
+from annotator import reading
+from annotator.selection.names import NON_HORIZONTAL, subset_named, subset_names
+from annotator.selection.sheets import GivenTags, read_tags
+from annotator.selection.texts import has_leaning_text
+from annotator.shapes import Bools, Shapes
+from scoring.options import Options
+from scoring.sampling import Sampling
+
+
+class Subset(NamedTuple):
+    options: Options  # With the subset spelt as the sheet spells it.
+    members: Bools  # For each image.
+    warnings: list[str]
+
+
+def narrowed(
+    truth: reading.Reading, options: Options, tags: str | PathLike[str] | None, how: reading.ReadingOptions
+) -> tuple[reading.Reading, Sampling, Options, list[str]]:
+    """The ground truth of just the subset's images, and their sampling. The rest is as in `Subset`."""
+    options, members, warnings = choose_subset(options, truth.images, truth.shapes, tags, how)
+    truth = replace(truth, present=truth.present & members)
+    return (
+        truth,
+        Sampling.of([image.name for image in compress(truth.images, truth.present)]),
+        options,
+        warnings,
+    )
+
+
+def choose_subset(
+    options: Options,
+    images: Sequence[reading.ImageInfo],
+    texts: Shapes | None,
+    sheet: str | PathLike[str] | None,
+    how: reading.ReadingOptions,
+) -> Subset:
+    """The subset that the options name. `texts` are those of the images, if they have shapes."""
+    given = GivenTags(set(), {}, [])
+    if sheet:
+        given = read_tags(reading.entries_at(sheet, encoding=how.encoding), images, how)
+    name = subset_named(options.subset, subset_names(given.tags, has_shapes=texts is not None))
+    members = np.ones(len(images), np.bool_)
+    if name in given.tags:
+        members = np.isin(np.arange(len(images)), list(given.tags[name]))
+    elif name and texts is not None:
+        members = has_leaning_text(texts) == (name == NON_HORIZONTAL)
+    return Subset(replace(options, subset=name), members, [f"Tags: {each}" for each in given.warnings])

@@ -1,0 +1,82 @@
+"""One table, with a group of columns for each subset or dataset."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+from urllib.parse import urlencode
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+
+from annotator.access import Access, Visit
+from annotator.datasets.listing import datasets_for
+from annotator.errors import Refusal
+from annotator.models import Role
+from annotator.selection.names import ALL
+from scoring import captions, columns
+from scoring.groups import Table
+from scoring.options import Options
+from scoring.pages.base import options_for, query_of, render_results, results_page
+from scoring.results.choosing import subsets_of
+from scoring.results.groups import listed, table_for
+
+
+@results_page("subsets", "datasets", access=Access.LEADERBOARD)
+@require_safe
+def table(request: HttpRequest, visit: Visit) -> HttpResponse:
+    options = options_for(request, visit)
+    if options.subset:
+        raise Refusal("This table has several subsets. Name them with the option subsets, not subset.")
+    found = table_for(visit, options, request.GET.dict() | {"protocol": options.protocol})
+    subsets = list(dict.fromkeys(group.result.subset or ALL for group in found.groups))
+    slugs = [slug for slug in listed(request.GET.get("datasets")) if slug != visit.dataset.slug]
+    others = {
+        each.slug: each.name
+        for each in datasets_for(visit.caller).exclude(pk=visit.dataset.pk)
+        if each.public or each.role != Role.ANNOTATOR  # type: ignore[attr-defined]
+    }
+    groups = {"subsets": ",".join(subsets), "datasets": ",".join(slugs)}
+    offered = {name: name for name in [ALL, *subsets_of(visit.dataset), *subsets]}
+    return render_results(
+        request,
+        visit,
+        "table",
+        options,
+        without=("subset",),
+        table=found,
+        published=columns.published(options),
+        headings=[
+            (group, query_of(replace(options, subset=group.result.subset or ""))) for group in found.groups
+        ],
+        lines=list(_lines(found, options)),
+        notes=captions.notes([row for group in found.groups for row in group.result.results]),
+        subset_links=list(_toggles(offered, subsets)),
+        dataset_links=list(_toggles(others, slugs)),
+        files_query=f"{query_of(options)}&{urlencode(groups)}",
+    )
+
+
+def _toggles(labels: dict[str, str], chosen: list[str]) -> Iterator[tuple[str, bool, str | None]]:
+    """Each label, whether it is chosen, and the option's value that would change that."""
+    for name, label in labels.items():
+        others = [each for each in chosen if each != name]
+        yield label, name in chosen, ",".join(others if name in chosen else [*chosen, name]) or None
+
+
+def _lines(found: Table, options: Options) -> Iterator[dict[str, Any]]:
+    keys = [measure.key for measure in columns.published(options)]
+    bests = [columns.best_values(group.result.results, keys) for group in found.groups]
+    for line in found.lines():
+        cells = []
+        for row, best in zip(line.rows, bests, strict=True):
+            for key in keys:
+                text = columns.decimal(getattr(row, key, None))
+                cells.append(
+                    {
+                        "row": row,
+                        "key": key,
+                        "text": text,
+                        "is_best": row and row.rank and text == best.get(key),
+                    }
+                )
+        yield {"method": line.method, "reported": line.reported, "cells": cells}

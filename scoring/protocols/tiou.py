@@ -1,0 +1,73 @@
+"""Tightness-aware IoU (Liu et al., CVPR 2019): the matches of `iou`, credited by how well they fit."""
+
+import numpy as np
+
+from annotator.geometry import Overlaps, areas, ious
+from annotator.geometry.measures import valid_polygons
+from annotator.shapes import Floats, Ints
+from scoring.layouts import PARTIAL_MATCHING
+from scoring.protocols.base import Credits, Inputs, Outcome, Protocol, matching_outcome
+from scoring.protocols.iou import MATCH_IOU, match
+
+TOLERANCE = 0.01  # A share this small costs nothing.
+
+
+def _evaluate(inputs: Inputs, threshold: float = MATCH_IOU) -> Outcome:
+    blocks, outlines = inputs.blocks, inputs.outlines
+    pairs, ignored, block, outline = match(inputs, threshold)
+    partner = np.full(len(blocks), -1)
+    partner[block] = outline
+    is_match = partner[pairs.first] == pairs.second
+    matches = Overlaps(*(column[is_match] for column in pairs))
+    block, outline, area = matches
+
+    others = Overlaps(*(column[~is_match & (partner[pairs.first] >= 0)] for column in pairs))
+    left_out = 1 - area / areas(outlines)[outline]
+    on_others = _area_on_others(inputs, partner, others)[block] / areas(blocks)[block]
+    credits, iou = Credits(np.zeros(len(outlines)), np.zeros(len(blocks))), ious(blocks, outlines, matches)
+    credits.outlines[outline] = iou * _kept(left_out)
+    credits.blocks[block] = iou * _kept(on_others)
+    return matching_outcome(inputs, ignored, blocks.mask(block), outlines.mask(outline), credits)
+
+
+def _kept(share: Floats) -> Floats:
+    return np.where(share <= TOLERANCE, 1, 1 - share)
+
+
+def _area_on_others(inputs: Inputs, partner: Ints, others: Overlaps) -> Floats:
+    """For each block, how much of it lies on those other outlines, and not on its partner.
+
+    Outlines may overlap each other, so this is at most the sum of the overlaps. Where even that sum is within
+    the tolerance, it stands for the area.
+    """
+    blocks, outlines = inputs.blocks, inputs.outlines
+    found = np.bincount(others.first, others.area, len(blocks)).astype(np.float64)
+    matters = found > TOLERANCE * areas(blocks)
+    if not matters.any():
+        return found
+    import shapely
+
+    chosen, kept = np.flatnonzero(matters), matters[others.first]
+    place, polygons = (
+        np.searchsorted(chosen, others.first[kept]),
+        valid_polygons(outlines, others.second[kept]),
+    )
+    rest = shapely.difference(valid_polygons(blocks, chosen), valid_polygons(outlines, partner[chosen]))
+    found[chosen] = shapely.area(rest)
+    while len(place):  # Each round takes one more outline away from every block that has one left.
+        own, first = np.unique(place, return_index=True)
+        rest[own] = shapely.difference(rest[own], polygons[first])
+        place, polygons = np.delete(place, first), np.delete(polygons, first)
+    found[chosen] -= shapely.area(rest)
+    return found
+
+
+TIOU = Protocol(
+    name="tiou",
+    title="TIoU",
+    explanation="As IoU, but a match earns less the more it cuts off its text, or takes in of other texts.",
+    layout=PARTIAL_MATCHING,
+    version=1,
+    evaluate=_evaluate,
+    threshold=MATCH_IOU,
+)

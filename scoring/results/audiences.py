@@ -1,0 +1,53 @@
+"""The leaderboard as those who may see results get it, and as the public does.
+
+Annotators are among the public. One who could watch a figure move with each verdict would learn whose block
+they had judged. So the public gets nothing that rests on a method which is still being judged.
+"""
+
+import math
+
+from annotator.access import Access, Visit
+from annotator.models import Dataset, Role
+from scoring.options import Options
+from scoring.results import holdups
+from scoring.results.caching import until_changed
+from scoring.results.leaderboard import Standings, current_submissions, finished_among, standings
+
+
+def standings_for(visit: Visit, options: Options, sort: str) -> Standings:
+    choose = full_standings if visit.allows(Access.RESULTS) else _public_standings
+    return choose(visit.dataset, options, sort)
+
+
+def full_standings(dataset: Dataset, options: Options, sort: str) -> Standings:
+    """With the images that hold the study up, and the time that its close pairs would take."""
+    found = standings(dataset, options, sort, None)
+    found.leaderboard.held_up_by = holdups.holdups_among(dataset, found.awaited)
+    pairs = [(pair, pair.more_images) for pair in found.leaderboard.close_pairs if pair.more_images]
+    if pairs and (seconds := holdups.seconds_per_image(dataset)):
+        for pair, images in pairs:
+            pair.more_minutes = math.ceil(images * seconds / 60)
+    return found
+
+
+def _public_standings(dataset: Dataset, options: Options, sort: str) -> Standings:
+    # A method can be finished on a subset, or on the images outlined so far, long before it is on all.
+    is_part = _is_being_outlined(dataset) if options.rules.needs_outlines else bool(options.subset)
+    found = standings(dataset, options, sort, _unfinished(dataset) if is_part else ())
+    found.leaderboard.close_pairs = [pair for pair in found.leaderboard.close_pairs if pair.images]
+    return found
+
+
+@until_changed
+def _unfinished(dataset: Dataset) -> tuple[int, ...]:
+    submissions = current_submissions(dataset)
+    finished = finished_among(dataset, submissions)
+    return tuple(submission.pk for submission in submissions if submission not in finished)
+
+
+@until_changed
+def _is_being_outlined(dataset: Dataset) -> bool:
+    """Whether annotators have outlined some images, and have others left that they may outline."""
+    annotators = dataset.memberships.filter(role=Role.ANNOTATOR).values("user")
+    drawn = dataset.images.included().filter(outlines_complete=True, outlined_by__in=annotators)
+    return drawn.exists() and dataset.images.active().filter(outlines_complete=False).exists()

@@ -1,0 +1,50 @@
+"""Checking stored counts against the blocks, outlines and verdicts that they were made from."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from django.db.models import QuerySet
+
+from annotator.images.listing import image_list
+from annotator.models import Dataset
+from annotator.transactions import writing
+from scoring.models import StoredCounts
+from scoring.protocols import protocol_with_key
+from scoring.results.counts import counts_from_scratch, current_counts
+from scoring.results.scope import Scope
+
+
+def stored_in(datasets: Iterable[Dataset]) -> QuerySet[StoredCounts]:
+    stored = StoredCounts.objects.filter(submission__method__dataset__in=datasets, submission__whole=True)
+    return (
+        stored.select_related("submission__method__dataset")
+        .defer("arrays")
+        .order_by("submission", "protocol")
+    )
+
+
+def wrong_images(stored: StoredCounts) -> list[str]:
+    """The names of the images on which readers would get other counts than counting afresh gives."""
+    submission, dataset = stored.submission, stored.submission.method.dataset
+    dataset.refresh_from_db()
+    protocol, images = protocol_with_key(stored.protocol), image_list(dataset)
+    countable = images.outlined | (not protocol.needs_outlines)
+    scope = Scope(dataset, protocol, images, selected=countable, population=countable)
+    (kept,), fresh = current_counts(scope, [submission]), counts_from_scratch(scope, submission)
+    differs = np.column_stack(
+        [
+            kept.counts != fresh.counts,
+            kept.gallery_sizes != fresh.gallery_sizes,
+            kept.digests != fresh.digests,
+        ]
+    ).any(axis=1)
+    # An image that somebody has judged meanwhile differs for a good reason.
+    changed = dataset.images.filter(revision__gt=images.as_of).values_list("pk", flat=True)
+    names: list[str] = scope.names[differs & ~np.isin(scope.ids, list(changed))].tolist()
+    return names
+
+
+def discard(stored: StoredCounts) -> None:
+    """As a change to the dataset, so that running servers forget what they made of these counts."""
+    with writing(stored.submission.method.dataset):
+        StoredCounts.objects.filter(pk=stored.pk).delete()

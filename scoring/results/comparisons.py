@@ -1,0 +1,98 @@
+"""Two submissions side by side, on the images that both are scored on."""
+
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+
+from annotator.models import Submission
+from annotator.shapes import Floats
+from scoring.layouts import Counts
+from scoring.methods import Methods
+from scoring.metrics import Scores, ratios, scores
+from scoring.options import Options
+from scoring.results.counts import Counted
+from scoring.results.leaderboard import submissions_of
+from scoring.statistics import Difference
+
+
+class Side(Scores, kw_only=True):
+    """`label` is the method's name, and says which upload it is where the name alone would not."""
+
+    method: str
+    label: str
+    submission: int
+
+
+class Gap(msgspec.Struct):
+    """An image where the methods differ. `effect` is its part of the difference in F."""
+
+    image: str
+    image_id: int
+    effect: float
+
+
+class Comparison(msgspec.Struct, kw_only=True):
+    """`difference` is the F of `a` less that of `b`. Fewer `images` than `population` are a sample."""
+
+    protocol: str
+    images: int
+    population: int
+    clips: int | None  # How many clips the images are frames of, unless each is its own.
+    a: Side
+    b: Side
+    difference: Difference
+    a_leads: list[Gap]
+    b_leads: list[Gap]
+    warnings: list[str] = []
+
+
+def on_shared_images(a: Counted, b: Counted) -> tuple[Counted, Counted]:
+    shared = a.scored & b.scored
+    return replace(a, scored=shared), replace(b, scored=shared)
+
+
+def label_of(submission: Submission, other: Submission) -> str:
+    """Its name beside the other one."""
+    name = submission.method.name
+    is_plain = submission.current and (submission == other or submission.method_id != other.method_id)
+    return name if is_plain else f"{name} (upload {submission.pk})"
+
+
+def compare(a: Counted, b: Counted, options: Options, gaps: int) -> Comparison:
+    """With up to `gaps` images in each direction."""
+    (a, b), scope = on_shared_images(a, b), a.scope
+    shared, counts_a, counts_b = np.flatnonzero(a.scored), a.scored_counts, b.scored_counts
+    effects = (_loss(counts_a, counts_b, options) - _loss(counts_b, counts_a, options)) / 2
+
+    def side(counted: Counted, other: Counted) -> Side:
+        submission, own = counted.submission, msgspec.structs.asdict(scores(counted.scored_counts, options))
+        label = label_of(submission, other.submission)
+        return Side(**own, method=submission.method.name, label=label, submission=submission.pk)
+
+    def leads(sign: int) -> list[Gap]:
+        ahead = np.flatnonzero(sign * effects > 0)
+        order = ahead[np.argsort(-sign * effects[ahead], kind="stable")[:gaps]]
+        return [Gap(scope.names[shared[i]], int(scope.ids[shared[i]]), float(effects[i])) for i in order]
+
+    methods = Methods({"a": a.counts, "b": b.counts}, scope.sampling, options)
+    pair = methods.pair("a", "b", submissions_of(scope.dataset).filter(current=True).count())
+    return Comparison(
+        protocol=options.protocol,
+        images=len(shared),
+        population=scope.sampling.population,
+        clips=methods.units("a", "b").clips,
+        a=side(a, b),
+        b=side(b, a),
+        difference=pair.difference() if pair else Difference(),
+        a_leads=leads(1),
+        b_leads=leads(-1),
+    )
+
+
+def _loss(own: Counts, other: Counts, options: Options) -> Floats:
+    """How much F would fall if, on one image, the other method's counts were put in place of its own."""
+    if options.average == "mean":
+        return np.nan_to_num(ratios(own, options)["f"] - ratios(other, options)["f"]) / max(len(own), 1)
+    total = own.sum(axis=0)
+    return np.nan_to_num(ratios(total, options)["f"] - ratios(total - own + other, options)["f"])

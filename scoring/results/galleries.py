@@ -1,0 +1,61 @@
+"""The crops behind one of a submission's numbers, a page at a time."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from annotator.shapes import Ints
+from annotator.templatetags.drawing import Polygon
+from scoring.options import Options
+from scoring.results import evidence, kinds
+from scoring.results.counts import Counted
+from scoring.results.overlays import Overlay, overlays
+
+_SHOWN = "shown"
+
+
+class GalleryItem(NamedTuple):
+    """A block or a text, or with no polygon the whole overlay."""
+
+    overlay: Overlay
+    polygon: Polygon | None
+
+
+@dataclass(frozen=True)
+class Gallery:
+    """A slice of it loads only the images that it reaches."""
+
+    counted: Counted
+    options: Options
+    shown: evidence.Evidence
+    per_image: Ints  # How many items each of the selected images has.
+
+    @classmethod
+    def of(cls, counted: Counted, options: Options, name: str, kind: str = "") -> Self:
+        """One of `evidence.KINDS`, on the scored images. With `kind`, only the texts of that kind."""
+        if kind:
+            of_kind = evidence.Evidence(partial(kinds.are_in, kind=kind, fate=name), of_texts=True)
+            return cls(counted, options, of_kind, kinds.texts_per_image(counted, kind, name))
+        sizes = counted.gallery_sizes[:, list(evidence.KINDS).index(name)]
+        return cls(counted, options, evidence.KINDS[name], sizes * counted.scored)
+
+    def __len__(self) -> int:
+        return int(self.per_image.sum())
+
+    def __getitem__(self, wanted: slice) -> list[GalleryItem]:
+        ends = np.cumsum(self.per_image)
+        starts = ends - self.per_image
+        places = np.flatnonzero((self.per_image > 0) & (ends > wanted.start) & (starts < wanted.stop))
+        scope, submissions = self.counted.scope, [self.counted.submission]
+        shown = overlays(
+            scope.dataset, self.options, submissions, scope.ids[places].tolist(), {_SHOWN: self.shown}
+        )
+        found: list[GalleryItem] = []
+        for each in shown:
+            found += [GalleryItem(each, polygon) for polygon in each.picks[_SHOWN]] or [
+                GalleryItem(each, None)
+            ]
+        skipped = starts[places[0]] if places.size else 0
+        return found[wanted.start - skipped : wanted.stop - skipped]

@@ -1,0 +1,56 @@
+"""What stands between a study and a settled order: images that the queue will not finish, and time."""
+
+from collections.abc import Collection, Iterable
+
+import msgspec
+from django.db.models import Avg, F, Sum
+
+from annotator.judging import summaries
+from annotator.judging.review import CONCERNS
+from annotator.models import Dataset
+from scoring.results.counts import Counted
+
+_TYPICAL = 200  # Images enough to show how much work one takes.
+
+
+class Holdup(msgspec.Struct):
+    """An image at which some method's sample ends until a manager sees to it."""
+
+    image: str
+    image_id: int
+    reason: str  # "disputed" or "skipped".
+
+
+def first_unscored(everyone: Iterable[Counted]) -> set[int]:
+    """The id of each unfinished method's first unfinished image in the queue."""
+    return {
+        int(counted.scope.ids[queue[counted.scored.sum()]])
+        for counted in everyone
+        if (queue := counted.scope.sampling.queue) is not None and not counted.scored.all()
+    }
+
+
+def holdups_among(dataset: Dataset, image_ids: Collection[int]) -> list[Holdup]:
+    """In the order of the queue."""
+    if not image_ids:
+        return []
+    images = dataset.images.filter(pk__in=image_ids)
+    summaries.catch_up(dataset, images)
+    states = images.annotate(is_skipped=CONCERNS["skipped"].condition).order_by("position")
+    return [
+        Holdup(name, pk, "disputed" if disputes else "skipped")
+        for name, pk, disputes, is_skipped in states.values_list("name", "pk", "disputes", "is_skipped")
+        if disputes or is_skipped
+    ]
+
+
+def seconds_per_image(dataset: Dataset) -> float | None:
+    """How long each of the next images will take people, at the pace so far. None if nobody was timed."""
+    pace = dataset.contributions.aggregate(seconds=Sum("seconds"), answers=Sum("timed_answers"))
+    waiting = dataset.images.included().filter(seats__gt=0).order_by("position")
+    answers = waiting.values(answers=F("waiting") + F("counts_waiting"))[:_TYPICAL].aggregate(
+        each=Avg("answers")
+    )
+    return (
+        answers["each"] * pace["seconds"] / pace["answers"] if pace["answers"] and answers["each"] else None
+    )

@@ -1,0 +1,146 @@
+"""How a submission does on each kind of text: by its angle, its height and how it bends."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from annotator.errors import Refusal
+from annotator.selection import texts
+from annotator.shapes import Bools, Floats, Ints, Shapes, places_in
+from scoring.metrics import defined, divide
+from scoring.results.caching import until_recounted
+from scoring.results.counts import Counted
+from scoring.results.scored import Scored, score_stored
+
+
+class Aspect(NamedTuple):
+    """A measure of texts, and the kinds that it sorts them into. Each kind reaches up to a limit."""
+
+    title: str
+    explanation: str
+    measure: Callable[[Shapes], Floats]
+    limits: tuple[float, ...]
+    kinds: dict[str, str]  # From the name in addresses to the label.
+
+
+ASPECTS = {
+    "angle": Aspect(
+        "Angle",
+        "How far a text leans from the horizontal, either way.",
+        texts.leans,
+        (5, texts.MOST_LEAN, 45),
+        {"level": "Up to 5°", "slanted": "5° to 15°", "tilted": "15° to 45°", "steep": "Over 45°"},
+    ),
+    "height": Aspect(
+        "Height",
+        "How high its characters are, in pixels.",
+        texts.heights,
+        (16, 32, 64),
+        {"tiny": "Up to 16 px", "small": "16 to 32 px", "medium": "32 to 64 px", "large": "Over 64 px"},
+    ),
+    "curvature": Aspect(
+        "Curvature",
+        "How far its middle bows, as a share of its length: over 2% is bent, and over 10% curved.",
+        texts.bends,
+        (0.02, 0.1),
+        {"straight": "Straight", "bent": "Bent", "curved": "Curved"},
+    ),
+}
+KINDS = {kind: aspect for aspect in ASPECTS.values() for kind in aspect.kinds}
+FATES = ("texts", "missed", "cut-off")  # The galleries that can be narrowed to a kind.
+
+# A text is kept as one byte, which says its kind by each aspect, and whether it was found whole, or not.
+_WHOLE, _MISSED, _CUT_OFF = range(3)
+_SHAPE = (*(len(aspect.kinds) for aspect in ASPECTS.values()), 3)
+
+
+class KindScores(msgspec.Struct):
+    """`mdr` is the share of the found texts whose block cuts them off. Only block protocols have it."""
+
+    kind: str
+    label: str
+    texts: int
+    missed: int
+    cut_off: int
+    recall: float | None
+    mdr: float | None
+
+
+class ByKind(msgspec.Struct):
+    """It rests on the `texts` that have a shape. Each counts once, as found or as missed."""
+
+    protocol: str
+    texts: int
+    aspects: dict[str, list[KindScores]]
+
+
+class _Texts(NamedTuple):
+    """All that count, on the images that a submission is scored on."""
+
+    image_ids: Ints
+    per_image: NDArray[np.uint16]
+    codes: NDArray[np.uint8]
+
+
+def scores_by_kind(counted: Counted) -> ByKind:
+    protocol, codes = counted.scope.protocol, _texts_of(counted).codes
+    table = np.bincount(codes, minlength=np.prod(_SHAPE)).reshape(_SHAPE)
+    aspects = {}
+    for axis, (name, aspect) in enumerate(ASPECTS.items()):
+        fates = np.moveaxis(table, axis, 0).sum(axis=(1, 2))
+        aspects[name] = [
+            _kind_scores(kind, label, own, has_mdr=protocol.layout.has_counting)
+            for (kind, label), own in zip(aspect.kinds.items(), fates, strict=True)
+        ]
+    return ByKind(protocol.name, len(codes), aspects)
+
+
+def texts_per_image(counted: Counted, kind: str, fate: str) -> Ints:
+    """How many texts of that kind, in that gallery, each of the selected images has."""
+    if kind not in KINDS or fate not in FATES:
+        raise Refusal(f"texts must be one of {', '.join(KINDS)}, in one of the galleries {', '.join(FATES)}.")
+    found, per_image = _texts_of(counted), np.zeros(len(counted.counts), np.int64)
+    image = np.repeat(np.arange(len(found.image_ids)), found.per_image)
+    own = np.bincount(image[_matching(kind, fate)[found.codes]], minlength=len(found.image_ids))
+    per_image[places_in(counted.scope.ids, found.image_ids)] = own
+    return per_image
+
+
+def are_in(scored: Scored, kind: str, fate: str) -> Bools:
+    """Which of the outlines are texts of that kind, in that gallery."""
+    return _matching(kind, fate)[_codes(scored)] & ~scored.inputs.outlines.ignore
+
+
+def _matching(kind: str, fate: str) -> Bools:
+    """For each code, whether it stands for such a text."""
+    *kinds, fates = np.unravel_index(np.arange(np.prod(_SHAPE)), _SHAPE)
+    aspect = KINDS[kind]
+    is_kind: Bools = kinds[list(ASPECTS.values()).index(aspect)] == list(aspect.kinds).index(kind)
+    return is_kind if fate == "texts" else is_kind & (fates == FATES.index(fate))
+
+
+def _codes(scored: Scored) -> NDArray[np.uint8]:
+    outlines, outcome = scored.inputs.outlines, scored.outcome
+    kinds = [np.searchsorted(aspect.limits, aspect.measure(outlines)) for aspect in ASPECTS.values()]
+    fates = np.select([outcome.missed, outcome.cut_off], [_MISSED, _CUT_OFF], _WHOLE)
+    return np.asarray(np.ravel_multi_index([*kinds, fates], _SHAPE), np.uint8)
+
+
+@until_recounted
+def _texts_of(counted: Counted) -> _Texts:
+    scope = counted.scope
+    parts = [_Texts(np.zeros(0, np.int64), np.zeros(0, np.uint16), np.zeros(0, np.uint8))]
+    for scored in score_stored(scope.dataset, scope.protocol, [counted.submission], counted.scored_ids):
+        counts = ~scored.inputs.outlines.ignore
+        per_image = scored.inputs.outlines.count(counts).astype(np.uint16)
+        parts.append(_Texts(scored.image_ids, per_image, _codes(scored)[counts]))
+    return _Texts(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _kind_scores(kind: str, label: str, fates: Ints, *, has_mdr: bool) -> KindScores:
+    total, missed, cut_off = fates.sum(), fates[_MISSED], fates[_CUT_OFF]
+    recall, mdr = defined(divide(total - missed, total)), defined(divide(cut_off, total - missed))
+    return KindScores(kind, label, int(total), int(missed), int(cut_off), recall, mdr if has_mdr else None)

@@ -1,0 +1,55 @@
+"""How each method's interval of F has narrowed as its sample grew."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from annotator.models import Dataset
+from scoring.options import Options
+from scoring.results.caching import until_changed
+from scoring.results.counts import Counted
+from scoring.results.leaderboard import submissions_of
+from scoring.results.submissions import counts_of
+from scoring.statistics import ENOUGH_UNITS, Estimate, Units
+
+_MOST_STEPS = 6
+
+
+class Step(NamedTuple):
+    images: int
+    f: float
+    low: float
+    high: float
+
+
+@until_changed
+def earlier_steps(
+    dataset: Dataset, options: Options, submission_ids: tuple[int, ...]
+) -> dict[int, list[Step]]:
+    """By submission, its F and interval on the first images of the queue, at sizes below its present one."""
+    everyone = counts_of(dataset, options, *submissions_of(dataset).filter(pk__in=submission_ids))
+    steps: dict[int, list[Step]] = {counted.submission.pk: [] for counted in everyone}
+    for size in _sizes(max((int(counted.scored.sum()) for counted in everyone), default=0)):
+        sampling = everyone[0].scope.sampling
+        assert sampling.queue is not None
+        first = np.zeros(len(sampling.clips), np.bool_)
+        first[sampling.queue[:size]] = True
+        units = Units(sampling.clips, first)
+        for counted in everyone:
+            if size < counted.scored.sum() and (step := _step(counted, units, options)):
+                steps[counted.submission.pk].append(step)
+    return steps
+
+
+def _sizes(largest: int) -> list[int]:
+    """Each is a fixed multiple of the one before, so that the chart's points stay put as the sample grows."""
+    factor = 1.5
+    while ENOUGH_UNITS * factor**_MOST_STEPS < largest:
+        factor **= 2
+    return [size for step in range(_MOST_STEPS) if (size := round(ENOUGH_UNITS * factor**step)) < largest]
+
+
+def _step(counted: Counted, units: Units, options: Options) -> Step | None:
+    estimate = Estimate(counted.counts, units, options)
+    interval = estimate.interval("f")
+    return Step(units.images, estimate.values["f"], *interval) if interval else None

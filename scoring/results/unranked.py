@@ -1,0 +1,29 @@
+"""Why a method has no rank, where judging more images would not give it one."""
+
+from collections.abc import Iterable
+
+from annotator.formats.problems import some
+from scoring.results.counts import Counted
+
+WITHHELD = "Its figures are public once it is finished on every image."
+NO_BLOCKS = "Its upload holds no blocks. Check that the detector ran, and upload its result files."
+
+
+def reason(counted: Counted, everyone: Iterable[Counted]) -> str:
+    """With the remedy, or "" if nothing stands in its way."""
+    # An upload without blocks needs no verdicts, and so would lead until the first real method was judged.
+    is_empty = not counted.submission.blocks and counted.totals()["texts"]
+    if is_empty and not any(other.submission.blocks and other.scored.all() for other in everyone):
+        return NO_BLOCKS
+    return piled(counted)
+
+
+def piled(counted: Counted) -> str:
+    """Under the protocols that need no people, nothing else leaves an image unfinished."""
+    if not counted.scope.protocol.needs_outlines or counted.scored.all():
+        return ""
+    return (
+        f"On {some(counted.scope.names[~counted.scored].tolist())}, its blocks lie on the outlines in "
+        "too many pairs to compare. Upload it again without the duplicate blocks, or ask a manager to "
+        "exclude each such image."
+    )

@@ -1,0 +1,34 @@
+"""The text that says what a score depends on, to be quoted beside it."""
+
+from hashlib import blake2b
+
+from annotator import __version__
+from scoring.options import Options
+
+
+def signature(options: Options, digest: str, sample: tuple[int, int] | None = None) -> str:
+    """`sample` is how many images were drawn at random, and from how many."""
+    parts = {
+        "protocol": options.protocol,
+        "iou": _number(options.iou) if options.iou != Options.iou else "",
+        "counting": options.counting,
+        "average": options.average,
+        "beta": _number(options.beta),
+        "subset": options.subset,
+        "images": "a random sample of {} of {}".format(*sample) if sample else "",
+        "data": digest,
+        "version": __version__,
+    }
+    return "|".join(f"{name}:{value}" for name, value in parts.items() if value)
+
+
+def digest_of(*parts: bytes) -> str:
+    whole = blake2b(digest_size=6)
+    for part in parts:
+        whole.update(len(part).to_bytes(8))
+        whole.update(part)
+    return whole.hexdigest()
+
+
+def _number(value: float) -> str:
+    return repr(float(value)).removesuffix(".0")

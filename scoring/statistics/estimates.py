@@ -1,0 +1,145 @@
+"""One method's scores on some images, with their 95% intervals.
+
+Images are not always independent: the frames of one clip are much alike. So everything here works on
+*units*, each of which is a clip or a single photo.
+"""
+
+import math
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from annotator.shapes import Bools, Floats, Ints
+from scoring.layouts import Counts, Terms
+from scoring.metrics import divide, ratios, ratios_of
+from scoring.options import Options
+from scoring.sampling import rows_of
+from scoring.statistics import draws
+
+MEASURES = ("recall", "precision", "f", "mdr")
+FEWEST_UNITS = 5  # For an interval.
+_NORMAL_95 = 1.959964
+
+Interval: TypeAlias = tuple[float, float]
+
+
+class Units:
+    """The clips and photos among the chosen images."""
+
+    def __init__(self, clips: Ints, chosen: Bools) -> None:
+        self.chosen, self.images = chosen, int(np.count_nonzero(chosen))
+        own = clips[chosen]
+        is_present = np.bincount(own) > 0
+        self.count = int(np.count_nonzero(is_present))
+        self.of_image: Ints = np.cumsum(is_present)[own] - 1
+
+    @property
+    def clips(self) -> int | None:
+        """Their number, unless each image is a unit of its own."""
+        return self.count if self.count < self.images else None
+
+    @cached_property
+    def resamples(self) -> draws.Weights:
+        return draws.resamples(min(self.count, draws.MOST_GROUPS)).astype(np.float32)
+
+    @property
+    def reach(self) -> float:
+        """How many standard deviations of the resamples a 95% interval spans, to each side.
+
+        With few units it is more than 1.96: resamples vary less than new samples would, and their spread is
+        itself uncertain. This is Hesterberg's expanded percentile interval.
+        """
+        return _student_95(self.count - 1) * math.sqrt(self.count / (self.count - 1))
+
+    def middle(self, resampled: Floats) -> Interval | None:
+        """The range that holds the middle of the resamples, among those on which the value is defined."""
+        ordered = np.sort(resampled[~np.isnan(resampled)])
+        if self.count < FEWEST_UNITS or not ordered.size:
+            return None
+        tail = math.erfc(self.reach / math.sqrt(2)) / 2
+        places = np.array([tail, 1 - tail]) * (len(ordered) - 1)
+        low, high = np.interp(places, np.arange(len(ordered)), ordered).tolist()
+        return low, high
+
+
+class Estimate:
+    """A method on some units. Its `sums` have a row for each thing that `measures` needs added up."""
+
+    def __init__(self, counts: Counts, units: Units, options: Options) -> None:
+        self.units, self.options = units, options
+        sums = _added_up(_addends(rows_of(counts, units.chosen), options), units.of_image)
+        self.total: Floats = sums.sum(axis=1, keepdims=True)
+        self.values = {name: float(value[0]) for name, value in self.measures(self.total).items()}
+        without_each = self.measures(self.total - sums)
+        self.f_without_each = without_each["f"]
+        self._errors = {name: jackknife_error(values) for name, values in without_each.items()}
+        if units.count > draws.MOST_GROUPS:
+            sums = _added_up(sums, draws.groups(units.count))
+        self.sums = sums.astype(np.float32)  # A column for each unit, or for each group of them.
+
+    def measures(self, sums: Floats) -> dict[str, Floats]:
+        if self.options.average == "pooled":
+            pooled = ratios_of(Terms(*sums), self.options.beta)
+            return {name: pooled[name] for name in MEASURES}
+        return dict(zip(MEASURES, divide(*np.split(sums, 2)), strict=True))
+
+    @cached_property
+    def resampled(self) -> dict[str, Floats]:
+        return self.measures((self.sums @ self.units.resamples).astype(np.float64))
+
+    def interval(self, measure: str) -> Interval | None:
+        """The middle of the resamples, widened to take in Wilson's interval.
+
+        Resamples alone are too sure near 0 and 1: where no block has been cut off yet, they all say MDR 0.
+        """
+        middle = self.units.middle(self.resampled[measure])
+        if middle is None or (measure in ("recall", "f") and not self.options.caps_recall):
+            return middle
+        low, high = _wilson(self.values[measure], self.units.reach**2 * self._weight_of_one(measure))
+        return min(middle[0], low), max(middle[1], high)
+
+    def _weight_of_one(self, measure: str) -> float:
+        """One over the number of independent trials that would give this share with this standard error."""
+        share, error = self.values[measure], self._errors[measure]
+        if 0 < share < 1 and not math.isnan(error):
+            return error**2 / (share * (1 - share))
+        return 1 / int(np.count_nonzero(~np.isnan(self.measures(self.sums.astype(np.float64))[measure])))
+
+
+def jackknife_error(without_each: Floats) -> float:
+    """A value's standard error, from what it would be without each unit in turn."""
+    return math.sqrt((len(without_each) - 1) * without_each.var())
+
+
+def _addends(counts: Counts, options: Options) -> list[Counts]:
+    """What the scores are sums of, each with an entry for every image."""
+    if options.average == "pooled":
+        return list(options.layout.terms(counts, options.counting))
+    each = ratios(counts, options)
+    return [*(np.fmax(each[name], 0) for name in MEASURES), *(~np.isnan(each[name]) for name in MEASURES)]
+
+
+def _added_up(rows: list[Counts] | Floats, column: Ints) -> Floats:
+    """Add up the entries of each row that go to the same column."""
+    return np.array([np.bincount(column, row) for row in rows])
+
+
+def _wilson(share: float, weight: float) -> Interval:
+    """`weight` is the squared reach of the interval, over the number of trials."""
+    spread = math.sqrt(weight * max(share * (1 - share), 0) + weight**2 / 4)
+    middle = share + weight / 2
+    return max((middle - spread) / (1 + weight), 0), min((middle + spread) / (1 + weight), 1)
+
+
+def _student_95(freedom: int) -> float:
+    """The 97.5th percentile of Student's t, by its series in 1 / freedom: within 0.002 from 4 on."""
+    z = _NORMAL_95
+    series = [
+        z,
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
+    ]
+    return sum(term / freedom**power for power, term in enumerate(series))
