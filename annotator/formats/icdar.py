@@ -20,6 +20,7 @@ from annotator.shapes import Ints, Shape
 
 # Words that do not begin with a number, could be no flag, and have no separator, quote or mark among them.
 _PLAIN = re.compile(rf'(?!{NUMBER}(?: |$)|(?i:true|false)$)[^\s",;#|]+(?: [^\s",;#|]+)*')
+_THOUSANDS = re.compile(r",\d{1,3},\d{3}$")
 _MILLIONS = re.compile(r",\d{1,3},\d{3},000$")
 
 
@@ -53,7 +54,20 @@ def _claims_polygons(files: FileSet) -> Claim:
     endings = files.endings
     if (endings.points <= 2).all() or (endings.points == 4).all():
         return Claim.NONE
-    return possible_if(not endings.agreed or (endings.points == endings.agreed).all())
+    if endings.agreed:
+        return possible_if((endings.points == endings.agreed).all())
+    return possible_if(not _amounts_end_odd_lines(endings))
+
+
+def _amounts_end_odd_lines(endings: Endings) -> bool:
+    """Whether all lines have a text and an even number of points, once a last pair like 1,200 is a text."""
+    if not (endings.worded.any() and endings.bare.any()) or (endings.points[~endings.bare] % 2).any():
+        return False
+    rows = np.flatnonzero(endings.bare).tolist()
+    return all(
+        endings.points[row] % 2 and endings.points[row] > 4 and _THOUSANDS.search(endings.lines.heads[row])
+        for row in rows
+    )
 
 
 def _claims_texts(files: FileSet) -> Claim:

@@ -76,7 +76,7 @@ def _first_difference(one: Found, other: Found) -> str | None:
 
 def _question(readings: dict[str, Found], *causes: str, remedy: str) -> Refusal:
     choices = {key: TITLES[key] for key in readings}
-    offered = " or ".join(f"{key} ({title})" for key, title in choices.items())
+    offered = " or ".join(f"{key} ({title})" if len(choices) <= 2 else key for key, title in choices.items())
     return ChoiceNeeded(
         *causes,
         remedy.format(offered),

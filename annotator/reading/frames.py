@@ -15,7 +15,7 @@ from annotator.formats.parsing.figures import turned_boxes
 from annotator.formats.problems import ChoiceNeeded, counted, some
 from annotator.reading import alignment
 from annotator.reading.images import ImageInfo, names, sizes
-from annotator.reading.matching import label, stated_size
+from annotator.reading.matching import NO_IMAGE, label, stated_size
 from annotator.reading.options import CHOICES, ReadingOptions
 from annotator.shapes import Bools, Floats, Ints, Shapes
 
@@ -47,7 +47,7 @@ class Placing:
 
     shapes: Shapes
     images: Sequence[ImageInfo]
-    origins: dict[int, Origin]  # By image, for those with shapes whose files say anything.
+    origins: dict[int, Origin]  # See `sized_origins`.
     angles: Floats | None
     options: ReadingOptions
 
@@ -165,6 +165,18 @@ class Placing:
             option="scale",
             choices=CHOICES["scale"],
         )
+
+
+def sized_origins(origins: Sequence[Origin], owners: Ints, shapes: Shapes) -> dict[int, Origin]:
+    """By image, the origins that have shapes and say something about the picture's size or orientation."""
+    filled = shapes.per_image > 0
+    return {
+        owner: origin
+        for origin, owner in zip(origins, owners.tolist(), strict=True)
+        if (origin.size or origin.units != "pixels" or origin.orientation > 1)
+        and owner != NO_IMAGE
+        and filled[owner]
+    }
 
 
 def _oriented(points: Floats, orientations: Ints, after: Floats, owner: Ints) -> Floats:

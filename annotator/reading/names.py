@@ -8,7 +8,8 @@ from annotator.reading.sources import PICTURE_SUFFIXES
 _SECOND_SUFFIXES = (".alto", ".page", ".hocr", ".ocr")  # As in a.page.xml.
 _NUMBERED = re.compile(r"(|.*\D)(\d{1,9})", re.A | re.S)
 _FRAME_WORD = re.compile(r"[\W_]*+(?:(?<![^\W_])(?:frame|image|img|f))?[\W_]*+$")
-_CLIP_AFFIXES = re.compile(r"^(?:gt|res)_|(?:_gt|_res)?(?:\.[a-z][a-z\d]{1,3})?$", re.I)
+_CLIP_SUFFIXES = "3gp|avi|flv|m4v|mkv|mov|mp4|mpe?g|m?ts|ogv|webm|wmv|csv|json|tsv|txt|xlsx|xml|zip"
+_CLIP_AFFIXES = re.compile(rf"^(?:gt|res)_|(?:_gt|_res)?(?:\.(?:{_CLIP_SUFFIXES}))?$", re.I)
 
 
 def base_name(path: str) -> str:

@@ -11,7 +11,7 @@ from annotator.formats.parsing.documents import Document
 from annotator.formats.problems import counted, some
 from annotator.reading import alignment, checks, matching
 from annotator.reading.choosing import read_format, recogniser_of
-from annotator.reading.frames import Placing
+from annotator.reading.frames import Placing, sized_origins
 from annotator.reading.images import ImageIndex, ImageInfo, names
 from annotator.reading.options import ReadingOptions
 from annotator.reading.recognition import Sorted, sort_files
@@ -109,23 +109,15 @@ def _read(
     unmatched = upload.unmatched + matching.unmatched(strays, origins, owners)
 
     shapes, positions = _on_images(found.shapes, stubs, owners, len(images), files.truth)
-    filled = shapes.per_image > 0
-    telling = {
-        owner: origin
-        for origin, owner in zip(origins, owners.tolist(), strict=True)
-        if (origin.size or origin.units != "pixels" or origin.orientation > 1)
-        and owner >= 0
-        and filled[owner]
-    }
     angles = None if found.angles is None else found.angles[positions]
-    placing = Placing(shapes, images, telling, angles, options)
+    placing = Placing(shapes, images, sized_origins(origins, owners, shapes), angles, options)
     # Blockmark JSON is upright by definition, whatever would fit better.
     shapes, frame_warnings = placing.upright(format.frame(files), None if key == "blockmark" else outlines)
 
     def place(shape: int) -> str:
         return place_in_file(int(positions[shape]))
 
-    if all(origin.units == "pixels" for origin in telling.values()):
+    if all(origin.units == "pixels" for origin in placing.origins.values()):
         checks.refuse_fractions(shapes, place)
     textless = np.zeros(len(images), np.bool_)
     if files.truth and format.omits_empty:

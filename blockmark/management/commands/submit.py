@@ -41,6 +41,7 @@ class Command(DatabaseCommand):
                 bar.set_description("Storing")
                 with _original(paths, entries) as original:
                     submission, is_new = submit(catalogue, method, reading, original=original)
+                method = submission.method.name  # An existing method may differ in letter case.
                 outcome = f"{'Stored as' if is_new else 'Unchanged from'} submission {submission.pk}."
         for warning in reading.warnings:
             self.stderr.write(f"Warning: {warning}", style_func=self.style.WARNING)

@@ -65,7 +65,7 @@ def test_a_text_that_only_resembles_a_flag_is_a_text(texts):
         (f"{SPACED} GATE 1", ("icdar2015", "dota")),
         (lines(f"{QUAD},0,OPEN", f"{QUAD},1,EXIT"), ("icdar2015", "rctw")),
         (f"{QUAD},1,200", ("icdar2015", "polygons")),
-        (lines(f"{QUAD},A", f"{HEXAGON},B", f"{QUAD},1,200"), ("polygons", "polygons-text")),
+        (lines(f"{QUAD},A", f"{HEXAGON},B", f"{QUAD},12,50"), ("polygons", "polygons-text")),
         (lines(f"{QUAD},A", f"{HEXAGON},B", f"{QUAD},1,200,300"), ("polygons", "polygons-text")),
         (f"{BOX},0.5", ("icdar2013", "ltrb-radians")),
         (f"{BOX},30.5", ("icdar2013", "ltrb-degrees")),
@@ -85,14 +85,16 @@ def test_readings_that_differ_are_asked_about_and_each_answer_is_taken(written, 
 
 
 def test_a_question_names_the_first_line_in_doubt_and_each_format():
-    files = {"a.txt": lines(f"{QUAD},A", f"{HEXAGON},B"), "b.txt": lines(f"{QUAD},C", f"{QUAD},1,200")}
+    files = {"a.txt": lines(f"{QUAD},A", f"{HEXAGON},B"), "b.txt": lines(f"{QUAD},C", f"{QUAD},12,50")}
     assert re.search(
         r"b\.txt, line 2\. Set format to polygons \(.*\) or polygons-text", refusal(files, [A, B])
     )
-    assert read(files, [A, B], format="polygons-text").shapes.to_lists()[1][1] == Shape(CORNERS, text="1,200")
+    assert read(files, [A, B], format="polygons-text").shapes.to_lists()[1][1] == Shape(CORNERS, text="12,50")
 
 
-@pytest.mark.parametrize("text", ["10,000", "12,50 €", "1,200 won", "007", "24 7", "2024", '"1,200"'])
+@pytest.mark.parametrize(
+    "text", ["1,200", "10,000", "12,50 €", "1,200 won", "007", "24 7", "2024", '"1,200"']
+)
 def test_a_text_of_numbers_among_polygons_needs_no_question_where_it_can_be_no_point(text):
     written = lines(f"{QUAD},A", f"{HEXAGON},B", f"{HEXAGON},{text}")
     assert summary(written, truth=True)[-1] == (6, text.strip('"'))

@@ -111,6 +111,10 @@ def test_a_folder_that_is_given_by_its_path_still_names_its_clip(tmp_path):
             read_shapes(entries_at(path), ONE, ReadingOptions())
 
 
+def test_only_a_known_suffix_is_dropped_from_a_clip_s_name():
+    assert "no such clip" in refusal({"Video_1.v2/1.txt": QUAD}, ONE)
+
+
 def test_another_clip_beside_the_right_one_is_left_out():
     reading = read({"Video_1/2.txt": QUAD, "Video_2/1.txt": QUAD}, ONE)
     assert (reading.shapes.image.tolist(), reading.unmatched) == ([1], ["Video_2/1.txt"])

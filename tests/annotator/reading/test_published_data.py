@@ -138,7 +138,7 @@ def test_each_sample_has_its_expected_count_and_first_polygon(data):
         ("label_studio_called_coco", "export.json", "det", {}, 1, 1),
         ("doctr_labels_called_mmocr", "labels.json", "det", {}, 1, 1),
         ("tesseract_picture_region", "gt", "tess", {}, 1, 1),
-        ("price_among_hexagons", "gt", "det", {"truth_format": "polygons-text"}, 1, 1),
+        ("price_among_hexagons", "gt", "det", {}, 1, 1),
         ("yolo_angle_as_track_id", "gt", "det", {"format": "yolo-degrees"}, 1, 1),
         ("yolo_background", "labels", "det", {}, 1, 0.25),
         ("box_angle_td500", "gt", "det", {}, 0, 0),
