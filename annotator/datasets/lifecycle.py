@@ -10,9 +10,10 @@ from annotator.errors import Conflict
 from annotator.images.changes import store_changes
 from annotator.judging import summaries
 from annotator.models import Dataset, Image, Membership, Role
+from annotator.selection import samples
 from annotator.transactions import writing
 
-SETTINGS = ["name", "description", "guidelines", "public", "annotators_per_image"]
+SETTINGS = ["name", "description", "guidelines", "public", "annotators_per_image", "sample"]
 
 
 def create_dataset(manager: User, fields: Mapping[str, Any]) -> Dataset:
@@ -26,6 +27,9 @@ def create_dataset(manager: User, fields: Mapping[str, Any]) -> Dataset:
 
 
 def change_settings(dataset: Dataset, settings: Mapping[str, Any]) -> None:
+    settings = dict(settings)
+    if (sample := settings.pop("sample", dataset.sample)) != dataset.sample:
+        samples.set_sample(dataset, sample)
     with writing(dataset):
         panel = dataset.annotators_per_image
         for name, value in settings.items():

@@ -20,6 +20,7 @@ from annotator.models.images import shuffled_position
 from annotator.names import is_storable
 from annotator.reading import UNREAD_PICTURE, UNREAD_PICTURES, Entry
 from annotator.reading.sources import NOT_A_ZIP, OTHER_ARCHIVES
+from annotator.selection import samples
 from annotator.transactions import writing
 
 # What to do about a file that is left out, by the end of its name.
@@ -127,6 +128,8 @@ def store_images(dataset: Dataset, addition: Addition) -> None:
                     addition.refused.append(str(_name_taken(image.name)))
             created += Image.objects.bulk_create(image for image in images if image.name not in existing)
     addition.new = created
+    if created:
+        samples.take_in_new_images(dataset)
 
 
 def _prepare(dataset: Dataset, name: str, same_name: list[Entry], existing: str | None) -> Image | None:

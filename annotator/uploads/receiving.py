@@ -63,7 +63,7 @@ class Upload:
     def entries(self) -> list[Entry]:
         if not self.files:
             raise Refusal("file: no file came. Send multipart form data; with curl, -F file=@PATH.")
-        files = [(getattr(file, "path", file.name or ""), file.file) for file in self.files if file.file]
+        files = [(file.path, file.file) for file in self.files if file.file]
         return entries_in(files, encoding=self.options.encoding)
 
     def original(self) -> "File[bytes]":
