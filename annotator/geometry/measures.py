@@ -49,6 +49,22 @@ def _remembered(measure: Callable[[Shapes], Array]) -> Callable[[Shapes], Array]
     return remembering
 
 
+def _in_runs(measure: Callable[[Shapes], Floats]) -> Callable[[Shapes], Floats]:
+    """Measure some thousands of polygons at a time, so that the arrays in between stay small."""
+
+    @wraps(measure)
+    def in_runs(shapes: Shapes) -> Floats:
+        runs = [
+            replace(shapes, points=shapes.points[ends[0] : ends[-1]], sizes=np.diff(ends))
+            for ends in (
+                shapes.offsets[start : start + _AT_ONCE + 1] for start in range(0, len(shapes) or 1, _AT_ONCE)
+            )
+        ]
+        return np.concatenate([measure(run).T for run in runs], axis=-1).T
+
+    return in_runs
+
+
 def corners(shapes: Shapes, chosen: Ints, count: int) -> Floats:
     """The chosen polygons as (x or y, corner, polygon). One with fewer corners repeats its last."""
     steps = np.minimum(np.arange(count)[:, None], shapes.sizes[chosen] - 1)
@@ -112,6 +128,7 @@ def self_crossing(shapes: Shapes) -> Bools:
 
 
 @_remembered
+@_in_runs
 def signed_areas(shapes: Shapes) -> Floats:
     """The shoelace sum: positive for a polygon that runs clockwise on screen."""
     starts = shapes.offsets[:-1]
@@ -137,6 +154,7 @@ def areas(shapes: Shapes) -> Floats:
 
 
 @_remembered
+@_in_runs
 def bounds(shapes: Shapes) -> Floats:
     """Left, top, right and bottom of each polygon."""
     if (shapes.sizes == 4).all():  # Several times as fast as `reduceat`.
