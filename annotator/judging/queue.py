@@ -18,6 +18,7 @@ from annotator.models import Dataset, Image, Judgement, Reservation
 from annotator.transactions import writing
 
 RESERVATION = timedelta(minutes=15)
+RETAKEN_AT_ONCE = 100  # More than a page holds, and few enough that nobody waits long for the lock.
 
 
 class Assignment(NamedTuple):
@@ -143,7 +144,7 @@ def renew(visit: Visit, image_ids: Collection[int], *, blocks_only: bool = False
         lapsed = open_images(visit, blocks_only=blocks_only).filter(
             pk__in=set(image_ids) - seating.own.keys()
         )
-        for image in lapsed:
+        for image in lapsed.order_by("position")[:RETAKEN_AT_ONCE]:
             seating.take(case_of(visit.dataset, image))
     return [image for image in image_ids if image in seating.own]
 

@@ -144,6 +144,7 @@ export class Desk {
    */
   leave(change) {
     this.#record(change);
+    this.onTurn.notify();
     this.#turnTo(this.#position + 1);
     this.#newSince = performance.now();
     this.onLeave.notify();

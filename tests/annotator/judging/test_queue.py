@@ -198,3 +198,9 @@ def test_signing_out_gives_back_the_reservations(dataset, image):
     next_task(first)
     first.post("/sign-out/")
     assert next_task(second)["id"] == image.pk
+
+
+def test_listing_many_images_as_held_does_not_reserve_them_all(dataset, annotator, monkeypatch):
+    monkeypatch.setattr("annotator.judging.queue.RETAKEN_AT_ONCE", 2)
+    have = [add_image(dataset, f"{number}.png").pk for number in range(3)]
+    assert len(order(annotator, count=0, have=have)["reserved"]) == 2

@@ -139,7 +139,7 @@ def test_two_people_outline_one_image_at_once_and_the_second_approves_the_firsts
     assert desk.crops() == "Tfff"
     desk.press("Enter")
 
-    desk.page.get_by_role("link", name="Outlines on 1 image await your approval").click()
+    desk.page.get_by_role("link", name="See 1 drawing that you can approve").click()
     expect(desk.page.get_by_role("heading", level=2)).to_contain_text("outlined by person0")
     assert accessibility_violations(desk.page) == []
     images[0].refresh_from_db()

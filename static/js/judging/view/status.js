@@ -21,14 +21,14 @@ export function showQueue({ figures, left, exhausted }, vacant) {
 }
 
 /**
- * Shows the line of the closing notice that counts some images, unless there are none.
+ * Shows the line of the closing notice that has this figure, unless it is 0.
  * @param {string} name
  * @param {number} count
  */
 export function showFigure(name, count = 0) {
   const line = find(`[data-figure="${name}"]`, HTMLElement);
   line.hidden = !count;
-  setText(find("strong", HTMLElement, line), plural(count, "image"));
+  setText(find("strong", HTMLElement, line), plural(count, line.dataset.noun ?? "image"));
 }
 
 /** @param {boolean} drafted Whether the page on show has marks that are not confirmed. */
