@@ -4,12 +4,14 @@ import os
 
 import pytest
 from django.conf import settings
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from benchmarks import chromium
 from tests.browser import firefox
 from tests.browser.gate import Gate
 from tests.people import client_for
+
+expect.set_options(timeout=30_000)  # Only a test that fails waits so long, and a busy machine needs it.
 
 
 @pytest.fixture(scope="package")

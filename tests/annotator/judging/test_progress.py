@@ -74,3 +74,26 @@ def test_an_excluded_image_leaves_the_agreement_and_a_deleted_one_everything(dat
     assert (progress(manager)["verdict_alpha"], pace(manager)[:2]) == (1, [2, 4])
     assert manager.delete(f"{API}/images/{image.pk}/?confirm={image.pk}").status_code == 204
     assert (progress(manager)["verdict_alpha"], pace(manager)[:2]) == (1, [1, 2])
+
+
+def test_each_persons_counts_are_exported_as_text_beside_the_managers(dataset, image, manager):
+    first, second = team(dataset, 2, panel=2)
+    judge(first, image, atb=1, marks=[[30, 20]])
+    judge(second, image, atb=2)
+    second.user.delete()
+    judge(manager, image, atb=3, override=True)
+    judge(first, add_image(dataset, "=b.png"), atb=0)
+    add_image(dataset, "c.png")
+    manager.post(f"{API}/atb/", {"c.png": 4})
+    assert "exports/counts.csv" in manager.get("/d/signs/progress/").text
+    header, *rows = b"".join(manager.get(f"{API}/exports/counts.csv")).decode().splitlines()
+    assert (header, sorted(rows)) == (
+        "image,annotator,atb,settled,excluded,marks",
+        [
+            "'=b.png,person0,0,,false,",
+            "a.png,(deleted account),2,3,false,",
+            "a.png,(ruling),3,3,false,",
+            'a.png,person0,1,3,false,"[[30.0,20.0]]"',
+            "c.png,(uploaded),4,4,false,",
+        ],
+    )

@@ -12,3 +12,9 @@ def images(dataset, transactional_db):
 def desk(open_page, annotator, images):
     """The image view, showing the first of `images`."""
     return open_desk(open_page, annotator, images[0].name)
+
+
+@pytest.fixture
+def chromium_only(browser):
+    if browser.browser_type.name != "chromium":
+        pytest.skip("Playwright can touch, and say which click of a run it is making, only in Chromium")

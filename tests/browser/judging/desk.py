@@ -70,11 +70,11 @@ class Desk:
         self.page.clock.resume()
 
     def says(self, text, where="#saved"):
-        expect(self.page.locator(where)).to_contain_text(text, timeout=15_000)
+        expect(self.page.locator(where)).to_contain_text(text)
 
     def until(self, condition):
         """Wait for something that the page, being closed, cannot report."""
-        deadline = time.monotonic() + 15
+        deadline = time.monotonic() + 30
         while not condition():
             assert time.monotonic() < deadline
             self.page.wait_for_timeout(50)

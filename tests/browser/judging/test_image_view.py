@@ -189,7 +189,7 @@ def test_help_shows_the_guidelines_as_text_and_takes_no_verdict_keys(open_page, 
     assert desk.crops() == "MFft"
 
 
-def test_a_tablet_judges_by_touch_alone(open_page, annotator, images):
+def test_a_tablet_judges_by_touch_alone(chromium_only, open_page, annotator, images):
     desk = Desk(open_page(annotator.user, "/d/signs/judge/", **TABLET))
     desk.shows(images[0].name)
     desk.tiles.nth(0).get_by_role("button", name="M").tap()
@@ -206,9 +206,7 @@ def test_a_tablet_judges_by_touch_alone(open_page, annotator, images):
     assert stored(images[0]) == (2, "MFFT")
 
 
-def test_two_fingers_zoom(browser, open_page, annotator, images):
-    if browser.browser_type.name != "chromium":
-        pytest.skip("Playwright can move two fingers only in Chromium")
+def test_two_fingers_zoom(chromium_only, open_page, annotator, images):
     desk = open_desk(open_page, annotator, images[0].name, **TABLET)
     (scale, *_), (x, y) = desk.view(), desk.at(100, 50)
     session = desk.page.context.new_cdp_session(desk.page)

@@ -55,14 +55,6 @@ def held_enter_on_the_button(desk):
     held_enter(desk)
 
 
-def slow_double_click(desk):
-    desk.page.locator("#confirm").hover()
-    for count in 1, 2:
-        desk.page.mouse.down(click_count=count)
-        desk.page.mouse.up(click_count=count)
-        desk.let_pass(450)
-
-
 def double_click(desk):
     desk.page.locator("#confirm").dblclick()
 
@@ -75,10 +67,20 @@ def click_and_enter(desk):
 SLIPS = [double_enter, hammered_enter, held_enter, held_enter_on_the_button, double_click, click_and_enter]
 
 
-@pytest.mark.parametrize("slip", [*SLIPS, slow_double_click])
+@pytest.mark.parametrize("slip", SLIPS)
 def test_a_slip_confirms_one_image_and_says_so(desk, images, slip):
     slip(with_pictures_ahead(desk))
     expect(desk.page.locator("#remark")).not_to_be_empty()
+    settle(desk)
+    assert [stored(image)[1] for image in images[:2]] == ["TFFF", "----"]
+
+
+def test_a_double_click_as_slow_as_the_system_allows_confirms_one_image(chromium_only, desk, images):
+    with_pictures_ahead(desk).page.locator("#confirm").hover()
+    for count in 1, 2:
+        desk.page.mouse.down(click_count=count)
+        desk.page.mouse.up(click_count=count)
+        desk.let_pass(450)
     settle(desk)
     assert [stored(image)[1] for image in images[:2]] == ["TFFF", "----"]
 
@@ -151,7 +153,9 @@ def test_a_double_click_on_a_crop_marks_it_once(desk, button, marked):
 
 
 @pytest.mark.parametrize("clicks_before", [0, 1])
-def test_a_click_that_enter_overtakes_marks_nothing_on_the_next_image(desk, images, clicks_before):
+def test_a_click_that_enter_overtakes_marks_nothing_on_the_next_image(request, desk, images, clicks_before):
+    if clicks_before:
+        request.getfixturevalue("chromium_only")
     with_pictures_ahead(desk).tiles.nth(0).locator("canvas").hover()
     mouse = desk.page.mouse
     mouse.down()
