@@ -1,5 +1,8 @@
 import json
+import os
 import shutil
+import signal
+import subprocess
 import zipfile
 from datetime import UTC, datetime
 
@@ -21,7 +24,7 @@ from blockmark.accounts.tokens import create_token
 from blockmark.backup import archive, restoring, tables, writing
 from blockmark.backup.writing import write_backup
 from scoring.models import Report
-from tests.factories import add_image, add_submission, add_truth, box
+from tests.factories import add_image, add_submission, add_truth, box, picture_bytes
 
 
 @pytest.fixture
@@ -197,6 +200,22 @@ def test_what_killed_backups_left_is_cleared_away_but_not_the_draft_of_a_running
     with file_lock(folder / ".b.blockmark-partial/lock"):
         write_backup(folder / "site.zip")
     assert {path.name for path in folder.iterdir()} == {".b.blockmark-partial", "site.zip"}
+
+
+def test_a_backup_that_is_stopped_leaves_nothing(tmp_path):
+    site, folder = Server(tmp_path), tmp_path / "backups"
+    folder.mkdir()
+    (tmp_path / "a.png").write_bytes(picture_bytes())
+    site.run("load", "signs", "--images", "a.png")
+    [original] = site.home.glob("files/images/*/*")
+    original.unlink()
+    os.mkfifo(original)  # Reading it waits for good.
+    before = set(site.home.iterdir())
+    command = [*site.program, "backup", folder / "site.zip"]
+    with subprocess.Popen(command, env=site.environment) as process, original.open("wb"):
+        process.terminate()
+        assert process.wait() == 128 + signal.SIGTERM
+    assert (list(folder.iterdir()), set(site.home.iterdir())) == ([], before)
 
 
 def test_an_image_deleted_during_the_backup_is_not_left_without_its_file(study, tmp_path, monkeypatch):

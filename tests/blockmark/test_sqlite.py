@@ -68,6 +68,7 @@ def test_a_long_reader_holds_up_no_save_and_deleting_a_dataset_frees_its_disk(tm
         with closing(sqlite3.connect(site.home / "blockmark.sqlite3")) as reader:
             next(unfinished := reader.execute("SELECT * FROM annotator_image"))
             assert crowd.judge("study-0")
+            site.run("token", "manager")  # Whatever its SQLite's version, it switches no journal.
             unfinished.close()
         before = size()
         assert crowd.manager.delete(f"{site.api}datasets/study/?confirm=study").status_code == 204
