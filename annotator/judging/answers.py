@@ -12,8 +12,7 @@ from annotator.images.changes import store_changes
 from annotator.judging import agreement, contributions, deleted_blocks, history, queue, summaries
 from annotator.judging.cases import COUNT, Case, answers_in, load_case
 from annotator.judging.history import Answers
-from annotator.judging.schema import Answer as Answer
-from annotator.judging.schema import Receipt, UnknownBlocks
+from annotator.judging.schema import Answer, Receipt, UnknownBlocks
 from annotator.models import Change, Dataset, Image, Judgement, Reservation
 from annotator.rows import update_all
 from annotator.shapes import Floats
