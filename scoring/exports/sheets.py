@@ -7,11 +7,13 @@ import numpy as np
 from annotator.models import Dataset, Submission
 from scoring.exports.escaping import csv_line, for_csv
 from scoring.exports.tables import count_names
-from scoring.layouts import FINISHED
+from scoring.layouts import FINISHED, Counts
 from scoring.metrics import RATIOS, image_scores
 from scoring.options import Options
 from scoring.results.counts import current_counts
 from scoring.results.scope import Scope
+
+_IMAGES_AT_ONCE = 10_000
 
 
 def image_scores_csv(dataset: Dataset, options: Options, submissions: Sequence[Submission]) -> Iterator[str]:
@@ -20,12 +22,20 @@ def image_scores_csv(dataset: Dataset, options: Options, submissions: Sequence[S
     images = list(map(for_csv, scope.names))
     endings: dict[bytes, str] = {}  # Most images share their counts with many others.
     for counted in current_counts(scope, submissions):
-        counts = counted.counts
-        keys = list(map(bytes, np.column_stack([counts, counted.scored]).astype(counts.dtype, order="C")))
-        new = {key: place for place, key in enumerate(keys) if key not in endings}
-        for key, scores in zip(new, image_scores(counts[[*new.values()]], options), strict=True):
-            ratios = (getattr(scores, name) for name in RATIOS)
-            is_complete, is_scored = bool(counts[new[key], FINISHED]), bool(counted.scored[new[key]])
-            endings[key] = csv_line([is_complete, *ratios, *scores.counts.values(), is_scored])
         method = for_csv(counted.submission.method.name)
-        yield "".join(f"{method},{image},{endings[key]}" for image, key in zip(images, keys, strict=True))
+        for start in range(0, len(scope.ids), _IMAGES_AT_ONCE):
+            part = slice(start, start + _IMAGES_AT_ONCE)
+            rows = np.column_stack([counted.counts[part], counted.scored[part]]).copy(order="C")
+            keys = list(map(bytes, rows))
+            new = {key: place for place, key in enumerate(keys) if key not in endings}
+            endings |= zip(new, _endings(rows[[*new.values()]], options), strict=True)
+            yield "".join(
+                f"{method},{image},{endings[key]}" for image, key in zip(images[part], keys, strict=True)
+            )
+
+
+def _endings(rows: Counts, options: Options) -> Iterator[str]:
+    """What follows an image's name. Each row has its counts, and then whether it is scored."""
+    for row, scores in zip(rows, image_scores(rows[:, :-1], options), strict=True):
+        ratios = (getattr(scores, name) for name in RATIOS)
+        yield csv_line([bool(row[FINISHED]), *ratios, *scores.counts.values(), bool(row[-1])])

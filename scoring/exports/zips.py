@@ -2,35 +2,42 @@
 
 import io
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from pathlib import PurePosixPath
 
-from annotator.errors import Refusal
+from annotator.images.listing import image_list
 from annotator.models import Dataset
-from annotator.reading import ImageIndex
 
 
 class _Pipe(io.RawIOBase):
     """Holds what a zip has written until it is sent."""
 
     def __init__(self) -> None:
-        self.pieces: list[bytes] = []
+        self.written = bytearray()
 
     def write(self, data: bytes) -> int:  # type: ignore[override]
-        self.pieces.append(bytes(data))
+        self.written += data
         return len(data)
 
     def drain(self) -> bytes:
-        data, self.pieces = b"".join(self.pieces), []
+        data, self.written = bytes(self.written), bytearray()
         return data
 
 
 def file_names(dataset: Dataset, prefix: str) -> dict[int, str]:
-    """By image id, in the order of the images' names."""
-    images = sorted(dataset.images.values_list("name", "pk"))
-    index = ImageIndex(name for name, _ in images)
-    return {pk: _file_name(name, prefix, place, index) for place, (name, pk) in enumerate(images)}
+    """By image id, in the order of the images' names.
+
+    Each is named as the competitions do, unless that could be taken for another image's file.
+    """
+    images = image_list(dataset)
+    uses = Counter(_stem(name).casefold() for name in images.names)
+    files = {}
+    for pk, name in zip(images.ids.tolist(), images.names, strict=True):
+        folder, slash, stem = _stem(name).rpartition("/")
+        usual = f"{folder}{slash}{prefix}{stem}"
+        is_clear = uses[_stem(name).casefold()] == 1 and usual.casefold() not in uses
+        files[pk] = f"{usual if is_clear else name}.txt"
+    return files
 
 
 def zipped(batches: Iterable[dict[str, str]]) -> Iterator[bytes]:
@@ -44,11 +51,5 @@ def zipped(batches: Iterable[dict[str, str]]) -> Iterator[bytes]:
     yield pipe.drain()
 
 
-def _file_name(image: str, prefix: str, place: int, index: ImageIndex) -> str:
-    """As the competitions name it, unless that could be taken for another image's file."""
-    path = PurePosixPath(image)
-    usual = str(path.with_name(f"{prefix}{path.stem}.txt"))
-    with suppress(Refusal):
-        if index.find(usual) == place:
-            return usual
-    return f"{image}.txt"
+def _stem(name: str) -> str:
+    return name.rpartition(".")[0] or name

@@ -7,6 +7,7 @@ import numpy as np
 from django.db.models import Exists, OuterRef, Q
 
 from annotator.detected import Detected
+from annotator.images.listing import image_list
 from annotator.judging import stored
 from annotator.models import Dataset, Detections, Judgement
 from annotator.shapes import Ints
@@ -15,6 +16,7 @@ from annotator.verdicts import UNJUDGED, Verdict
 from scoring.results.caching import until_changed
 
 ENOUGH_BLOCKS = 12_000  # They give the share to within 0.01 or so, and a large study has millions.
+_LIKELY_ENOUGH = 3_000  # Images.
 
 
 class Agreement(msgspec.Struct):
@@ -61,8 +63,12 @@ def _judged(dataset: Dataset) -> Iterator[Detected]:
     is_judged = Exists(Judgement.objects.filter(image=OuterRef("pk"))) | ~Q(rulings={})
     judged = dataset.images.included().filter(is_judged, outlines_complete=True).order_by("position")
     current = Detections.objects.filter(submission__current=True)
-    for ids in stored.in_batches(dataset, list(judged.values_list("pk", flat=True)), ENOUGH_BLOCKS // 4):
-        yield from stored.load_detected(stored.load_records(dataset, ids), current).parts()
+    # In a large study the start of the queue is enough, and is much sooner asked for than all of it.
+    images = image_list(dataset)
+    end = int(images.positions[images.queue[:_LIKELY_ENOUGH]].max(initial=0))
+    for part in judged.filter(position__lte=end), judged.filter(position__gt=end):
+        for ids in stored.in_batches(dataset, list(part.values_list("pk", flat=True)), ENOUGH_BLOCKS // 4):
+            yield from stored.load_detected(stored.load_records(dataset, ids), current).parts()
 
 
 def _kappa(matrix: Ints) -> float | None:

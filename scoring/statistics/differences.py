@@ -88,16 +88,17 @@ class Pair:
         return float(self._bound(np.array(units))) * self._error if units >= ENOUGH_UNITS else math.nan
 
     def _bound(self, units: np.ndarray) -> Floats:
-        """In standard errors."""
+        """In standard errors. Those are only estimated, so it is moved from the normal scale to Student's."""
         alpha = ALPHA / max(self.methods - 1, 1)
-        squared = (1 + _MIXTURE / units) * (np.log1p(units / _MIXTURE) - 2 * math.log(alpha))
-        return np.asarray(np.sqrt(squared))
+        normal_squared = (1 + _MIXTURE / units) * (np.log1p(units / _MIXTURE) - 2 * math.log(alpha))
+        return np.asarray(np.sqrt((units - 1) * np.expm1(normal_squared / (units - 1.5))))
 
     @property
     def _sequential_p(self) -> float:
         """The least level at which the difference would pass the bound, allowing for the other methods."""
-        units, z = self.a.units.count, self.lead / max(self._error, _NOISE)
-        alpha = math.exp((math.log1p(units / _MIXTURE) - z**2 / (1 + _MIXTURE / units)) / 2)
+        units, errors = self.a.units.count, self.lead / max(self._error, _NOISE)
+        normal_squared = (units - 1.5) * math.log1p(errors**2 / (units - 1))
+        alpha = math.exp((math.log1p(units / _MIXTURE) - normal_squared / (1 + _MIXTURE / units)) / 2)
         return min(alpha * max(self.methods - 1, 1), 1)
 
     @cached_property
@@ -107,5 +108,5 @@ class Pair:
         if math.isnan(self.lead):
             return 1
         moved = (b.sums - a.sums) @ draws.swaps(a.sums.shape[1])
-        leads = a.measures(a.total + moved)["f"] - b.measures(b.total - moved)["f"]
+        leads = a.f(a.total + moved) - b.f(b.total - moved)
         return float(np.mean(~(np.abs(leads) < abs(self.lead) - _NOISE)))

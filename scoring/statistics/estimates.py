@@ -12,7 +12,7 @@ import numpy as np
 
 from annotator.shapes import Bools, Floats, Ints
 from scoring.layouts import Counts, Terms
-from scoring.metrics import divide, ratios, ratios_of
+from scoring.metrics import divide, f_of, ratios, ratios_of
 from scoring.options import Options
 from scoring.sampling import rows_of
 from scoring.statistics import draws
@@ -32,7 +32,12 @@ class Units:
         own = clips[chosen]
         is_present = np.bincount(own) > 0
         self.count = int(np.count_nonzero(is_present))
-        self.of_image: Ints = np.cumsum(is_present)[own] - 1
+        self._of_image: Ints = np.cumsum(is_present)[own] - 1
+        self._are_the_images = np.array_equal(self._of_image, np.arange(self.images))
+
+    def added_up(self, rows: list[Counts]) -> Floats:
+        """From a column for each image to a column for each unit."""
+        return np.array(rows, np.float64) if self._are_the_images else _added_up(rows, self._of_image)
 
     @property
     def clips(self) -> int | None:
@@ -68,14 +73,15 @@ class Estimate:
 
     def __init__(self, counts: Counts, units: Units, options: Options) -> None:
         self.units, self.options = units, options
-        sums = _added_up(_addends(rows_of(counts, units.chosen), options), units.of_image)
+        sums = units.added_up(_addends(rows_of(counts, units.chosen), options))
         self.total: Floats = sums.sum(axis=1, keepdims=True)
         self.values = {name: float(value[0]) for name, value in self.measures(self.total).items()}
-        without_each = self.measures(self.total - sums)
-        self.f_without_each = without_each["f"]
-        self._errors = {name: jackknife_error(values) for name, values in without_each.items()}
+        self.f_without_each = self.f(self.total - sums)
         if units.count > draws.MOST_GROUPS:
             sums = _added_up(sums, draws.groups(units.count))
+        self._errors = {
+            name: jackknife_error(each) for name, each in self.measures(self.total - sums).items()
+        }
         self.sums = sums.astype(np.float32)  # A column for each unit, or for each group of them.
 
     def measures(self, sums: Floats) -> dict[str, Floats]:
@@ -83,6 +89,12 @@ class Estimate:
             pooled = ratios_of(Terms(*sums), self.options.beta)
             return {name: pooled[name] for name in MEASURES}
         return dict(zip(MEASURES, divide(*np.split(sums, 2)), strict=True))
+
+    def f(self, sums: Floats) -> Floats:
+        """The same as `measures` gives, in less time."""
+        if self.options.average == "pooled":
+            return f_of(sums[0], sums[1], sums[2], sums[3], self.options.beta)
+        return self.measures(sums)["f"]
 
     @cached_property
     def resampled(self) -> dict[str, Floats]:

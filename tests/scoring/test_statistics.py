@@ -141,7 +141,7 @@ def test_on_a_sample_the_margin_is_robbins_bound_in_standard_errors(methods, z):
     error = by_scipy(lambda drawn, axis: f_by_hand(a[drawn]) - f_by_hand(b[drawn]), 100).standard_error
 
     assert pair(a, b, sample_of(100, 5000), methods=methods).difference().margin == pytest.approx(
-        z * error, rel=0.03
+        stats.t.isf(stats.norm.sf(z), 99) * error, rel=0.03
     )
 
 
