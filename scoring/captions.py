@@ -11,6 +11,8 @@ from scoring.options import Options
 from scoring.ranking import Result, Row
 from scoring.statistics import ENOUGH_UNITS, FEWEST_UNITS
 
+TIE = "These images cannot tell this method from the one with the best F score."
+
 
 def images(number: int, population: int, subset: str | None = None) -> str:
     """Such as "60 images", or "a random sample of 300 of 5,000 images"."""
@@ -26,12 +28,15 @@ def basis(result: Result) -> str:
 
 def subject(result: Result, options: Options) -> str:
     """What the figures of a table or chart are of, to follow "Text detection"."""
-    sizes = {row.finished for row in result.results if not row.reported}
-    if result.results and not sizes:
+    if result.results and all(row.reported for row in result.results):
         return "as reported"
-    if len(sizes) == 1 and (size := sizes.pop()) and not options.rules.needs_outlines:
-        return f"on {images(size, result.population, result.subset)}"
-    return f"on {basis(result)}"
+    return f"on {images(shared_sample(result, options) or result.images, result.population, result.subset)}"
+
+
+def shared_sample(result: Result, options: Options) -> int | None:
+    """How many images from the start of the queue all the judged methods are scored on, if they are alike."""
+    sizes = {row.finished for row in result.results if not row.reported}
+    return sizes.pop() if len(sizes) == 1 and not options.rules.needs_outlines else None
 
 
 def conditions(options: Options) -> str:

@@ -81,7 +81,7 @@ def _plane(title: str, marks: list[Mark], trace: list[tuple[float, float]], opti
         "key": key,
         "x": vars(x) | {"ticks": x.ticks, "middle": (x.start + x.end) / 2},
         "y": vars(y) | {"ticks": y.ticks, "middle": (y.start + y.end) / 2},
-        "contours": [line for level in range(1, 10) if (line := _contour(level / 10, options.beta, x, y))],
+        "contours": _contours(options.beta, x, y),
         "trace": _path(trace, x, y),
         "marks": placed,
     }
@@ -91,6 +91,16 @@ def _plane(title: str, marks: list[Mark], trace: list[tuple[float, float]], opti
 def _floor(values: list[float]) -> float:
     """Close scores are easier to tell apart on axes that start near them."""
     return min(max(math.floor(10 * min(values, default=0) - 0.5), 0), 6) / 10
+
+
+def _contours(beta: float, x: Scale, y: Scale) -> list[dict[str, Any]]:
+    """From the highest down. One that ends too near the last label goes without its own."""
+    lines, last = [line for level in range(9, 0, -1) if (line := _contour(level / 10, beta, x, y))], -math.inf
+    for line in lines:
+        if line["end"] and line["end"] - last < 10:
+            line["end"] = None
+        last = line["end"] or last
+    return lines
 
 
 def _contour(f: float, beta: float, x: Scale, y: Scale) -> dict[str, Any] | None:

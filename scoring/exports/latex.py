@@ -24,10 +24,10 @@ class Size(NamedTuple):
 
     command: str
     digit: float
-    gap: int
+    gap: float
 
 
-SMALL, SMALLER = Size(r"\fontsize{8}{10}", 4.3, 4), Size(r"\fontsize{7}{9}", 4, 2)
+SMALL, SMALLER = Size(r"\fontsize{8}{10}", 4.3, 4), Size(r"\fontsize{7}{9}", 4, 1.5)
 
 
 class Line(NamedTuple):
@@ -59,7 +59,7 @@ def table(caption: str, comments: Iterable[str], grids: Sequence[Grid], size: Si
             rf"\begin{{{environment}}}",
             r"  \centering",
             rf"  \caption{{{caption}}}",
-            rf"  {size.command}\selectfont\setlength{{\tabcolsep}}{{{size.gap}pt}}",
+            rf"  {size.command}\selectfont\setlength{{\tabcolsep}}{{{size.gap:g}pt}}",
             *tabulars,
             rf"\end{{{environment}}}",
             "",
@@ -118,4 +118,4 @@ def _digits(markup: str) -> float:
     text = re.sub(r"\\rlap{.*?}|\\(textbf|textit|ifdefined|Umathchar|else|fi)|[{}$^]", "", markup)
     text = re.sub(r"\\[a-zA-Z]+|\\.", "A", text)
     width = sum(_WIDTHS.get(letter, 1.55 if letter.isupper() else 1.12) for letter in text)
-    return 1.15 * width if r"\textbf" in markup else width
+    return width * (1.15 if r"\textbf" in markup else 1.09 if r"\textit" in markup else 1)

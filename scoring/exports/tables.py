@@ -15,7 +15,6 @@ from scoring.options import Options
 from scoring.ranking import Result, Row
 from scoring.statistics import MEASURES
 
-TIE_NOTE = "The data cannot tell this method's F from the highest."
 _SAMPLE_NOTE = (
     "A provisional method is scored on a random sample: the first images that were drawn for judging."
 )
@@ -92,14 +91,14 @@ def markdown_table(
     cells = [[*line.before, for_markdown(line.name) + line.after_name, *line.figures] for line in lines]
     rule = [*["---:"] * len(lines[0].before), ":---", *["---:"] * len(lines[0].figures)]
     table = "\n".join(f"| {' | '.join(row)} |" for row in (cells[0], rule, *cells[1:]))
-    ties = [f"† {TIE_NOTE}"] if any(row.is_marked_as_tied for row in rows) else []
+    ties = [f"† {captions.TIE}"] if any(row.is_marked_as_tied for row in rows) else []
     listed = "\n".join(f"- {for_markdown(subject)}: {_code(signature)}" for subject, signature in signed)
     return "\n\n".join([table, *map(for_markdown, [caption, *ties, *remarks]), listed]) + "\n"
 
 
 def latex_caption(caption: str, rows: Sequence[Row]) -> str:
     has_ties = any(row.is_marked_as_tied for row in rows)
-    return latex.breakable(caption, _LONGEST_WORD) + (f" {LATEX.dagger}{TIE_NOTE}" if has_ties else "")
+    return latex.breakable(caption, _LONGEST_WORD) + (f" {LATEX.dagger}{captions.TIE}" if has_ties else "")
 
 
 def notes(rows: Sequence[Row], options: Options) -> list[str]:
@@ -121,6 +120,7 @@ def _lines(result: Result, options: Options, markup: Markup) -> list[Line]:
     keys = [measure.key for measure in measures]
     best, after_f = columns.best_values(result.results, keys), keys.index("f") + 1
     has_surplus = any("surplus" in row.flags for row in result.results)
+    is_alike = captions.shared_sample(result, options) is not None
     headings = [measure.heading for measure in measures]
     headings.insert(after_f, "95% interval")
     lines = [Line(["Rank"], "Method", "", list(map(markup.escape, headings + ["Surplus"] * has_surplus)))]
@@ -129,7 +129,8 @@ def _lines(result: Result, options: Options, markup: Markup) -> list[Line]:
         cells.insert(after_f, "–".join(map(columns.decimal, row.intervals["f"] or [None])))
         if has_surplus:
             cells.append(columns.amount(row.counts["surplus"]) if row.finished else columns.UNDEFINED)
-        status = captions.status(row)
+        # Where all rest on the same sample, the caption gives its size.
+        status = "provisional" if row.is_partial and not row.reported and is_alike else captions.status(row)
         marks = markup.dagger * row.is_marked_as_tied + (status and f" ({status})")
         lines.append(Line([str(row.rank or columns.UNDEFINED)], row.method, marks, cells))
     return lines

@@ -19,7 +19,7 @@ _COUNT_HEADINGS = {
     "detections": "Blocks",
 }
 _TIED = "~"
-_TIE_NOTE = f"{_TIED} These images cannot tell this method's F from the highest."
+_TIE_NOTE = f"{_TIED} {captions.TIE}"
 
 
 def render(result: Result) -> str:
