@@ -53,7 +53,7 @@ def real_counts(data: Path) -> dict[str, Counts]:
 
 
 def simulated_rivals(images: int = 20_000) -> Rivals:
-    """Images vary in how hard they are, for both methods alike. Apart from that, the methods err independently."""
+    """Some images are harder than others, for both methods. Apart from that, they err independently."""
     random = np.random.default_rng(0)
     atb, hardness = random.poisson(5, images), random.normal(0, 1, images)
 
@@ -87,7 +87,7 @@ def settled_after(a: Counts, b: Counts, clips: Ints) -> int | None:
 
 
 def _looks_that_matter(a: Counts, b: Counts, clips: Ints) -> list[int]:
-    """Those at which the difference is near the bound. Running sums find them far sooner than the real test."""
+    """Those at which the difference is near the bound. Running sums find them sooner than the real test."""
     # F is the first of each two columns over the second.
     terms = np.column_stack([part for each in (a, b) for part in (2 * each[:, 6], each[:, 1:4].sum(axis=1))])
     if clips.max() == len(clips) - 1:

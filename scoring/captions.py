@@ -81,16 +81,14 @@ def reasons(rows: Sequence[Row]) -> list[str]:
 
 
 def outlook(result: Result) -> list[str]:
-    """What it would take to settle the order: a sentence for each close pair, or one if it is too soon."""
+    """What it would take to settle the order."""
     soon = [pair for pair in result.close_pairs if (pair.clips or pair.images) < ENOUGH_UNITS]
-    if soon and len(soon) == len(result.close_pairs):
-        return [_too_soon(min(soon, key=lambda pair: pair.images))]
-    spent = [pair for pair in result.close_pairs if pair.images == result.population]
-    sentences = [_cost(pair, result) for pair in result.close_pairs if pair not in spent]
-    if spent:
-        pairs = some([f"{pair.ahead} and {pair.behind}" for pair in spent], separator="; ")
+    others = [pair for pair in result.close_pairs if pair not in soon]
+    sentences = [_cost(pair, result) for pair in others if pair.images < result.population]
+    if spent := [f"{pair.ahead} and {pair.behind}" for pair in others if pair.images == result.population]:
+        pairs = some(spent, separator="; ")
         sentences.append(f"By the strict test that settles an order, this dataset cannot tell apart {pairs}.")
-    return sentences
+    return [_too_soon(min(soon, key=lambda pair: pair.images)), *sentences] if soon else sentences
 
 
 def _too_soon(pair: ClosePair) -> str:
@@ -98,13 +96,11 @@ def _too_soon(pair: ClosePair) -> str:
     if not pair.more_images:
         return f"It takes {ENOUGH_UNITS} {unit} to settle an order, and there are fewer."
     work = ", or ".join(_work(pair, exact=True))
-    return f"It takes {ENOUGH_UNITS} {unit} before an order can be settled. That is {work}."
+    return f"It takes {ENOUGH_UNITS} {unit} of each method to settle an order. That is {work}."
 
 
 def _cost(pair: ClosePair, result: Result) -> str:
     both = f"{pair.ahead} and {pair.behind}"
-    if (pair.clips or pair.images) < ENOUGH_UNITS:
-        return f"{both} share too few images so far. {_too_soon(pair)}"
     if pair.more_images:
         return f"{both} need about {', or '.join(_work(pair, exact=False))}."
     return (

@@ -94,20 +94,22 @@ def rank(
     if sort not in RATIOS:
         raise Refusal(f"sort must be one of {', '.join(RATIOS)}.")
     rows = [_row(entry, options, None if entry.reported else sampling) for entry in entries]
-    by_f = sorted((row for row in rows if not row.reported), key=lambda row: (_badness(row, "f"), row.method))
+    judged = [row for row in rows if not row.reported]
+    # A row with a note is out of the running, and so has no place in the order.
+    by_f = sorted((row for row in judged if not row.note), key=lambda row: (_badness(row, "f"), row.method))
     close_pairs = []
-    if sampling and by_f:
+    if sampling:
         methods = Methods(
             {each.method: each.counts for each in entries if not each.reported}, sampling, options
         )
-        _add_statistics(by_f, methods)
+        _add_statistics(judged, methods)
         close_pairs = methods.close_pairs([row.method for row in by_f])
 
     rows.sort(key=lambda row: (row.reported, not row.complete, _badness(row, sort), row.method))
     first_places: dict[float, int] = {}
     for place, row in enumerate((row for row in rows if row.complete and not row.reported), start=1):
         row.rank = first_places.setdefault(_badness(row, sort), place)
-    images = len(sampling.clips) if sampling else max((row.images for row in by_f), default=0)
+    images = len(sampling.clips) if sampling else max((row.images for row in judged), default=0)
     return Result(
         protocol=options.protocol,
         iou=options.rules.threshold,
@@ -124,9 +126,9 @@ def rank(
     )
 
 
-def leader_of(rows: Sequence[Row]) -> Row | None:
+def _leader_of(rows: Sequence[Row]) -> Row | None:
     """The row with the highest F among those that can be ranked, or failing that among the provisional."""
-    scored = [row for row in rows if row.f is not None and not row.reported]
+    scored = [row for row in rows if row.f is not None and not row.note]
     return min(scored, key=lambda row: (not row.complete, _badness(row, "f"), row.method), default=None)
 
 
@@ -164,9 +166,9 @@ def _badness(row: Row, ratio: str) -> float:
 
 
 def _add_statistics(rows: list[Row], methods: Methods) -> None:
-    leader = leader_of(rows)
+    leader = _leader_of(rows)
     for row in rows:
         row.clips, row.intervals = methods.units(row.method).clips, methods.intervals(row.method)
-        if leader and row is not leader and row.f is not None:
+        if leader and row is not leader and row.f is not None and not row.note:
             pair = methods.pair(leader.method, row.method)
             row.tied_with_leader = not (pair and pair.is_apart)

@@ -15,7 +15,7 @@ from scoring.options import AVERAGES, COUNTINGS, Options
 from scoring.protocols import PROTOCOLS
 from scoring.results.audiences import standings_for
 from scoring.results.choosing import default_warnings, read_options
-from scoring.results.counts import Counted
+from scoring.results.counted import Counted
 from scoring.results.groups import table_for
 from scoring.results.leaderboard import DEFAULT_PROTOCOL, Leaderboard, submissions_of
 from scoring.results.submissions import counts_of

@@ -17,7 +17,7 @@ from scoring import columns
 from scoring.options import OPTION_NAMES, Options
 from scoring.pages.switches import Switches
 from scoring.results.choosing import read_options, subsets_of
-from scoring.results.counts import Counted
+from scoring.results.counted import Counted
 from scoring.results.leaderboard import STAND_IN_PROTOCOL, protocol_for, protocol_to_show, submissions_of
 from scoring.results.submissions import counts_of
 

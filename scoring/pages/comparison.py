@@ -15,7 +15,7 @@ from scoring.options import Options
 from scoring.pages.base import find_submission, options_for, render_results, results_page
 from scoring.results.audiences import standings_for
 from scoring.results.comparisons import Comparison, Side, compare, label_of, on_shared_images
-from scoring.results.counts import Counted
+from scoring.results.counted import Counted
 from scoring.results.leaderboard import current_submissions
 from scoring.results.overlays import overlays
 from scoring.results.submissions import counts_of

@@ -17,6 +17,7 @@ from scoring.pages.order import Finding
 from scoring.results.agreement import agreement_in
 from scoring.results.audiences import standings_for
 from scoring.results.leaderboard import Standing, has_outlines, shows_reports
+from scoring.results.unranked import WITHHELD
 
 _BAR_GROUPS = 8
 
@@ -74,7 +75,7 @@ def _lines(
             amounts += [(columns.amount(row.counts[name]), None) for name, *_ in layout.credits]
         yield {
             "row": row,
-            "section": "reported" if row.reported else "" if row.complete else "provisional",
+            "section": _section(row),
             "page": row.submission and reverse("submission", args=[slug, row.submission]),
             "ratios": [
                 (key, text, row.intervals.get(key), row.rank and text == best.get(key))
@@ -82,6 +83,12 @@ def _lines(
             ],
             "amounts": amounts,
         }
+
+
+def _section(row: Standing) -> str:
+    if row.reported:
+        return "reported"
+    return "withheld" if row.note == WITHHELD else "" if row.complete else "provisional"
 
 
 def _reported_totals(row: Standing) -> dict[str, float]:

@@ -21,7 +21,7 @@ from scoring.pages.base import results_page
 from scoring.results.leaderboard import DEFAULT_PROTOCOL, Leaderboard, Standing
 from scoring.results.narrowing import Step, earlier_steps
 
-_CHARTED = 4
+_CHARTED, _SENTENCES = 4, 3
 
 
 @dataclass(frozen=True)
@@ -34,15 +34,15 @@ class Finding:
 
     @cached_property
     def rows(self) -> list[Standing]:
-        """Those that are judged here, by falling F however the table is sorted."""
-        judged = (row for row in self.result.results if not row.reported)
+        """Those that are in the running, by falling F however the table is sorted."""
+        judged = (row for row in self.result.results if not row.reported and not row.note)
         return sorted(judged, key=lambda row: (row.f is None, -(row.f or 0), row.method))
 
     @cached_property
     def contenders(self) -> list[Standing]:
-        """The ranked ones that have an F, or while there are none of those, the provisional ones."""
+        """The ranked ones that have an F, or while there are none, the provisional once all have begun."""
         scored = [row for row in self.rows if row.f is not None]
-        return [row for row in scored if row.rank] or scored
+        return [row for row in scored if row.rank] or scored * all(row.finished for row in self.rows)
 
     @property
     def tied(self) -> list[str]:
@@ -56,9 +56,20 @@ class Finding:
     def leaders_basis(self) -> str:
         return captions.images(self.contenders[0].finished, self.result.population, self.result.subset)
 
+    @cached_property
+    def shown(self) -> list[str]:
+        """The first sentences on what would settle the order. None, if nothing can be done about it."""
+        return [] if self.is_final else captions.outlook(self.result)[:_SENTENCES]
+
+    @cached_property
+    def folded(self) -> list[str]:
+        """The others, which take a click."""
+        return captions.outlook(self.result)[len(self.shown) :]
+
     @property
-    def outlook(self) -> list[str]:
-        return captions.outlook(self.result)
+    def is_final(self) -> bool:
+        """Whether there is no image left that could change the order."""
+        return all(row.finished == self.result.population for row in self.rows)
 
     @property
     def needs_people(self) -> bool:
@@ -99,9 +110,8 @@ class Finding:
     @cached_property
     def chart(self) -> str:
         """The leading methods' intervals narrowing, while any method rests on a sample."""
-        is_sample = self.needs_people and any(row.finished < self.result.population for row in self.rows)
         rows = {row.submission: row for row in self.rows[:_CHARTED] if row.submission and row.intervals["f"]}
-        if not (is_sample and rows and self.visit.allows(Access.RESULTS)):
+        if self.is_final or not (self.contenders and rows and self.visit.allows(Access.RESULTS)):
             return ""
         steps = earlier_steps(self.visit.dataset, self.options, tuple(rows))
         series = {

@@ -12,6 +12,7 @@ from scoring.options import Options
 from scoring.results import holdups
 from scoring.results.caching import until_changed
 from scoring.results.leaderboard import Standings, current_submissions, finished_among, standings
+from scoring.results.unranked import WITHHELD
 
 
 def standings_for(visit: Visit, options: Options, sort: str) -> Standings:
@@ -34,7 +35,7 @@ def _public_standings(dataset: Dataset, options: Options, sort: str) -> Standing
     # A method can be finished on a subset, or on the images outlined so far, long before it is on all.
     is_part = _is_being_outlined(dataset) if options.rules.needs_outlines else bool(options.subset)
     found = standings(dataset, options, sort, _unfinished(dataset) if is_part else ())
-    found.leaderboard.close_pairs = [pair for pair in found.leaderboard.close_pairs if pair.images]
+    found.leaderboard.order_settled &= all(row.note != WITHHELD for row in found.leaderboard.results)
     return found
 
 

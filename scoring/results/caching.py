@@ -8,7 +8,7 @@ from typing import TypeVar, TypeVarTuple
 from django.core.cache import cache
 
 from annotator.models import Dataset
-from scoring.results.counts import Counted
+from scoring.results.counted import Counted
 
 Arguments = TypeVarTuple("Arguments")
 T = TypeVar("T")

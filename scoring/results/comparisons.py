@@ -11,7 +11,7 @@ from scoring.layouts import Counts
 from scoring.methods import Methods
 from scoring.metrics import Scores, ratios, scores
 from scoring.options import Options
-from scoring.results.counts import Counted
+from scoring.results.counted import Counted
 from scoring.results.leaderboard import submissions_of
 from scoring.statistics import Difference
 

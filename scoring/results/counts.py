@@ -1,8 +1,9 @@
 """Each submission's counts on each image, recounted only where the image has changed.
 
-Stored counts carry the stamp that each image had *before* its verdicts and outlines were read. A write that
-races with counting therefore leaves a stamp that is too old, never one that is too new, and the next reader
-recounts. For the same reason it does not matter which of several servers stores its counts last.
+With each image's counts is stored the revision that the image had *before* its verdicts and outlines were
+read. If somebody writes during counting, that revision is too old, never too new, and so the next reader
+counts the image again. For the same reason it does not matter which of several servers stores its counts
+last.
 """
 
 import io
@@ -11,12 +12,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass
 
 import numpy as np
 from django.db import OperationalError
 from django.db.models import Max
-from numpy.typing import NDArray
 
 from annotator import __version__
 from annotator.batches import chunks
@@ -24,16 +23,14 @@ from annotator.errors import Conflict
 from annotator.models import Submission
 from annotator.shapes import Bools, Ints, places_in
 from annotator.transactions import writing
-from scoring import captions
 from scoring.layouts import Counts
 from scoring.models import StoredCounts
 from scoring.protocols import PROTOCOLS
 from scoring.results import evidence
+from scoring.results.counted import Counted
 from scoring.results.digests import digests_of
 from scoring.results.scope import Scope
 from scoring.results.scored import score_stored
-from scoring.sampling import rows_of
-from scoring.signatures import digest_of
 
 THRESHOLDS_KEPT = 4  # Beside the usual one.
 _ROWS_AT_ONCE = 500_000
@@ -43,47 +40,6 @@ _STALE_SHARE_WORTH_STORING = 1 / 500
 
 # So that readers who arrive together count once. Nothing else depends on these locks.
 _counting: defaultdict[tuple[int, str], threading.Lock] = defaultdict(threading.Lock)
-
-
-@dataclass(frozen=True)
-class Counted:
-    """A submission's arrays, each with a row for every selected image of the scope."""
-
-    submission: Submission
-    scope: Scope
-    counts: Counts
-    gallery_sizes: Counts  # A column for each of `evidence.KINDS`.
-    digests: NDArray[np.int32]  # Of the picture, truth and verdicts behind the counts.
-    scored: Bools  # The images that its scores rest on.
-
-    @property
-    def scored_counts(self) -> Counts:
-        return rows_of(self.counts, self.scored)
-
-    @property
-    def scored_ids(self) -> list[int]:
-        """In rising order, in which they are quickest to load."""
-        ids: list[int] = np.sort(self.scope.ids[self.scored]).tolist()
-        return ids
-
-    @property
-    def basis(self) -> str:
-        """The scored images, in words."""
-        images, sampling = int(self.scored.sum()), self.scope.sampling
-        return captions.images(
-            images, images if sampling.queue is None else sampling.population, self.scope.subset
-        )
-
-    @property
-    def digest(self) -> str:
-        return digest_of(self.digests[self.scored].astype("<i4").tobytes())
-
-    def amounts(self) -> dict[str, Counts]:
-        return evidence.amounts(self.counts, self.gallery_sizes, self.scope.protocol.layout)
-
-    def totals(self) -> dict[str, int]:
-        """How many blocks or texts of each kind there are on the scored images."""
-        return {name: int(amounts.sum(where=self.scored)) for name, amounts in self.amounts().items()}
 
 
 def current_counts(scope: Scope, submissions: Sequence[Submission]) -> Iterator[Counted]:
@@ -140,7 +96,7 @@ def _refresh(scope: Scope, submissions: Sequence[Submission]) -> Counts:
 
 
 def _recount(scope: Scope, group: dict[Submission, int], tables: Counts, places: Ints) -> None:
-    """`group` gives each submission's place among the tables."""
+    """Count the images at these places into the tables. `group` says which table is whose."""
     place_of = dict(zip(scope.images.ids[places].tolist(), places.tolist(), strict=True))
     submission_ids, numbers = np.array([[submission.pk, number] for submission, number in group.items()]).T
     for scored in score_stored(scope.dataset, scope.protocol, list(group), sorted(place_of)):
@@ -155,19 +111,23 @@ def _recount(scope: Scope, group: dict[Submission, int], tables: Counts, places:
 
 
 def _basis(scope: Scope) -> str:
-    """What all the counts depend on. When it changes, no image's stamp does."""
+    """What the counts of all images depend on, and what can change without changing any image's revision."""
     protocol = scope.protocol
     panel = 0 if protocol.needs_outlines else scope.dataset.annotators_per_image
     return f"{__version__}, protocol {protocol.version}, panel of {panel}"
 
 
-def _stamps(scope: Scope) -> Ints:
+def _revisions(scope: Scope) -> Ints:
     return scope.images.outline_versions if scope.protocol.needs_outlines else scope.images.revisions
 
 
 def _pack(scope: Scope, table: Counts) -> bytes:
     file = io.BytesIO()
-    arrays: list[Counts] = [scope.images.ids, _stamps(scope), *np.split(table.view(np.uint32), _parts(scope))]
+    arrays: list[Counts] = [
+        scope.images.ids,
+        _revisions(scope),
+        *np.split(table.view(np.uint32), _parts(scope)),
+    ]
     for array in arrays:
         np.save(file, array.astype(np.min_scalar_type(array.max())))
     return file.getvalue()
@@ -182,19 +142,22 @@ def _unpack(scope: Scope, packed: bytes | memoryview | None, table: Counts) -> B
     if packed is None:
         return np.ones(len(scope.images.ids), np.bool_)
     file = io.BytesIO(packed)
-    ids, stamps, *parts = (np.load(file) for _ in range(5))
+    ids, revisions, *parts = (np.load(file) for _ in range(5))
     is_new = np.zeros(len(scope.images.ids), np.bool_)
     if not np.array_equal(ids, scope.images.ids):
         places = places_in(ids, scope.images.ids)
-        is_new, stamps, parts = places < 0, stamps[places], [part[:, places] for part in parts]
+        is_new, revisions, parts = places < 0, revisions[places], [part[:, places] for part in parts]
     np.concatenate(parts, out=table.view(np.uint32))
-    stale: Bools = is_new | (stamps != _stamps(scope))
+    stale: Bools = is_new | (revisions != _revisions(scope))
     table[:, np.flatnonzero(stale)] = 0
     return stale
 
 
 def _store(scope: Scope, packed: dict[int, bytes]) -> None:
-    """By submission id. `writing` gets a copy of the dataset, or it would change the panel in mid-count."""
+    """Store packed counts, given by submission id.
+
+    `writing` reads the dataset again. It gets a copy, so that one reader counts with one size of panel.
+    """
     protocol, basis = scope.protocol.key, _basis(scope)
     # The counts are right whether or not they can be kept, so a full disk need not stop anyone reading them.
     with suppress(OperationalError, Conflict), writing(copy(scope.dataset), changes_scores=False):

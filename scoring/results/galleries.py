@@ -10,7 +10,7 @@ from annotator.shapes import Ints
 from annotator.templatetags.drawing import Polygon
 from scoring.options import Options
 from scoring.results import evidence, kinds
-from scoring.results.counts import Counted
+from scoring.results.counted import Counted
 from scoring.results.overlays import Overlay, overlays
 
 _SHOWN = "shown"

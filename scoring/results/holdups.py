@@ -8,7 +8,7 @@ from django.db.models import Avg, F, Sum
 from annotator.judging import summaries
 from annotator.judging.review import CONCERNS
 from annotator.models import Dataset
-from scoring.results.counts import Counted
+from scoring.results.counted import Counted
 
 _TYPICAL = 200  # Images enough to show how much work one takes.
 

@@ -12,7 +12,7 @@ from annotator.selection import texts
 from annotator.shapes import Bools, Floats, Ints, Shapes, places_in
 from scoring.metrics import defined, divide
 from scoring.results.caching import until_recounted
-from scoring.results.counts import Counted
+from scoring.results.counted import Counted
 from scoring.results.scored import Scored, score_stored
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from annotator.models import Dataset
 from scoring.options import Options
 from scoring.results.caching import until_changed
-from scoring.results.counts import Counted
+from scoring.results.counted import Counted
 from scoring.results.leaderboard import submissions_of
 from scoring.results.submissions import counts_of
 from scoring.statistics import ENOUGH_UNITS, Estimate, Units

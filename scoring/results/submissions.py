@@ -13,7 +13,8 @@ from scoring.metrics import RATIOS, Scores, image_scores, ratios
 from scoring.options import Options
 from scoring.ranking import MethodCounts, Row, rank
 from scoring.results import unranked
-from scoring.results.counts import Counted, current_counts
+from scoring.results.counted import Counted
+from scoring.results.counts import current_counts
 from scoring.results.scope import Scope
 
 # The cells of the table of whole images: whether there is text, whether the method says so, and in words.

@@ -7,7 +7,7 @@ from annotator.errors import Conflict
 from scoring import curves
 from scoring.options import Options
 from scoring.results.caching import until_recounted
-from scoring.results.counts import Counted
+from scoring.results.counted import Counted
 from scoring.results.scored import score_stored
 
 MOST_POINTS = 1000

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from annotator.formats.problems import some
-from scoring.results.counts import Counted
+from scoring.results.counted import Counted
 
-WITHHELD = "Its figures are public once it is finished on every image."
+WITHHELD = "A method's figures are public once it is finished on every image."
 NO_BLOCKS = "Its upload holds no blocks. Check that the detector ran, and upload its result files."
 
 

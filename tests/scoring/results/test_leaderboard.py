@@ -131,6 +131,7 @@ def test_an_upload_without_blocks_has_no_rank_until_a_real_method_has_one(study,
     empty = rows(researcher)["empty"]
     assert (empty["rank"], empty["complete"]) == (None, False)
     assert "Its upload holds no blocks" in words(researcher, protocol="blocks")
+    assert "No method is ranked yet" in words(researcher, protocol="blocks")
     assert "These are IoU scores" in words(researcher)
 
     study.judge(annotator)

@@ -56,7 +56,7 @@ def test_an_unfinished_row_shows_no_figures_and_says_why(long_study, annotator):
         None,
         {0},
     )
-    assert "Its figures are public once it is finished on every image." in words(annotator)
+    assert "A method's figures are public once it is finished on every image." in words(annotator)
 
 
 def test_finished_rows_are_public_and_do_not_move_with_a_newcomers_verdicts(finished, annotator, researcher):
@@ -67,6 +67,15 @@ def test_finished_rows_are_public_and_do_not_move_with_a_newcomers_verdicts(fini
 
     assert everything(annotator, "") == before
     assert rows(annotator)["sharp"] == rows(researcher)["sharp"]
+
+
+def test_the_public_order_is_not_settled_while_a_method_is_withheld(long_study, annotator):
+    long_study.judge(annotator)
+    assert read(annotator, "leaderboard/")["order_settled"]
+
+    add_submission(long_study.dataset, "new", {long_study.names[0]: [NOISE]})
+
+    assert not read(annotator, "leaderboard/")["order_settled"]
 
 
 def test_scores_against_loaded_outlines_are_public_before_anybody_judges(study, annotator):

@@ -55,7 +55,7 @@ def test_from_30_images_on_there_are_intervals_and_the_order_can_be_settled(long
     long_study.judge(annotator, 29)
     early = read(manager, "leaderboard/")
     assert (early["order_settled"], early["results"][0]["intervals"]["f"]) == (False, None)
-    assert "It takes 30 images before an order can be settled. That is 1 more image" in words(manager)
+    assert "It takes 30 images of each method to settle an order. That is 1 more image" in words(manager)
 
     long_study.judge(annotator, 3)
 

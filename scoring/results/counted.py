@@ -1,0 +1,56 @@
+"""A submission's counts on the images that a reader has chosen."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotator.models import Submission
+from annotator.shapes import Bools
+from scoring import captions
+from scoring.layouts import Counts
+from scoring.results import evidence
+from scoring.results.scope import Scope
+from scoring.sampling import rows_of
+from scoring.signatures import digest_of
+
+
+@dataclass(frozen=True)
+class Counted:
+    """A submission's arrays, each with a row for every selected image of the scope."""
+
+    submission: Submission
+    scope: Scope
+    counts: Counts
+    gallery_sizes: Counts  # A column for each of `evidence.KINDS`.
+    digests: NDArray[np.int32]  # Of the picture, truth and verdicts behind the counts.
+    scored: Bools  # The images that its scores rest on.
+
+    @property
+    def scored_counts(self) -> Counts:
+        return rows_of(self.counts, self.scored)
+
+    @property
+    def scored_ids(self) -> list[int]:
+        """In rising order, in which they are quickest to load."""
+        ids: list[int] = np.sort(self.scope.ids[self.scored]).tolist()
+        return ids
+
+    @property
+    def basis(self) -> str:
+        """The scored images, in words."""
+        images, sampling = int(self.scored.sum()), self.scope.sampling
+        return captions.images(
+            images, images if sampling.queue is None else sampling.population, self.scope.subset
+        )
+
+    @property
+    def digest(self) -> str:
+        return digest_of(self.digests[self.scored].astype("<i4").tobytes())
+
+    def amounts(self) -> dict[str, Counts]:
+        return evidence.amounts(self.counts, self.gallery_sizes, self.scope.protocol.layout)
+
+    def totals(self) -> dict[str, int]:
+        """How many blocks or texts of each kind there are on the scored images."""
+        return {name: int(amounts.sum(where=self.scored)) for name, amounts in self.amounts().items()}
