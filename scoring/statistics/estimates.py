@@ -108,15 +108,23 @@ class Estimate:
         middle = self.units.middle(self.resampled[measure])
         if middle is None or (measure in ("recall", "f") and not self.options.caps_recall):
             return middle
-        low, high = _wilson(self.values[measure], self.units.reach**2 * self._weight_of_one(measure))
+        share, error, squared_reach = self.values[measure], self._errors[measure], self.units.reach**2
+        by_units = squared_reach / self._units_with[measure]
+        # The error is that of so many independent trials. Where it is unknown, each unit counts as one.
+        by_error = squared_reach * error**2 / (share * (1 - share)) if 0 < share < 1 else math.nan
+        low, high = _wilson(share, by_units if math.isnan(by_error) else by_error)
+        if measure == "mdr":
+            # Cut-off blocks are rare, yet may come many to an image. Seeing a few is no surer than none.
+            high = max(high, _wilson(0, by_units)[1])
         return min(middle[0], low), max(middle[1], high)
 
-    def _weight_of_one(self, measure: str) -> float:
-        """One over the number of independent trials that would give this share with this standard error."""
-        share, error = self.values[measure], self._errors[measure]
-        if 0 < share < 1 and not math.isnan(error):
-            return error**2 / (share * (1 - share))
-        return 1 / int(np.count_nonzero(~np.isnan(self.measures(self.sums.astype(np.float64))[measure])))
+    @cached_property
+    def _units_with(self) -> dict[str, int]:
+        """On how many units each measure is defined."""
+        defined = {
+            name: ~np.isnan(each) for name, each in self.measures(self.sums.astype(np.float64)).items()
+        }
+        return {name: self.units.count if each.all() else int(each.sum()) for name, each in defined.items()}
 
 
 def jackknife_error(without_each: Floats) -> float:

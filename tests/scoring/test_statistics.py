@@ -95,6 +95,12 @@ def test_a_share_of_none_or_all_is_not_taken_for_certain():
     assert found["recall"] == pytest.approx((0.87, 1), abs=0.01)
 
 
+def test_one_cut_off_block_makes_an_interval_no_narrower_than_none_does():
+    none, one = (intervals(counted(*[(9, 9, 0, 0)] * 29, (9, 9, 0, mdb)))["mdr"] for mdb in (0, 1))
+
+    assert one[1] >= none[1]
+
+
 def test_a_literal_recall_has_an_interval_above_one():
     counts = counted(*[(1, 2, 0, 0), (1, 3, 0, 0)] * 10)
 
