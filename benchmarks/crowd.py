@@ -5,7 +5,7 @@ import json
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
@@ -119,10 +119,17 @@ class Crowd:
 
     def await_saves(self, count: int, seconds: float = 120) -> None:
         """Return once that many more images have been judged."""
-        wanted, deadline = len(self.saved) + count, time.monotonic() + seconds
-        while len(self.saved) < wanted:
+        self._await(self.saved, count, seconds)
+
+    def await_upload(self) -> None:
+        """Return once one more method has been submitted."""
+        self._await(self.submitted, 1, 120)
+
+    def _await(self, ledger: Sized, more: int, seconds: float) -> None:
+        wanted, deadline = len(ledger) + more, time.monotonic() + seconds
+        while len(ledger) < wanted:
             if time.monotonic() > deadline:
-                raise TimeoutError(f"Judging has stalled: {dict(self.answers)} {self.refusals}")
+                raise TimeoutError(f"The work has stalled: {dict(self.answers)} {self.refusals}")
             time.sleep(0.01)
 
     def audit(self, site: Server | None = None) -> dict[str, int]:

@@ -39,7 +39,7 @@ def crowding(site: Server, _: PostgreSQL | None) -> Findings:
             "seconds": time.monotonic() - start,
             "upload seconds": upload_seconds,
             "slowest judging call, seconds": crowd.slowest,
-            "peak memory, MB": site.peak_memory() >> 20,
+            "peak memory of its processes together, MB": site.peak_memory() >> 20,
         }
         return _findings(crowd, seen, {"uploads refused": int(not accepted)})
 
@@ -57,6 +57,7 @@ def kills(site: Server, _: PostgreSQL | None) -> Findings:
         with crowd.working(upload):
             for _kill in range(KILLS):
                 crowd.await_saves(1)
+                crowd.await_upload()
                 time.sleep(chance.uniform(0, 1.5))
                 site.kill()
                 site.start()

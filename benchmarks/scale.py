@@ -42,7 +42,7 @@ def first_reads(study: Study) -> Figures:
     """These count or summarise every block of every method, once. The worker would get in ahead of them."""
     with study.server.worker_paused():
         study.call("GET", "submissions/")  # The server's second process is still starting.
-        for protocol in "blocks", "blocks-auto", "iou", "deteval", "icdar2013":
+        for protocol in "blocks", "blocks-auto", "iou", "tiou", "deteval", "icdar2013":
             read = partial(study.call, "GET", f"leaderboard/?protocol={protocol}")
             yield f"Leaderboard under `{protocol}`, with nothing counted", seconds(read)
         yield "Progress, with nothing summarised", seconds(partial(study.call, "GET", "progress/"))
@@ -72,7 +72,10 @@ def reading(study: Study) -> Figures:
     pair, entry = f"?a={first}&b={second}", f"leaderboard/{first}"
     pages = {
         "Leaderboard": "leaderboard/",
+        "Leaderboard of a subset": "leaderboard/?subset=horizontal",
+        "Table of subsets": "leaderboard/table/",
         "Submission": f"{entry}/",
+        "Kinds of text": f"{entry}/kinds/",
         "Gallery of false blocks": f"{entry}/evidence/false/",
         "One image's result": f"{entry}/images/{image}/",
         "Precision-recall curve": f"{entry}/curve/",

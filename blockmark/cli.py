@@ -13,17 +13,18 @@ usage: blockmark COMMAND [options]
 
 Judge text detectors block by block, and rank them.
 
-  serve        Run the site; with --demo, on a ready-made example
-  worker       Run background jobs, beside the one worker that serve starts
-  user         Create an account, and print a link that sets its password
-  token        Print a new API token for an account
-  load         Create or extend a dataset: images, ground truth, counts
-  submit       Add a method's detections to a dataset
-  leaderboard  Print a dataset's leaderboard
-  score        Score files or a tally sheet, with no server or database
-  backup       Write everything to one archive
-  restore      Read an archive into an empty site
-  storage      Say where the site's files are, and whether another site uses them
+  serve         Run the site; with --demo, on a ready-made example
+  worker        Run background jobs, beside the one worker that serve starts
+  user          Create an account, and print a link that sets its password
+  token         Print a new API token for an account
+  load          Create or extend a dataset: images, ground truth, counts
+  submit        Add a method's detections to a dataset
+  leaderboard   Print a dataset's leaderboard
+  check_counts  Count afresh, and compare with the stored counts
+  score         Score files or a tally sheet, with no server or database
+  backup        Write everything to one archive
+  restore       Read an archive into an empty site
+  storage       Say where the site's files are, and whether another site uses them
 
 'blockmark COMMAND --help' lists a command's options, and 'blockmark help' Django's own commands."""
 

@@ -3,6 +3,7 @@
 import os
 import secrets
 import sqlite3
+import sys
 from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
 
@@ -67,6 +68,8 @@ def migrate() -> None:
     if not applied:
         _create_tables(executor)
     elif executor.migration_plan(graph.leaf_nodes()):
+        if sys.stderr.isatty():
+            print("Upgrading the database. A large one takes minutes.", file=sys.stderr)
         if connection.vendor == "sqlite":
             _keep_a_copy()
         apply_migrations()

@@ -3,6 +3,7 @@
 import secrets
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
@@ -24,9 +25,9 @@ def open_for(command: str) -> None:
     if command in _NEEDING_NONE:
         if database.is_missing():
             connection.settings_dict["NAME"] = ":memory:"
-    elif (
-        open_site(create=command in _CREATING, migrate=command not in _NOT_MIGRATING) and sys.stderr.isatty()
-    ):
+        return
+    is_new = open_site(create=command in _CREATING, migrate=command not in _NOT_MIGRATING)
+    if is_new and sys.stderr.isatty():
         print(f"Created a new site in {database.describe()}.", file=sys.stderr)
 
 
@@ -47,8 +48,7 @@ def open_site(*, create: bool, migrate: bool = True) -> bool:
             database.migrate()
             sharing.settle_in()
     if connection.vendor == "sqlite":
-        for snapshot in settings.HOME.glob("snapshot-*/database"):  # A stopped backup of 0.1.0 left it.
-            shutil.rmtree(snapshot.parent, ignore_errors=True)
+        _remove_old_snapshots()
     return is_new
 
 
@@ -63,6 +63,14 @@ def secret_key() -> str:
     else:  # Servers that share a database must share a key.
         key = database.site_secret(SiteValue.Name.SECRET_KEY) if database.holds_a_site() else None
     return key or secrets.token_urlsafe(50)
+
+
+def _remove_old_snapshots() -> None:
+    """A backup of 0.1.0 that was stopped left a copy of the database in a temporary folder."""
+    for folder in settings.HOME.glob("snapshot-" + "[a-z0-9_]" * 8):
+        with suppress(OSError):
+            if {path.name for path in folder.iterdir()} in ({"database"}, {"database", "database-journal"}):
+                shutil.rmtree(folder)
 
 
 def _make_folder() -> None:

@@ -18,7 +18,7 @@ from annotator.models import Dataset, Image, Judgement, Submission
 from annotator.models.datasets import DELETED_PREFIX
 from annotator.transactions import empty_sqlite_log, writing
 
-_FIRST_BATCH, _BATCH_SECONDS = 10, 0.05
+_FIRST_BATCH, _LARGEST_BATCH, _BATCH_SECONDS = 10, 900, 0.03
 
 
 @dataclass(frozen=True)
@@ -72,12 +72,12 @@ def _remove(job: Job) -> Steps:
     _remove_with_files(dataset.jobs.exclude(pk=job.pk), "file")
     done, total, batch_size = 0, dataset.images.count(), _FIRST_BATCH
     while batch := dict(dataset.images.order_by("pk").values_list("pk", "sha256")[:batch_size]):
-        start = time.monotonic()
-        Image.objects.filter(pk__in=batch).only("pk").delete()
-        # An image may have the blocks of no method, or of hundreds.
-        batch_size = min(
-            math.ceil(len(batch) * _BATCH_SECONDS / (time.monotonic() - start)), 2 * batch_size, 900
-        )
+        with transaction.atomic():
+            start = time.perf_counter()
+            Image.objects.filter(pk__in=batch).only("pk").delete()
+            # An image may have the blocks of no method, or of hundreds.
+            fitting = math.ceil(len(batch) * _BATCH_SECONDS / (time.perf_counter() - start))
+        batch_size = min(fitting, 2 * batch_size, _LARGEST_BATCH)
         picture_files.discard_unused(batch.values())
         done += len(batch)
         yield Progress(done, total)

@@ -26,7 +26,7 @@ class Run:
     def __init__(self, job: Job) -> None:
         self.job, self.kind = job, all_kinds()[job.kind]
         self.row = Job.objects.filter(pk=job.pk)
-        self._work: Steps | None = None
+        self._steps: Steps | None = None
         self._progress = Progress(job.done, job.total)
 
     def advance(self, seconds: float, show: Callable[[Progress], object] = lambda _: None) -> bool:
@@ -49,8 +49,8 @@ class Run:
         return True
 
     def close(self) -> None:
-        if self._work is not None:
-            self._work.close()
+        if self._steps is not None:
+            self._steps.close()
 
     def _work_for(self, seconds: float, show: Callable[[Progress], object]) -> bool:
         """Returns whether there is more to do."""
@@ -58,9 +58,9 @@ class Run:
             return False
         if self.row.filter(attempts__gt=MAX_ATTEMPTS).exists():
             raise Refusal("The worker died each time that it tried this job. It may have run out of memory.")
-        self._work = self._work or self.kind.run(self.job)
+        self._steps = self._steps or self.kind.run(self.job)
         began = reported = time.monotonic()
-        for progress in self._work:
+        for progress in self._steps:
             self._progress = progress
             show(progress)
             now = time.monotonic()

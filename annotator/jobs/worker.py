@@ -4,6 +4,7 @@ import logging
 import os
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 
@@ -37,15 +38,19 @@ def work(stopping: threading.Event | None = None) -> None:
         os.nice(NICENESS)
     stopping, watch = stopping or threading.Event(), Watch()
     while not stopping.is_set():
-        try:
-            close_old_connections()
-            watch.look()
-            if take_step():
-                continue
-        except Exception as error:
-            if not outage(error):  # Requests report an outage, and it would fill the log.
-                logger.exception("The worker met a fault, and goes on.")
-        time.sleep(POLL_SECONDS)
+        _attempt(watch.look)
+        if not _attempt(take_step):
+            time.sleep(POLL_SECONDS)
+
+
+def _attempt(action: Callable[[], object]) -> object:
+    try:
+        close_old_connections()
+        return action()
+    except Exception as error:
+        if not outage(error):  # Requests report an outage, and it would fill the log.
+            logger.exception("The worker met a fault, and goes on.")
+        return None
 
 
 def take_step() -> bool:

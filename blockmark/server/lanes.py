@@ -35,7 +35,7 @@ LANES = [JUDGING, PICTURES, QUICK, RESULTS, EXPORTS, UPLOADS, LARGE_SHAPES]
 SLOW_THREADS = sum(lane.threads for lane in LANES if lane.is_slow)
 
 _BY_ROUTE = {
-    **dict.fromkeys(["judge", "wall"], JUDGING),
+    **dict.fromkeys(["judge", "wall", "drawings"], JUDGING),
     **dict.fromkeys(["picture", "thumbnail"], PICTURES),
     **dict.fromkeys(["dataset", "api:jobs", "api:job", "api:cancel-job"], QUICK),
     "api:schema": RESULTS,
@@ -57,7 +57,7 @@ def lane_of(method: str, path: str, *, has_large_body: bool) -> Lane:
         return JUDGING
     if method == "POST" and issubclass(view, UploadView):
         return LARGE_SHAPES if has_large_body and issubclass(view, ShapesView) else UPLOADS
-    return EXPORTS if "/exports/" in route.route else RESULTS
+    return RESULTS if path.endswith("/") else EXPORTS  # Only files have names without a last slash.
 
 
 class NoRoom(Exception):

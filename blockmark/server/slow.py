@@ -15,7 +15,7 @@ from wsgiref.types import WSGIEnvironment
 from blockmark.server import answers, children, lanes
 from blockmark.server.answers import CHUNK_BYTES, Answer
 
-# The memory that a large upload has freed stays with its process. So once uploads pause, a new one takes over.
+# The memory that a large upload has freed stays with its process. Once uploads pause, a new one takes over.
 RENEW_AFTER_BYTES, RENEW_AFTER_SECONDS = 4 << 20, 30
 
 logger = logging.getLogger(__name__)

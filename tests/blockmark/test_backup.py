@@ -4,6 +4,8 @@ import shutil
 import signal
 import subprocess
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
@@ -13,6 +15,7 @@ from django.contrib.auth.models import User
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.management import call_command
+from django.db import connection
 
 from annotator.errors import Refusal
 from annotator.images.picture_files import original_name
@@ -232,9 +235,28 @@ def test_an_image_deleted_during_the_backup_is_not_left_without_its_file(study, 
     assert (Image.objects.count(), User.objects.count()) == (1, 1)
 
 
+def test_a_write_in_mid_backup_is_not_held_up_and_is_not_in_it(study, tmp_path, monkeypatch):
+    def write():
+        with closing(connection):
+            Change.objects.update(author="later")
+
+    def dump_after_a_write(model, dump=tables.dump):
+        with ThreadPoolExecutor() as pool:
+            pool.submit(write).result()
+        return dump(model)
+
+    before = rows()
+    monkeypatch.setattr(tables, "dump", dump_after_a_write)
+    write_backup(tmp_path / "site.zip")
+    assert rows() != before
+    wipe()
+    restore_backup(tmp_path / "site.zip")
+    assert rows() == before
+
+
 def test_a_backup_taken_while_people_judge_holds_whole_saves(tmp_path):
     with Server(tmp_path / "old") as old:
-        crowd = Crowd(old, people=3, images=400, panel=3)
+        crowd = Crowd(old, people=3, images=400, panel=2)
         with crowd.working():
             crowd.await_saves(5)
             old.run("backup", tmp_path / "site.zip")
@@ -245,7 +267,7 @@ def test_a_backup_taken_while_people_judge_holds_whole_saves(tmp_path):
     totals = new.python(
         "from annotator.models import *;"
         "print(Judgement.objects.count(), Change.objects.count(),"
-        "sum(3 - image.counts_waiting for image in Image.objects.all()))"
+        "sum(2 - image.counts_waiting for image in Image.objects.all()))"
     )
     judgements, changes, summarised = map(int, totals.split())
     assert judgements == changes == summarised >= 5

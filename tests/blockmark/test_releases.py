@@ -69,8 +69,8 @@ def check_panel(site):
 def test_a_data_folder_of_the_first_release_opens_with_equal_scores_and_verdicts(tmp_path):
     site = Server(tmp_path)
     shutil.unpack_archive(PANEL / "folder.zip", site.home)
-    (site.home / "snapshot-x7k2").mkdir()
-    shutil.copy(site.home / "blockmark.sqlite3", site.home / "snapshot-x7k2/database")
+    (site.home / "snapshot-x7k2_q9a").mkdir()
+    shutil.copy(site.home / "blockmark.sqlite3", site.home / "snapshot-x7k2_q9a/database")
     check_panel(site)
     assert not list(site.home.glob("snapshot-*"))
     assert "No other site" in site.run("storage")

@@ -213,6 +213,7 @@ def test_two_sites_on_one_host_keep_their_logins_apart(crowd, tmp_path):
         ("GET /d/a/progress/", lanes.RESULTS),
         ("GET /api/v1/schema/", lanes.RESULTS),
         ("GET /api/v1/datasets/a/exports/images.csv", lanes.EXPORTS),
+        ("GET /api/v1/datasets/a/submissions/1/icdar.zip", lanes.EXPORTS),
         ("POST /api/v1/datasets/a/images/", lanes.UPLOADS),
         ("POST /api/v1/datasets/a/truth/", lanes.LARGE_SHAPES),
     ],
