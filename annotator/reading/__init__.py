@@ -12,8 +12,6 @@ from annotator.reading.polygons import Reading, read_json, read_shapes
 from annotator.reading.sheets import GivenCounts, match_counts, read_counts, read_sheet
 from annotator.reading.sources import UNREAD_PICTURE, UNREAD_PICTURES, Entry, entries_at, entries_in
 
-Row = SheetRow
-
 __all__ = [
     "CHOICES",
     "HELP",
