@@ -170,11 +170,12 @@ class Study:
         assert {row["method"] for row in rows} == self._current().keys()
         for row in rows:
             total, finished = Counter(), []
-            for image in self.images.keys() - self.excluded:
+            # An unfinished method is scored on its run of finished images from the start of the queue.
+            for image in sorted(self.images.keys() - self.excluded, key=lambda pk: self.images[pk].position):
                 atb = self._settled(image, COUNT)
                 verdicts = [self._settled(image, block) for block in self._current()[row["method"]][image]]
                 finished.append(None not in [atb, *verdicts])
-                total.update(Counter(verdicts, atb=atb) if finished[-1] else {})
+                total.update(Counter(verdicts, atb=atb) if all(finished) else {})
             counts = [row["counts"][name] for name in ("atb", "tdb", "mdb", "fdb", "ignored")]
             total["TDB"] += total["MDB"]
             assert counts == [total[name] for name in ("atb", "TDB", "MDB", "FDB", "IGNORE")]
