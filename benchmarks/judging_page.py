@@ -39,7 +39,7 @@ def open_desk(browser: Browser, study: Study, on_response: Callable[[Response], 
     page = browser.new_page(viewport={"width": 1280, "height": 720})
     page.goto(f"{study.server.url}/d/{study.slug}/judge/")
     if on_response:
-        page.on("response", on_response)
+        page.on("response", lambda response: on_response(response))  # It takes no built-in method.
     page.get_by_label("Username").fill(USER)
     page.get_by_label("Password").fill(PASSWORD)
     page.keyboard.press("Enter")
