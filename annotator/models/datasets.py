@@ -14,6 +14,12 @@ class PresentDatasets(models.Manager["Dataset"]):
         return super().get_queryset().exclude(slug__startswith=DELETED_PREFIX)
 
 
+class Assistant(models.TextChoices):
+    LINES = "lines"
+    WORDS = "words"
+    OFF = "off"
+
+
 class Dataset(models.Model):
     slug = models.SlugField(unique=True, help_text="Its name in addresses and commands.")
     name = models.CharField(max_length=200)
@@ -28,6 +34,15 @@ class Dataset(models.Model):
         default=1,
         validators=[MinValueValidator(1), MaxValueValidator(MAX_ANNOTATORS_PER_IMAGE)],
         help_text="People asked about each block and count. More than half must agree.",
+    )
+    assistant = models.CharField(
+        max_length=5,
+        choices=Assistant,
+        default=Assistant.LINES,
+        help_text="Where there is no ground truth, a text model proposes the texts for people to correct.",
+    )
+    checks = models.BooleanField(
+        default=True, help_text="Now and then a suggestion is wrong on purpose, to see that people look."
     )
     sample = models.PositiveIntegerField(
         null=True,
