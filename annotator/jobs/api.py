@@ -15,7 +15,7 @@ from annotator.web.rest import DatasetView
 
 
 class JobSerializer(serializers.ModelSerializer[Job]):
-    """A job is over once it has `ended_at`. `problem` says why it failed, or why it is held up."""
+    """A job is over once it has `ended_at`. `outcome` says what it did, `problem` why it fails or waits."""
 
     created_by = serializers.CharField(source="created_by.username", read_only=True, allow_null=True)
     may_change = serializers.SerializerMethodField(help_text="The caller may cancel or delete it.")
@@ -23,7 +23,7 @@ class JobSerializer(serializers.ModelSerializer[Job]):
     class Meta:
         model = Job
         fields = read_only_fields = [
-            *("id", "kind", "title", "automatic", "state", "done", "total", "problem"),
+            *("id", "kind", "title", "automatic", "state", "done", "total", "problem", "outcome"),
             *("created_by", "created_at", "ended_at", "may_change"),
         ]
 

@@ -25,8 +25,8 @@ class Kind:
 
     It yields outside any transaction, since at a yield it may be paused for other jobs, or closed for good.
     After a restart it is called again, so it must pass over what is done already. It fails by raising a
-    `Refusal`, whose sentences people are shown. The module of a kind is imported by servers too, so `run`
-    itself imports what is large.
+    `Refusal`, whose sentences people are shown, as they are shown `job.outcome` if it sets that and succeeds.
+    The module of a kind is imported by servers too, so `run` itself imports what is large.
     """
 
     name: str
@@ -36,8 +36,10 @@ class Kind:
     clean_up: Callable[[Job], object] = lambda job: None
     # Asked after each change to a dataset, from any server or command. If it says yes, a job starts.
     after_change: Callable[[Dataset], bool] | None = None
-    # Jobs of equal priority take turns, and go before any of a lower one. From -100 to 100.
+    # Jobs of equal priority take turns, and go before any of a lower one. From -99 to 100.
     priority: int = 0
+    # If not, one that has begun goes before those that have not. That suits jobs that hold much memory.
+    takes_turns: bool = True
 
 
 def all_kinds() -> dict[str, Kind]:

@@ -1,9 +1,14 @@
 """What is known of each job."""
 
+from typing import TypeVar
+
+import msgspec
 from django.conf import settings
 from django.db import models
 
 from annotator.models import Dataset
+
+T = TypeVar("T")
 
 
 class Job(models.Model):
@@ -30,6 +35,7 @@ class Job(models.Model):
     done = models.PositiveBigIntegerField(default=0)
     total = models.PositiveBigIntegerField(null=True, blank=True)
     problem = models.TextField(blank=True)  # Why it failed, or why it is held up.
+    outcome = models.TextField(blank=True)  # What it did, in sentences, once it is done.
     # A job that has failed or is cancelled ends only once it has cleaned up.
     ended_at = models.DateTimeField(null=True, blank=True)
 
@@ -51,6 +57,23 @@ class Job(models.Model):
     def lock_name(self) -> str:
         """Whoever is working on it holds this lock."""
         return f"job-{self.pk}"
+
+    def add_checkpoint(self, work: object) -> None:
+        """Keep some work, so that it need not be done again after a restart. It goes when the job ends."""
+        self.checkpoints.create(content=msgspec.msgpack.encode(work))
+
+    def checkpointed(self, kind: type[T]) -> list[T]:
+        """The work that was kept, the earliest first."""
+        contents = self.checkpoints.order_by("pk").values_list("content", flat=True)
+        return list(map(msgspec.msgpack.Decoder(kind).decode, contents))
+
+
+class Checkpoint(models.Model):
+    job = models.ForeignKey(Job, models.CASCADE, related_name="checkpoints")
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Checkpoint of {self.job}"
 
 
 UNFINISHED = [Job.State.WAITING, Job.State.RUNNING]

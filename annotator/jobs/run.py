@@ -70,7 +70,7 @@ class Run:
                 reported = now
                 if not self._report(in_step=True):
                     return False
-        self._record(**self._progress._asdict(), state=Job.State.DONE, problem="")
+        self._record(**self._progress._asdict(), state=Job.State.DONE, problem="", outcome=self.job.outcome)
         return False
 
     def _report(self, *, in_step: bool) -> bool:
@@ -102,5 +102,6 @@ class Run:
                 logger.exception("The job %s of %s could not clean up.", self.job.kind, self.job.dataset.slug)
         if self.job.file.name:
             default_storage.delete(self.job.file.name)
+        self.job.checkpoints.all().delete()
         self.row.update(ended_at=timezone.now(), file="", task_id="")
         locks.forget(self.job.lock_name)

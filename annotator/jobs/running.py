@@ -63,7 +63,7 @@ def _add(job: Job) -> Job:
             return earlier
         same.delete()
         job.save()
-        enqueue(job)
+        enqueue(job, is_first=True)
     return job
 
 
@@ -76,10 +76,11 @@ def cancel(job: Job) -> None:
 
 
 @transaction.atomic
-def enqueue(job: Job) -> None:
+def enqueue(job: Job, *, is_first: bool = False) -> None:
     """Queue its next step. Any step that was queued before will do nothing."""
+    kind = all_kinds()[job.kind]
     # Jobs that are more urgent may go on for hours, and must not keep a cancelled one from ending.
-    priority = all_kinds()[job.kind].priority if job.state in UNFINISHED else 100
+    priority = kind.priority - (is_first and not kind.takes_turns) if job.state in UNFINISHED else 100
     job.task_id = step.using(priority=priority).enqueue(job.pk).id
     Job.objects.filter(pk=job.pk).update(task_id=job.task_id)
 
@@ -118,8 +119,8 @@ def run_here(job: Job, seconds: float = inf, show: Callable[[Progress], object] 
                 enqueue(job)
 
 
-def run_with_bar(job: Job) -> None:
-    """For a command. It raises the job's failure, and Ctrl-C cancels the job."""
+def run_with_bar(job: Job) -> str:
+    """For a command. It returns the job's outcome or raises its failure, and Ctrl-C cancels the job."""
     with tqdm(desc=job.title, unit="", disable=None, leave=False) as bar:
 
         def show(progress: Progress) -> None:
@@ -132,8 +133,9 @@ def run_with_bar(job: Job) -> None:
             cancel(job)
             run_here(job)
             raise
-    match Job.objects.filter(pk=job.pk).values_list("state", "problem").first():
-        case (Job.State.FAILED, problem):
+    match Job.objects.filter(pk=job.pk).values_list("state", "problem", "outcome").first():
+        case (Job.State.DONE, _, outcome):
+            return outcome
+        case (Job.State.FAILED, problem, _):
             raise Refusal(problem)
-        case (Job.State.CANCELLED, _) | None:
-            raise Refusal("Somebody cancelled the job.")
+    raise Refusal("Somebody cancelled the job.")

@@ -11,6 +11,7 @@ import { ApiError, call } from "./api.js";
  * @property {number} done
  * @property {number | null} total
  * @property {string} problem
+ * @property {string} outcome
  * @property {string | null} ended_at
  * @property {boolean} may_change
  */
@@ -43,7 +44,7 @@ class Row {
     const isStopping = job.state === "cancelled" && !job.ended_at;
     this.element.dataset.state = job.state;
     this.write("title", job.title);
-    this.write("problem", job.problem);
+    this.write("problem", job.problem || job.outcome);
     this.write("state", share === null ? STATES[job.state] : `${Math.floor(100 * share)}%`);
     this.bar.hidden = job.state !== "running";
     if (share === null) this.bar.removeAttribute("value");

@@ -45,12 +45,20 @@ def kinds(transactional_db, monkeypatch, events):
             events.append(failure)
             raise FAILURES[failure]
 
+    def spell_once(job):
+        for letter in job.arguments["word"][len(job.checkpointed(str)) :]:
+            events.append(letter)
+            job.add_checkpoint(letter)
+            yield Progress(len(events), None)
+        job.outcome = "".join(job.checkpointed(str))
+
     def clean_up(job):
         events.append("cleaned")
 
     kinds = {
         "plain": Kind("plain", "Spelling", spell, clean_up),
         "urgent": Kind("urgent", "Spelling at once", spell, priority=10),
+        "careful": Kind("careful", "Spelling with care", spell_once, takes_turns=False),
     }
     for module in "running", "run", "worker":
         monkeypatch.setattr(f"annotator.jobs.{module}.all_kinds", lambda: kinds)
@@ -69,6 +77,22 @@ def start(kinds, dataset):
 def seen(client, job):
     answer = client.get(f"{API}/jobs/{job.pk}/").json()
     return answer["state"], answer["done"], answer["total"], answer["ended_at"] is not None
+
+
+def test_a_job_goes_on_from_its_checkpoints_and_says_what_it_did(work, start, events, researcher):
+    job = start("abc", kind="careful")
+    work(2)
+    running._paused.clear()
+    work()
+    assert (events, job.checkpoints.count()) == (["a", "b", "c"], 0)
+    assert researcher.get(f"{API}/jobs/{job.pk}/").json()["outcome"] == "abc"
+
+
+def test_jobs_that_take_no_turns_end_one_after_the_other(work, start, events):
+    for word in "abc", "xyz":
+        start(word, kind="careful")
+    work()
+    assert "".join(events) == "abcxyz"
 
 
 def test_a_job_shows_how_far_it_is(work, start, researcher):
