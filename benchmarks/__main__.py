@@ -2,7 +2,7 @@
 
 import argparse
 
-from benchmarks import contention, files, judging_page, scale, scorer, throughput
+from benchmarks import contention, files, judging_page, scale, scorer, statistics, throughput
 from benchmarks.label_studio import LabelStudio
 
 BENCHMARKS = {
@@ -12,6 +12,7 @@ BENCHMARKS = {
     "files": files,
     "scale": scale,
     "contention": contention,
+    "statistics": statistics,
 }
 
 
@@ -21,7 +22,7 @@ def main() -> None:
         "names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; all by default"
     )
     LabelStudio.add_arguments(parser)
-    for benchmark in scorer, judging_page, throughput, scale, contention:
+    for benchmark in scorer, judging_page, throughput, scale, contention, statistics:
         benchmark.add_arguments(parser)
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - BENCHMARKS.keys():

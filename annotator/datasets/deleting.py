@@ -1,13 +1,12 @@
 """Deleting images and datasets, and saying beforehand what would go with them."""
 
 import math
-import time
 from dataclasses import dataclass
 from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Sum
 
 from annotator.images import picture_files
 from annotator.jobs import running
@@ -18,7 +17,7 @@ from annotator.models import Dataset, Image, Judgement, Submission
 from annotator.models.datasets import DELETED_PREFIX
 from annotator.transactions import empty_sqlite_log, writing
 
-_FIRST_BATCH, _LARGEST_BATCH, _BATCH_SECONDS = 10, 900, 0.03
+_ROWS_AT_ONCE = 4_000
 
 
 @dataclass(frozen=True)
@@ -70,18 +69,17 @@ def _remove(job: Job) -> Steps:
     """In transactions so short that nobody who judges another dataset notices them."""
     dataset = job.dataset
     _remove_with_files(dataset.jobs.exclude(pk=job.pk), "file")
-    done, total, batch_size = 0, dataset.images.count(), _FIRST_BATCH
+    done, total = 0, dataset.images.count()
+    submissions = Submission.unfiltered.filter(method__dataset=dataset)
+    blocks = submissions.aggregate(all=Sum("blocks", default=0))["all"]
+    # An image and its history take as long to delete as ten rows of detections, and twenty blocks as one.
+    batch_size = math.ceil(_ROWS_AT_ONCE / (10 + submissions.count() + blocks / 20 / max(total, 1)))
     while batch := dict(dataset.images.order_by("pk").values_list("pk", "sha256")[:batch_size]):
-        with transaction.atomic():
-            start = time.perf_counter()
-            Image.objects.filter(pk__in=batch).only("pk").delete()
-            # An image may have the blocks of no method, or of hundreds.
-            fitting = math.ceil(len(batch) * _BATCH_SECONDS / (time.perf_counter() - start))
-        batch_size = min(fitting, 2 * batch_size, _LARGEST_BATCH)
+        Image.objects.filter(pk__in=batch).only("pk").delete()
         picture_files.discard_unused(batch.values())
         done += len(batch)
         yield Progress(done, total)
-    _remove_with_files(Submission.unfiltered.filter(method__dataset=dataset), "original")
+    _remove_with_files(submissions, "original")
     Dataset.unfiltered.filter(pk=dataset.pk).delete()
     transaction.on_commit(empty_sqlite_log)
 

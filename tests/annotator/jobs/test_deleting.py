@@ -16,7 +16,7 @@ def test_it_is_gone_at_once_for_everybody_and_a_worker_removes_the_rest(
 ):
     settings.MEDIA_ROOT = tmp_path
     monkeypatch.setattr(running, "STEP_SECONDS", 0)
-    monkeypatch.setattr(deleting, "_FIRST_BATCH", 1)
+    monkeypatch.setattr(deleting, "_ROWS_AT_ONCE", 1)
     blocks = {add_image(dataset, f"{number}.png").name: [box(1, 1, 50, 20)] for number in range(4)}
     add_submission(dataset, "east", blocks).original.save("east.txt", ContentFile(b"1,1,50,20"))
     running.start(COUNTING, dataset, file=ContentFile(b"video"))
