@@ -20,7 +20,7 @@ class Migration(migrations.Migration):
             field=models.CharField(
                 choices=[("lines", "Lines"), ("words", "Words"), ("off", "Off")],
                 default="lines",
-                help_text="Where there is no ground truth, a text model proposes the texts for people to correct.",
+                help_text="Without ground truth, a model proposes the texts for people to correct.",
                 max_length=5,
             ),
         ),

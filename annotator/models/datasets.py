@@ -39,7 +39,7 @@ class Dataset(models.Model):
         max_length=5,
         choices=Assistant,
         default=Assistant.LINES,
-        help_text="Where there is no ground truth, a text model proposes the texts for people to correct.",
+        help_text="Without ground truth, a model proposes the texts for people to correct.",
     )
     checks = models.BooleanField(
         default=True, help_text="Now and then a suggestion is wrong on purpose, to see that people look."
