@@ -118,9 +118,10 @@ def order_figures(rivals: Rivals, studies: int) -> Iterator[str]:
     yield f"{np.median(needed):,.0f}"
 
     clips = np.arange(10).repeat(30)
-    videos = [[each[clips] for each in equal_photos(10)] for _ in range(studies)]
+    videos = [equal_photos(10) for _ in range(studies)]
     for sampling in Sampling(clips), Sampling(np.arange(300)):
-        yield f"{np.mean([pair_of(*video, sampling).is_apart for video in videos]):.1%}"  # type: ignore[call-arg]
+        pairs = (pair_of(one[clips], other[clips], sampling) for one, other in videos)
+        yield f"{np.mean([pair.is_apart for pair in pairs]):.1%}"
 
     def frames_are_ever_apart() -> bool:
         """Each frame is its clip's image or, as often, any other."""

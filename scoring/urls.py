@@ -12,6 +12,7 @@ _SUBMISSION = f"{_DATASET}submissions/<int:submission_id>/"
 pages = [
     path(_BOARD, leaderboard.leaderboard, name="leaderboard"),
     path(f"{_BOARD}table/", table.table, name="table"),
+    path(f"{_BOARD}order/", order.order, name="order"),
     path(f"{_BOARD}sample/", order.set_sample, name="set-sample"),
     path(f"{_BOARD}compare/", comparison.comparison, name="compare"),
     path(f"{_BOARD}agreement/", leaderboard.agreement, name="agreement"),

@@ -12,6 +12,8 @@ from annotator.models.datasets import NO_LIMIT
 from annotator.shapes import Bools
 from annotator.transactions import writing
 
+JUDGED = Exists(Judgement.objects.filter(image=OuterRef("pk"))) | ~Q(rulings={})  # Somebody has begun to.
+
 
 def drawn_from(dataset: Dataset, images: ImageList) -> Bools:
     """The images that the sample speaks for: those that are not excluded, and did not come after it."""
@@ -48,8 +50,7 @@ def _is_fixed(dataset: Dataset) -> bool:
     """A sample is fixed once the dataset has had enough images for it, and somebody has begun to judge it."""
     if dataset.sample_last_id == NO_LIMIT:
         return False
-    is_judged = Exists(Judgement.objects.filter(image=OuterRef("pk"))) | ~Q(rulings={})
-    return dataset.images.active().filter(is_judged).exists()
+    return dataset.images.active().filter(JUDGED).exists()
 
 
 def _bounds(dataset: Dataset, size: int | None, last_id: int) -> tuple[int, int]:

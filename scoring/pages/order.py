@@ -6,9 +6,9 @@ from functools import cached_property
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from annotator.access import Access, Visit
 from annotator.errors import Refusal
@@ -17,7 +17,8 @@ from annotator.models import Dataset
 from annotator.selection import samples
 from scoring import captions, charts, columns
 from scoring.options import Options
-from scoring.pages.base import results_page
+from scoring.pages.base import query_of, results_page
+from scoring.results.audiences import standings_for
 from scoring.results.leaderboard import DEFAULT_PROTOCOL, Leaderboard, Standing
 from scoring.results.narrowing import Step, earlier_steps
 
@@ -42,7 +43,8 @@ class Finding:
     def contenders(self) -> list[Standing]:
         """The ranked ones that have an F, or while there are none, the provisional once all have begun."""
         scored = [row for row in self.rows if row.f is not None]
-        return [row for row in scored if row.rank] or scored * all(row.finished for row in self.rows)
+        have_all_begun = all(row.finished for row in self.rows)
+        return [row for row in scored if row.rank] or (scored if have_all_begun else [])
 
     @property
     def tied(self) -> list[str]:
@@ -123,6 +125,15 @@ class Finding:
     @property
     def _may_set_sample(self) -> bool:
         return self.needs_people and not self.options.subset and self.visit.allows(Access.MANAGE)
+
+
+@results_page()
+@require_safe
+def order(request: HttpRequest, visit: Visit) -> HttpResponse:
+    """The finding on people's verdicts, as a piece of HTML for the Progress page."""
+    options = Options(DEFAULT_PROTOCOL)
+    finding = Finding(visit, options, standings_for(visit, options, "f").leaderboard)
+    return render(request, "results/parts/finding.html", {"finding": finding, "query": query_of(options)})
 
 
 class SampleForm(forms.Form):

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import msgspec
 import numpy as np
-from django.db.models import Exists, OuterRef, Q
 
 from annotator.detected import Detected
 from annotator.images.listing import image_list
 from annotator.judging import stored
-from annotator.models import Dataset, Detections, Judgement
+from annotator.models import Dataset, Detections
+from annotator.selection.samples import JUDGED
 from annotator.shapes import Ints
 from annotator.suggestions import auto_verdicts
 from annotator.verdicts import UNJUDGED, Verdict
@@ -60,8 +60,7 @@ def agreement_in(dataset: Dataset) -> Agreement:
 
 def _judged(dataset: Dataset) -> Iterator[Detected]:
     """In the order of the queue, which is a shuffle."""
-    is_judged = Exists(Judgement.objects.filter(image=OuterRef("pk"))) | ~Q(rulings={})
-    judged = dataset.images.included().filter(is_judged, outlines_complete=True).order_by("position")
+    judged = dataset.images.included().filter(JUDGED, outlines_complete=True).order_by("position")
     current = Detections.objects.filter(submission__current=True)
     # In a large study the start of the queue is enough, and is much sooner asked for than all of it.
     images = image_list(dataset)

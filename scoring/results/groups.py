@@ -48,10 +48,8 @@ def table_of(
 
     If it lists none, several datasets each stand whole, and a single one stands beside its first subsets.
     """
-    subsets = listed(given.get("subsets")) or [
-        ALL,
-        *subsets_of(datasets[0])[: _SUBSETS_UNASKED * (len(datasets) == 1)],
-    ]
+    unasked = [ALL, *subsets_of(datasets[0])[:_SUBSETS_UNASKED]] if len(datasets) == 1 else [ALL]
+    subsets = listed(given.get("subsets")) or unasked
     _check_size(len(subsets))
     chosen = [(dataset, name) for dataset in datasets for name in _own(dataset, subsets)]
     for name in subsets:

@@ -4,22 +4,11 @@ from typing import Any
 
 from django import template
 
-from annotator.access import Visit
-from scoring.options import Options
-from scoring.pages.base import query_of
-from scoring.pages.order import Finding
-from scoring.results.audiences import standings_for
-from scoring.results.leaderboard import DEFAULT_PROTOCOL
-
 register = template.Library()
 
 
 @register.inclusion_tag("results/parts/order.html", takes_context=True)
 def order_so_far(context: template.Context) -> dict[str, Any]:
-    """Nothing, until somebody has judged."""
-    visit: Visit = context["visit"]
-    if not visit.dataset.contributions.exists():
-        return {}
-    options = Options(DEFAULT_PROTOCOL)
-    finding = Finding(visit, options, standings_for(visit, options, "f").leaderboard)
-    return {"finding": finding, "visit": visit, "dataset": visit.dataset, "query": query_of(options)}
+    """A place that a script fills once the page is shown. There is none until somebody has judged."""
+    dataset = context["dataset"]
+    return {"dataset": dataset, "is_begun": dataset.contributions.exists()}

@@ -81,9 +81,11 @@ def test_on_a_phone_a_name_and_its_f_are_in_view_together_and_no_page_overflows(
         assert page.evaluate("document.documentElement.scrollWidth") == 390, path
 
 
-def test_one_button_ends_the_study_at_what_has_been_judged(transactional_db, dataset, manager, open_page):
+def test_progress_says_that_the_order_is_settled_and_one_button_ends_the_study(
+    transactional_db, dataset, manager, open_page
+):
     LongStudy(dataset, 34).judge(manager, 31)
-    page = open_page(manager.user, f"{BOARD}/")
+    page = open_page(manager.user, "/d/signs/progress/")
     expect(page.get_by_role("heading", name="The order is settled")).to_be_visible()
     assert accessibility_violations(page) == []
 

@@ -8,6 +8,7 @@ TALLY = {"file": ("tally.csv", b"method,ATB,TDB,FDB,MDB\nswt,9,7,1,0")}
 ROUTES = {
     BOARD: PUBLISHED,
     BOARD + "table/": PUBLISHED,
+    BOARD + "order/": READ,
     BOARD + "sample/": {"POST": Decision(MANAGERS, 302, form={"sample": 1})},
     BOARD + "compare/": READ,
     BOARD + "agreement/": READ,

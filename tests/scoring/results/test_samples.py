@@ -5,11 +5,12 @@ import json
 import pytest
 
 from annotator.models import Dataset
+from scoring.models import StoredCounts
 from scoring.offline import command
 from tests.factories import add_submission, add_truth
 from tests.judging import API, judge, next_task, team
 from tests.scoring.long_study import LongStudy, add_pictures
-from tests.scoring.study import BOARD, LEFT, NOISE, RIGHT, download, printed, read, rows, text_of, words
+from tests.scoring.study import BOARD, LEFT, NOISE, RIGHT, download, printed, read, rows, words
 
 
 def set_sample(manager, size):
@@ -63,11 +64,18 @@ def test_from_30_images_on_there_are_intervals_and_the_order_can_be_settled(long
     good, poor = result["results"]
     assert (result["order_settled"], poor["tied_with_leader"], good["complete"]) == (True, False, False)
     assert poor["intervals"]["f"][0] < poor["f"] < poor["intervals"]["f"][1]
-    for page in words(manager), text_of(manager.get("/d/signs/progress/")):
+    for page in words(manager), words(manager, "order/"):
         assert "The order is settled" in page
         assert "F and its 95% interval, as more images were judged" in page
     assert "good is ahead, by more than chance" in words(manager, "compare/")
     assert "The order is settled." in printed("leaderboard", "signs")
+
+
+def test_progress_itself_does_not_wait_for_counting(long_study, annotator, manager):
+    long_study.judge(annotator, 2)
+
+    assert f'data-order-url="{BOARD}/order/"' in manager.get("/d/signs/progress/").text
+    assert not StoredCounts.objects.exists()
 
 
 def test_a_close_pair_is_told_what_it_would_still_cost(dataset, annotator, manager):
@@ -105,7 +113,7 @@ def test_a_skipped_or_disputed_image_ends_the_sample_and_the_pages_lead_to_it(lo
 
     assert [row["finished"] for row in result["results"]] == [2, 2]
     assert result["held_up_by"] == [{"image": stuck.name, "image_id": stuck.pk, "reason": reason}]
-    for path in f"{BOARD}/", "/d/signs/progress/":
+    for path in f"{BOARD}/", f"{BOARD}/order/":
         assert f'<a href="/d/signs/review/{stuck.pk}/">{stuck.name}</a>' in manager.get(path).text
     assert f"{stuck.name}, which is {reason}" in printed("leaderboard", "signs")
 
