@@ -72,8 +72,9 @@ def _updated(listed: ImageList, dataset: Dataset) -> ImageList | None:
 
 
 def _columns(images: QuerySet[Image], **first: type) -> list[NDArray[Any]]:
-    """These columns, which order the rows, and then those that can change."""
+    """These columns, the first of which orders the rows, and then those that can change."""
     kinds = first | _CHANGING | {"is_included": np.bool_}
-    rows = sorted(images.annotate(is_included=INCLUDED).values_list(*kinds))
-    columns = zip(*rows, strict=True) if rows else [()] * len(kinds)
-    return [np.array(column, kind) for column, kind in zip(columns, kinds.values(), strict=True)]
+    rows = images.annotate(is_included=INCLUDED).values_list(*kinds).iterator()
+    table = np.fromiter(rows, list(kinds.items()))  # A list of tuples would take far more memory.
+    order = np.argsort(table[next(iter(first))], kind="stable")
+    return [table[name][order] for name in kinds]

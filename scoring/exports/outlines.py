@@ -1,7 +1,7 @@
 """The outlines of the images where they are complete, in the upright frame, a piece at a time."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 
@@ -26,16 +26,28 @@ def icdar_zip(dataset: Dataset) -> Iterator[bytes]:
 
 def coco_json(dataset: Dataset) -> Iterator[bytes]:
     outlined = dataset.images.filter(outlines_complete=True)
-    rows = sorted(outlined.values_list("name", "pk", "coco_id", "width", "height"))
-    ids = _coco_ids({pk: coco_id for _, pk, coco_id, _, _ in rows})
-    images = [{"id": ids[pk], "file_name": name, "width": w, "height": h} for name, pk, _, w, h in rows]
-    yield b'{"categories":[{"id":1,"name":"text"}],"images":%b,"annotations":[' % msgspec.json.encode(images)
-    numbers, separator = itertools.count(1), b""
-    for batch in _outlines(dataset, list(ids)):
-        if annotations := list(_annotations({ids[pk]: own for pk, own in batch.items()}, numbers)):
-            yield separator + msgspec.json.encode(annotations)[1:-1]
-            separator = b","
+    ids = _coco_ids({pk: coco_id for _, pk, coco_id in sorted(outlined.values_list("name", "pk", "coco_id"))})
+    yield b'{"categories":[{"id":1,"name":"text"}],"images":['
+    yield from _joined(_images(dataset, ids))
+    yield b'],"annotations":['
+    numbers = itertools.count(1)
+    yield from _joined(
+        list(_annotations({ids[pk]: own for pk, own in batch.items()}, numbers))
+        for batch in _outlines(dataset, list(ids))
+    )
     yield b"]}"
+
+
+def _joined(batches: Iterable[list[dict[str, object]]]) -> Iterator[bytes]:
+    """The items of one JSON list, without its brackets."""
+    for place, batch in enumerate(filter(None, batches)):
+        yield b"," * bool(place) + msgspec.json.encode(batch)[1:-1]
+
+
+def _images(dataset: Dataset, ids: dict[int, int]) -> Iterator[list[dict[str, object]]]:
+    for some in chunks(list(ids), _IMAGES_AT_ONCE):
+        rows = sorted(dataset.images.filter(pk__in=some).values_list("name", "pk", "width", "height"))
+        yield [{"id": ids[pk], "file_name": name, "width": w, "height": h} for name, pk, w, h in rows]
 
 
 def _outlines(dataset: Dataset, ids: Sequence[int]) -> Iterator[dict[int, list[Shape]]]:

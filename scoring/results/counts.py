@@ -97,11 +97,12 @@ def _refresh(scope: Scope, submissions: Sequence[Submission]) -> Counts:
 
 def _recount(scope: Scope, group: dict[Submission, int], tables: Counts, places: Ints) -> None:
     """Count the images at these places into the tables. `group` says which table is whose."""
-    place_of = dict(zip(scope.images.ids[places].tolist(), places.tolist(), strict=True))
+    places = places[np.argsort(scope.images.ids[places])]
+    ids = scope.images.ids[places]
     submission_ids, numbers = np.array([[submission.pk, number] for submission, number in group.items()]).T
-    for scored in score_stored(scope.dataset, scope.protocol, list(group), sorted(place_of)):
+    for scored in score_stored(scope.dataset, scope.protocol, list(group), ids.tolist()):
         detected = scored.detected
-        images = np.array([place_of[pk] for pk in detected.records.places])[detected.image]
+        images = places[np.searchsorted(ids, scored.image_ids)]
         found: list[Counts] = [
             scored.outcome.counts,
             evidence.gallery_sizes(scored),
