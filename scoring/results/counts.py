@@ -6,13 +6,13 @@ counts the image again. For the same reason it does not matter which of several 
 last.
 """
 
-import io
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 
+import msgspec
 import numpy as np
 from django.db import OperationalError
 from django.db.models import Max
@@ -32,6 +32,7 @@ from scoring.results.digests import digests_of
 from scoring.results.scope import Scope
 from scoring.results.scored import score_stored
 
+_FORM = 2  # Raise it with any change to `_pack`.
 THRESHOLDS_KEPT = 4  # Beside the usual one.
 _ROWS_AT_ONCE = 500_000
 _ROWS_STORED_AT_ONCE = 50_000
@@ -115,7 +116,7 @@ def _basis(scope: Scope) -> str:
     """What the counts of all images depend on, and what can change without changing any image's revision."""
     protocol = scope.protocol
     panel = 0 if protocol.needs_outlines else scope.dataset.annotators_per_image
-    return f"{__version__}, protocol {protocol.version}, panel of {panel}"
+    return f"{__version__}, form {_FORM}, protocol {protocol.version}, panel of {panel}"
 
 
 def _revisions(scope: Scope) -> Ints:
@@ -123,15 +124,14 @@ def _revisions(scope: Scope) -> Ints:
 
 
 def _pack(scope: Scope, table: Counts) -> bytes:
-    file = io.BytesIO()
+    """Ids, revisions and the table's three parts, each in the narrowest whole numbers that hold it."""
     arrays: list[Counts] = [
         scope.images.ids,
         _revisions(scope),
         *np.split(table.view(np.uint32), _parts(scope)),
     ]
-    for array in arrays:
-        np.save(file, array.astype(np.min_scalar_type(array.max())))
-    return file.getvalue()
+    narrow = [array.astype(np.min_scalar_type(array.max()).newbyteorder("<")) for array in arrays]
+    return msgspec.msgpack.encode([(array.dtype.str, array.shape, array.tobytes()) for array in narrow])
 
 
 def _parts(scope: Scope) -> list[int]:
@@ -142,8 +142,8 @@ def _unpack(scope: Scope, packed: bytes | memoryview | None, table: Counts) -> B
     """Copy what was stored into the table, and say which images are new or have changed since."""
     if packed is None:
         return np.ones(len(scope.images.ids), np.bool_)
-    file = io.BytesIO(packed)
-    ids, revisions, *parts = (np.load(file) for _ in range(5))
+    arrays = msgspec.msgpack.decode(packed, type=list[tuple[str, list[int], memoryview]])
+    ids, revisions, *parts = (np.frombuffer(data, kind).reshape(shape) for kind, shape, data in arrays)
     is_new = np.zeros(len(scope.images.ids), np.bool_)
     if not np.array_equal(ids, scope.images.ids):
         places = places_in(ids, scope.images.ids)
