@@ -70,7 +70,10 @@ class Run:
                 reported = now
                 if not self._report(in_step=True):
                     return False
-        self._record(**self._progress._asdict(), state=Job.State.DONE, problem="", outcome=self.job.outcome)
+        # Even if it was cancelled a moment ago: people may be using its work already.
+        self.row.update(
+            **self._progress._asdict(), state=Job.State.DONE, problem="", outcome=self.job.outcome
+        )
         return False
 
     def _report(self, *, in_step: bool) -> bool:
