@@ -10,6 +10,11 @@ FILE_BYTES = 256 * MB  # One file that is not a zip, and all the zips inside zip
 NESTING = 3  # A zip in a zip in a zip.
 PIXELS = 150_000_000  # One image.
 
+VIDEOS = 1_000  # In one upload.
+VIDEO_FRAMES = 1_000_000  # In one video: nine hours at 30 a second.
+FRAMES_KEPT = 20_000  # Of one video.
+FRAME_PIXELS = 36_000_000  # One frame: 8K fits.
+
 TEXT_BYTES = 256 * MB  # All the blocks or outlines of one upload, as text.
 VALUES = 30_000_000  # The numbers and other fields in that text.
 BLOCKS = 2_000_000  # One upload.

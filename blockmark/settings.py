@@ -80,7 +80,13 @@ DATABASES = {"default": environment.database(HOME)}
 SECRET_KEY = environment.secret_key()
 
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
-JOB_KINDS = ["annotator.datasets.deleting.REMOVING", "scoring.results.ahead.COUNTING"]
+JOB_KINDS = [
+    "annotator.datasets.deleting.REMOVING",
+    "annotator.datasets.deleting.REMOVING_IMAGES",
+    "annotator.uploads.detecting.DETECTING",
+    "annotator.video.frames.TAKING_FRAMES",
+    "scoring.results.ahead.COUNTING",
+]
 
 # Each process has its own. Some values take 10 MB, so the least used one goes as soon as there are too many.
 CACHES = {

@@ -1,11 +1,13 @@
 """Fixtures that the whole suite shares."""
 
 import os
+from itertools import count
 from pathlib import Path
 
 import hypothesis
 import pytest
 
+from annotator.jobs.worker import take_step
 from annotator.models import Dataset, Role
 from tests.people import client_for, make_user
 
@@ -42,3 +44,16 @@ def researcher(dataset):
 @pytest.fixture
 def annotator(dataset):
     return client_for(make_user("anna", dataset, Role.ANNOTATOR))
+
+
+@pytest.fixture
+def stored_files(settings, tmp_path):
+    """Gives the test an empty storage, and lists the files in it."""
+    settings.MEDIA_ROOT = folder = tmp_path / "files"
+    return lambda below="": sorted(path for path in (folder / below).rglob("*") if path.is_file())
+
+
+@pytest.fixture
+def work(transactional_db):
+    """Does a worker's steps in this process: so many, or until the queue is empty."""
+    return lambda steps=None: all(take_step() for _ in (range(steps) if steps else count()))

@@ -156,8 +156,9 @@ class ImageView(DatasetView):
     def patch(self, request: Request, slug: str, image_id: int) -> Response:
         """Exclude an image for all methods, or bring it back."""
         image = get_object_or_404(self.visit.dataset.images, pk=image_id)
-        lifecycle.exclude_image(image, **checked(ExclusionSerializer(data=request.data)))
-        return Response(ExclusionSerializer(image).data)
+        change = checked(ExclusionSerializer(data=request.data))
+        lifecycle.exclude_images(self.visit.dataset, [image.pk], **change)
+        return Response(change)
 
     @extend_schema(
         parameters=[OpenApiParameter("confirm", required=True, description="The image's id again.")]

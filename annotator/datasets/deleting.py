@@ -1,13 +1,15 @@
 """Deleting images and datasets, and saying beforehand what would go with them."""
 
 import math
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
 
+from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet, Sum
 
+from annotator.batches import chunks
 from annotator.images import picture_files
 from annotator.jobs import running
 from annotator.jobs.kinds import Kind, Progress, Steps
@@ -18,6 +20,8 @@ from annotator.models.datasets import DELETED_PREFIX
 from annotator.transactions import empty_sqlite_log, writing
 
 _ROWS_AT_ONCE = 4_000
+_IDS_AT_ONCE = 900
+_TOTALS_AT_ONCE = 20  # Taking an image out of the running totals takes a few queries.
 
 
 @dataclass(frozen=True)
@@ -48,11 +52,20 @@ def work_on(images: QuerySet[Image]) -> Work:
     )
 
 
+def work_on_ids(dataset: Dataset, image_ids: Sequence[int]) -> Work:
+    parts = [astuple(work_on(dataset.images.filter(pk__in=some))) for some in chunks(image_ids, _IDS_AT_ONCE)]
+    return Work(*map(sum, zip(*parts, strict=True)))
+
+
 def delete_image(image: Image) -> None:
-    with writing(image.dataset):
-        contributions.forget(image)
-        image.delete()
-    picture_files.discard_unused([image.sha256])
+    _delete_some(image.dataset, [image.pk])
+
+
+def delete_images(dataset: Dataset, image_ids: Sequence[int], by: User) -> bool:
+    """Returns whether they are gone. What is not removed in a moment is left to a worker."""
+    job = running.start(REMOVING_IMAGES, dataset, {"images": list(image_ids)}, by=by)
+    running.run_here(job, running.STEP_SECONDS)
+    return dataset.jobs.filter(pk=job.pk, state=Job.State.DONE).exists()
 
 
 def delete_dataset(dataset: Dataset) -> None:
@@ -68,27 +81,49 @@ def delete_dataset(dataset: Dataset) -> None:
 def _remove(job: Job) -> Steps:
     """In transactions so short that nobody who judges another dataset notices them."""
     dataset = job.dataset
-    _remove_with_files(dataset.jobs.exclude(pk=job.pk), "file")
-    done, total = 0, dataset.images.count()
-    submissions = Submission.unfiltered.filter(method__dataset=dataset)
-    blocks = submissions.aggregate(all=Sum("blocks", default=0))["all"]
-    # An image and its history take as long to delete as ten rows of detections, and twenty blocks as one.
-    batch_size = math.ceil(_ROWS_AT_ONCE / (10 + submissions.count() + blocks / 20 / max(total, 1)))
+    for other in dataset.jobs.exclude(pk=job.pk).filter(ended_at=None):
+        running.cancel(other)
+        running.run_here(other)  # It takes back the files that it has stored.
+    done, total, batch_size = 0, dataset.images.count(), _batch_size(dataset)
     while batch := dict(dataset.images.order_by("pk").values_list("pk", "sha256")[:batch_size]):
         Image.objects.filter(pk__in=batch).only("pk").delete()
         picture_files.discard_unused(batch.values())
         done += len(batch)
         yield Progress(done, total)
-    _remove_with_files(submissions, "original")
+    submissions = Submission.unfiltered.filter(method__dataset=dataset)
+    for pk, original in list(submissions.values_list("pk", "original")):
+        submissions.filter(pk=pk).delete()
+        if original:
+            default_storage.delete(original)
     Dataset.unfiltered.filter(pk=dataset.pk).delete()
     transaction.on_commit(empty_sqlite_log)
 
 
-def _remove_with_files(rows: QuerySet[Any], field: str) -> None:
-    for pk, name in list(rows.values_list("pk", field)):
-        rows.filter(pk=pk).delete()
-        if name:
-            default_storage.delete(name)
+def _remove_images(job: Job) -> Steps:
+    dataset, ids = job.dataset, job.arguments["images"]
+    left = sorted(set(ids) & set(dataset.images.values_list("pk", flat=True)))
+    done = len(ids) - len(left)
+    for batch in chunks(left, min(_batch_size(dataset), _TOTALS_AT_ONCE)):
+        _delete_some(dataset, batch)
+        yield Progress(done := done + len(batch), len(ids))
+
+
+def _delete_some(dataset: Dataset, image_ids: Sequence[int]) -> None:
+    with writing(dataset):
+        images = list(dataset.images.filter(pk__in=image_ids).only("dataset", "sha256"))
+        for image in images:
+            contributions.forget(image)
+        Image.objects.filter(pk__in=image_ids).only("pk").delete()
+    picture_files.discard_unused(image.sha256 for image in images)
+
+
+def _batch_size(dataset: Dataset) -> int:
+    submissions = Submission.unfiltered.filter(method__dataset=dataset)
+    blocks = submissions.aggregate(all=Sum("blocks", default=0))["all"]
+    # An image and its history take as long to delete as ten rows of detections, and twenty blocks as one.
+    rows: float = 10 + submissions.count() + blocks / 20 / max(dataset.images.count(), 1)
+    return math.ceil(_ROWS_AT_ONCE / rows)
 
 
 REMOVING = Kind("removing", "Deleting the dataset", _remove)
+REMOVING_IMAGES = Kind("removing-images", "Deleting images", _remove_images, priority=20)

@@ -1,11 +1,12 @@
 """Creating datasets, changing their settings, and excluding images from them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 
+from annotator.batches import chunks
 from annotator.errors import Conflict
 from annotator.images.changes import store_changes
 from annotator.judging import summaries
@@ -14,6 +15,7 @@ from annotator.selection import samples
 from annotator.transactions import writing
 
 SETTINGS = ["name", "description", "guidelines", "public", "annotators_per_image", "sample"]
+_IMAGES_AT_ONCE = 500
 
 
 def create_dataset(manager: User, fields: Mapping[str, Any]) -> Dataset:
@@ -41,8 +43,9 @@ def change_settings(dataset: Dataset, settings: Mapping[str, Any]) -> None:
         summaries.catch_up(dataset, dataset.images.all())
 
 
-def exclude_image(image: Image, *, excluded: bool) -> None:
+def exclude_images(dataset: Dataset, image_ids: Sequence[int], *, excluded: bool) -> None:
     """An excluded image keeps its verdicts, but is neither handed out nor scored."""
-    image.excluded = excluded
-    with writing(image.dataset):
-        store_changes(image.dataset, [image], ["excluded"])
+    for some in chunks(image_ids, _IMAGES_AT_ONCE):
+        with writing(dataset):
+            changed = dataset.images.filter(pk__in=some, excluded=not excluded).values_list("pk", flat=True)
+            store_changes(dataset, [Image(pk=pk, excluded=excluded) for pk in changed], ["excluded"])

@@ -5,6 +5,7 @@ from django.db.models import Count, Model, OuterRef, Q, QuerySet, Subquery, Valu
 from django.db.models.functions import Coalesce
 
 from annotator.access import role_of
+from annotator.errors import Refusal
 from annotator.models import Dataset, Image, Membership, Method
 
 
@@ -17,6 +18,13 @@ def datasets_for(caller: User | AnonymousUser) -> QuerySet[Dataset]:
         .filter(Q(role__isnull=False) | Q(public=True))
         .annotate(image_count=_count(Image), method_count=_count(Method))
     )
+
+
+def dataset_named(slug: str) -> Dataset:
+    """For commands, which may open any."""
+    if not (dataset := Dataset.objects.filter(slug=slug).first()):
+        raise Refusal(f"There is no dataset {slug}. Create it with: blockmark load {slug} --images PATH")
+    return dataset
 
 
 def _count(model: type[Model]) -> Coalesce:

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from annotator.datasets import api as calls
-from annotator.datasets import member_views, views
+from annotator.datasets import image_views, member_views, views
 
 pages = [
     path("", views.home, name="home"),
@@ -9,9 +9,11 @@ pages = [
     path("d/<slug:slug>/", views.dataset_home, name="dataset"),
     path("d/<slug:slug>/settings/", views.settings, name="settings"),
     path("d/<slug:slug>/settings/delete/", views.delete_dataset, name="delete-dataset"),
-    path("d/<slug:slug>/images/", views.images, name="images"),
-    path("d/<slug:slug>/images/<int:image_id>/exclude/", views.exclude_image, name="exclude-image"),
-    path("d/<slug:slug>/images/<int:image_id>/delete/", views.delete_image, name="delete-image"),
+    path("d/<slug:slug>/images/", image_views.images, name="images"),
+    path("d/<slug:slug>/images/change/", image_views.change_images, name="change-images"),
+    path("d/<slug:slug>/images/delete/", image_views.delete_images, name="delete-images"),
+    path("d/<slug:slug>/images/<int:image_id>/exclude/", image_views.exclude_image, name="exclude-image"),
+    path("d/<slug:slug>/images/<int:image_id>/delete/", image_views.delete_image, name="delete-image"),
     path("d/<slug:slug>/members/", member_views.member_list, name="members"),
     path("d/<slug:slug>/members/add/", member_views.add_member, name="add-member"),
     path("d/<slug:slug>/members/change/", member_views.change_member, name="change-member"),

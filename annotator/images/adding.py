@@ -3,8 +3,6 @@
 import hashlib
 import io
 import os
-import unicodedata
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -15,18 +13,27 @@ from annotator.batches import chunks
 from annotator.errors import Refusal
 from annotator.formats.problems import some
 from annotator.images import picture_files, pictures
+from annotator.images.folders import Folders
+from annotator.images.naming import digests_by_name, name_images
 from annotator.models import Dataset, Image
 from annotator.models.images import shuffled_position
 from annotator.names import is_storable
 from annotator.reading import UNREAD_PICTURE, UNREAD_PICTURES, Entry
 from annotator.reading.sources import NOT_A_ZIP, OTHER_ARCHIVES
-from annotator.selection import samples
+from annotator.selection import samples, tags
 from annotator.transactions import writing
+from annotator.video.containers import SUFFIXES as VIDEO_SUFFIXES
 
 # What to do about a file that is left out, by the end of its name.
-REMEDIES = dict.fromkeys(UNREAD_PICTURES, UNREAD_PICTURE) | dict.fromkeys(OTHER_ARCHIVES, NOT_A_ZIP)
+REMEDIES = {
+    **dict.fromkeys(UNREAD_PICTURES, UNREAD_PICTURE),
+    **dict.fromkeys(OTHER_ARCHIVES, NOT_A_ZIP),
+    **dict.fromkeys(
+        VIDEO_SUFFIXES, "Add videos on the Upload page's tab Videos, at videos/, or with load --video."
+    ),
+}
 
-_LONGEST_NAME = 255
+LONGEST_NAME = 255
 _NAMED_AT_MOST = 20
 _ROWS_AT_ONCE = 250
 # Decoding and hashing release the interpreter's lock. The two extra threads cover waits for the storage.
@@ -41,6 +48,8 @@ class Addition:
     unchanged: int = 0
     refused: list[str] = field(default_factory=list)  # A sentence for each file.
     skipped: list[str] = field(default_factory=list)  # The names of files that are not images.
+    notes: list[str] = field(default_factory=list)  # On names that the sender may not expect.
+    tags: dict[str, set[str]] = field(default_factory=dict)  # The names of the images in each folder.
 
     @property
     def summary(self) -> str:
@@ -51,7 +60,7 @@ class Addition:
 
     @property
     def warnings(self) -> list[str]:
-        warnings = [f"Not added: {problem}" for problem in self.refused]
+        warnings = [*self.notes, *(f"Not added: {problem}" for problem in self.refused)]
         if self.skipped:
             names = some(self.skipped)
             warnings.append(f"Left out, as not named .jpg, .png, .bmp, .tif, .webp or .gif: {names}.")
@@ -60,26 +69,31 @@ class Addition:
         return warnings
 
 
-def add_images(dataset: Dataset, entries: Sequence[Entry]) -> Addition:
-    with preparing_images(dataset, entries) as addition:
+def add_images(
+    dataset: Dataset, entries: Sequence[Entry], folders: str | None = None, top: str | None = None
+) -> Addition:
+    with preparing_images(dataset, entries, folders, top) as addition:
         store_images(dataset, addition)
     return addition
 
 
 @contextmanager
 def preparing_images(
-    dataset: Dataset, entries: Sequence[Entry], progress: Callable[[], object] = lambda: None
+    dataset: Dataset,
+    entries: Sequence[Entry],
+    folders: str | None = None,
+    top: str | None = None,
+    progress: Callable[[], object] = lambda: None,
 ) -> Iterator[Addition]:
     """Check the files and put them in storage. Call `store_images` within it to add them to the dataset.
 
-    If the block raises a refusal, the files are removed again.
+    If the block raises a refusal, the files are removed again. `Folders` explains `folders` and `top`.
     """
-    addition = Addition(skipped=[entry.name for entry in entries if not entry.is_picture])
-    by_name = defaultdict(list)
-    for entry in entries:
-        if entry.is_picture:
-            by_name[unicodedata.normalize("NFC", entry.base_name)].append(entry)
-    existing = _digests_by_name(dataset, list(by_name))
+    picture_entries = [entry for entry in entries if entry.is_picture]
+    naming = name_images(dataset, picture_entries, Folders.of(picture_entries, folders, top))
+    skipped = [entry.name for entry in entries if not entry.is_picture]
+    addition = Addition(refused=naming.refused, skipped=skipped, notes=naming.notes)
+    by_name, existing = naming.files, digests_by_name(dataset, naming.files)
 
     def prepare(name: str) -> Image | Refusal | None:
         try:
@@ -94,7 +108,10 @@ def preparing_images(
 
     pool = ThreadPoolExecutor(_THREADS)
     try:
-        for outcome in pool.map(prepare, by_name):
+        taken = set()
+        for name, outcome in zip(by_name, pool.map(prepare, by_name), strict=True):
+            if not isinstance(outcome, Refusal):
+                taken.add(name)
             if isinstance(outcome, Image):
                 addition.new.append(outcome)
             elif outcome is None:
@@ -104,6 +121,7 @@ def preparing_images(
             progress()
         if not addition.new and not addition.unchanged:
             raise _nothing_added(addition.warnings)
+        addition.tags = {tag: names & taken for tag, names in naming.tags.items() if names & taken}
         yield addition
         list(pool.map(restore_file, addition.new))
     except Refusal:
@@ -119,7 +137,7 @@ def store_images(dataset: Dataset, addition: Addition) -> None:
     for images in chunks(addition.new, _ROWS_AT_ONCE):
         with writing(dataset):
             # Another upload may have brought the same names while these files were being checked.
-            existing = _digests_by_name(dataset, [image.name for image in images])
+            existing = digests_by_name(dataset, [image.name for image in images])
             for image in images:
                 image.dataset = dataset
                 if existing.get(image.name) == image.sha256:
@@ -130,17 +148,29 @@ def store_images(dataset: Dataset, addition: Addition) -> None:
     addition.new = created
     if created:
         samples.take_in_new_images(dataset)
+    if addition.tags:
+        _tag(dataset, addition.tags)
+
+
+def _tag(dataset: Dataset, names_by_tag: dict[str, set[str]]) -> None:
+    ids: dict[str, int] = {}
+    for names in chunks(list(set().union(*names_by_tag.values())), _ROWS_AT_ONCE):
+        ids.update(dataset.images.filter(name__in=names).values_list("name", "pk"))
+    tags.add_tags(
+        dataset, {tag: [ids[name] for name in names & ids.keys()] for tag, names in names_by_tag.items()}
+    )
 
 
 def _prepare(dataset: Dataset, name: str, same_name: list[Entry], existing: str | None) -> Image | None:
     """An unsaved image whose file is in storage, or None if the dataset has it already."""
     entry, *others = same_name
-    if not is_storable(name, _LONGEST_NAME):
-        raise Refusal(f"{entry.name[:80]!a} needs a name of at most {_LONGEST_NAME} printable characters.")
+    if not is_storable(name, LONGEST_NAME):
+        raise Refusal(f"{entry.name[:80]!a} needs a name of at most {LONGEST_NAME} printable characters.")
     content = entry.read()
     for other in others:
         if other.read() != content:
-            raise Refusal(f"{entry.name} and {other.name} are different images with one name. Rename one.")
+            remedy = "Rename one." if "/" in name else "Rename one, or set folders to tags."
+            raise Refusal(f"{entry.name} and {other.name} would both be {name}, but they differ. {remedy}")
     sha256 = hashlib.sha256(content).hexdigest()
     if existing not in (None, sha256):
         raise _name_taken(entry.name)
@@ -158,15 +188,6 @@ def _prepare(dataset: Dataset, name: str, same_name: list[Entry], existing: str 
     )
 
 
-def _digests_by_name(dataset: Dataset, names: list[str]) -> dict[str, str]:
-    if not dataset.pk:
-        return {}
-    # A browser sends many small batches, which must not each read the whole dataset.
-    few = len(names) <= 900 and all(name.isprintable() for name in names)
-    images = dataset.images.filter(name__in=names) if few else dataset.images.all()
-    return dict(images.values_list("name", "sha256"))
-
-
 def _nothing_added(problems: list[str]) -> Refusal:
     more = len(problems) - _NAMED_AT_MOST
     rest = [f"Nor were {more:,} more files added."] if more > 0 else []
@@ -176,5 +197,5 @@ def _nothing_added(problems: list[str]) -> Refusal:
 def _name_taken(name: str) -> Refusal:
     return Refusal(
         f"{name} differs from the image of that name in the dataset, which stays as it is. "
-        "Rename the new one, or delete the old one first."
+        "Rename the new one, delete the old one first, or set folders if its folder is a clip or a tag."
     )

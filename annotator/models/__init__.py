@@ -5,6 +5,7 @@ from annotator.models.outlines import Drawing, EarlierOutlines
 from annotator.models.progress import AgreementSums, Contribution
 from annotator.models.submissions import Detections, Method, Submission
 from annotator.models.tags import Tag
+from annotator.models.videos import Video
 
 __all__ = [
     "AgreementSums",
@@ -25,4 +26,5 @@ __all__ = [
     "Role",
     "Submission",
     "Tag",
+    "Video",
 ]

@@ -39,6 +39,11 @@ class Submission(models.Model):
     digest = models.CharField(max_length=64)  # Of what was read, to recognise the same upload.
     blocks = models.PositiveIntegerField()
     has_scores = models.BooleanField(default=False)  # Every block has a confidence.
+    # Blocks with a lower confidence are stored, but are neither judged nor scored.
+    min_score = models.FloatField(null=True, blank=True)
+    min_score_tuned = models.BooleanField(default=False)  # It was picked from scores on this very dataset.
+    note = models.CharField(max_length=200, blank=True)
+    detector = models.JSONField(null=True, blank=True)  # The name, version and parameters of a built-in one.
     format = models.CharField(max_length=40)
     warnings = StringsField(default=list, blank=True)
     original = models.FileField(blank=True, max_length=400)

@@ -1,13 +1,12 @@
 """Frames of video, which are named `CLIP/NUMBER`. A file finds a frame only within the clip that it names."""
 
 from collections.abc import Iterable, Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
 from annotator.errors import Refusal
 from annotator.formats.parsing.base import Origin
 from annotator.formats.problems import ChoiceNeeded, quoted, some
-from annotator.reading.names import base_name, clip_name, composed, folder_of, frame_of
+from annotator.reading.names import base_name, clip_name, composed, folder_of, frame_of, shared_folders
 from annotator.reading.options import CHOICES, ReadingOptions
 
 _CLIPS_OFFERED = 12
@@ -141,15 +140,10 @@ def with_clips(paths: Sequence[str], names: Sequence[str]) -> Sequence[str]:
         return names
     # The folders that all the paths begin or end with say nothing about the clip.
     parts = {folder: [clip_name(part) for part in folder.split("/")] for folder in folders}
-    start = _shared(parts.values())
-    end = _shared(each[start:][::-1] for each in parts.values())
+    start = len(shared_folders(parts.values()))
+    end = len(shared_folders(each[start:][::-1] for each in parts.values()))
     clips = {folder: each[start : len(each) - end] for folder, each in parts.items()}
     return [
         "/".join([*clips[folder_of(path)], name]) if frame_of(name) else name
         for path, name in zip(paths, names, strict=True)
     ]
-
-
-def _shared(paths: Iterable[list[str]]) -> int:
-    """How many folders all the paths begin with."""
-    return len(list(takewhile(lambda folders: len(set(folders)) == 1, zip(*paths, strict=False))))

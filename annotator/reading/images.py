@@ -22,6 +22,7 @@ from annotator.reading.names import (
 )
 from annotator.shapes import Bools, Floats
 
+_DEEPEST = 4  # Folders above so many are not tried as a part of an image's name.
 _LOST = re.compile(r"(?<![\d.])0+(?=\d)|[()]")
 
 
@@ -90,6 +91,8 @@ class ImageIndex:
         path = composed(name)
         stem = without_suffix(base := base_name(path))
         bare = without_affixes(stem)
+        if "/" in path and (index := self._after_folders(folder_of(path), bare)) is not None:
+            return index
         # The most literal first. An image may itself be called gt_1 or res_1.
         for form in path, base, stem, bare:
             if indices := self._by_key.get(form.casefold()):
@@ -98,6 +101,14 @@ class ImageIndex:
             if indices := self._by_key.get(form.casefold()):
                 return self.only(name, indices, form)
         return self.only(name, self._by_loose_key.get(_loose(without_picture_suffix(bare).casefold()), []))
+
+    def _after_folders(self, folder: str, stem: str) -> int | None:
+        """Where folders are tags, day/1.jpg may have become day_1.jpg. Then day/1.txt is about that."""
+        found, key = None, without_picture_suffix(stem).casefold()
+        for name in reversed(folder.casefold().split("/")[-_DEEPEST:]):
+            if len(indices := self._by_key.get(key := f"{name}_{key}", ())) == 1:
+                found = indices[0]
+        return found
 
     @cached_property
     def _by_loose_key(self) -> dict[str, list[int]]:

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
+from itertools import takewhile
 
 from annotator.reading.sources import PICTURE_SUFFIXES
 
@@ -18,6 +20,12 @@ def base_name(path: str) -> str:
 
 def folder_of(path: str) -> str:
     return path.rpartition("/")[0]
+
+
+def shared_folders(paths: Iterable[list[str]]) -> list[str]:
+    """Those that all the paths begin with."""
+    levels = takewhile(lambda folders: len(set(folders)) == 1, zip(*paths, strict=False))
+    return [folders[0] for folders in levels]
 
 
 def image_name(file: str) -> str:

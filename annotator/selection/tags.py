@@ -29,6 +29,15 @@ def images_tagged(dataset: Dataset, name: str) -> list[int]:
     return list(_Tagged.objects.filter(tag__dataset=dataset, tag__name=name).values_list("image", flat=True))
 
 
+def check_room(dataset: Dataset, tags: Iterable[str]) -> None:
+    """Refuse tags that are too many for the dataset, which need not be stored yet."""
+    names = {name.casefold() for name in [*map(tag_name, tags), *(_names(dataset) if dataset.pk else ())]}
+    if len(names) > MOST_TAGS:
+        raise Refusal(
+            f"The dataset would have {len(names):,} tags, over the limit of {MOST_TAGS}. Use fewer."
+        )
+
+
 def add_tags(dataset: Dataset, tags: Mapping[str, Collection[int]]) -> None:
     """For each tag, the ids of its images. Those keep their other tags."""
     _retag(dataset, tags, cleared=())
@@ -41,28 +50,27 @@ def load_tags(catalogue: Catalogue, given: GivenTags, *, replace: bool = False) 
     _retag(catalogue.dataset, tags, cleared={ids[image] for image in given.images} if replace else ())
 
 
-def remove_tag(dataset: Dataset, name: str, image_ids: Collection[int] | None = None) -> None:
-    """From these images, or from all."""
-    name = spelling_among(name, _names(dataset))
+def remove_tag(dataset: Dataset, name: str, image_ids: Collection[int] | None = None) -> int:
+    """From these images, or from all. Returns how many had it."""
+    name, removed = spelling_among(name, _names(dataset)), 0
     for some in chunks(
         sorted(images_tagged(dataset, name) if image_ids is None else image_ids), _IMAGES_AT_ONCE
     ):
         with writing(dataset):
-            _Tagged.objects.filter(among("image", some), tag__dataset=dataset, tag__name=name).delete()
+            tagged = _Tagged.objects.filter(among("image", some), tag__dataset=dataset, tag__name=name)
+            removed += tagged.delete()[0]
     _drop_unused(dataset)
+    return removed
 
 
 def _retag(dataset: Dataset, tags: Mapping[str, Collection[int]], cleared: Iterable[int]) -> None:
+    check_room(dataset, tags)
     known, cleared = _names(dataset), set(cleared)
     by_image: dict[int, set[str]] = {pk: set() for pk in cleared}
     for text, image_ids in tags.items():
         known.add(name := spelling_among(tag_name(text), known))
         for pk in image_ids:
             by_image.setdefault(pk, set()).add(name)
-    if len(known) > MOST_TAGS:
-        raise Refusal(
-            f"The dataset would have {len(known):,} tags, over the limit of {MOST_TAGS}. Use fewer."
-        )
     for some in chunks(sorted(by_image), _IMAGES_AT_ONCE):
         with writing(dataset):
             present = Image.objects.filter(among("pk", some), dataset=dataset).values_list("pk", flat=True)

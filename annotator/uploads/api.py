@@ -1,38 +1,20 @@
-"""The REST calls that add images, ground truth and counts."""
+"""The REST calls that add ground truth and counts."""
 
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.access import Access
 from annotator.errors import Refusal
 from annotator.formats.problems import some
-from annotator.images.adding import add_images
-from annotator.models import Image
 from annotator.reading import ChoiceNeeded, match_counts, parse_json, read_counts
 from annotator.truth.loading import load_counts, load_truth
 from annotator.uploads import questions, reports, schema
 from annotator.uploads.catalogue import Catalogue
 from annotator.uploads.receiving import Upload, UploadView
-from annotator.uploads.reports import CountsReport, ImagesReport, TruthReport
-from annotator.web.rest import paged
-
-
-class ImageSerializer(serializers.ModelSerializer[Image]):
-    """The size is that of the upright picture. `atb` is the settled count."""
-
-    url = serializers.CharField(read_only=True)
-    thumbnail_url = serializers.CharField(read_only=True)
-
-    class Meta:
-        model = Image
-        fields = read_only_fields = [
-            *("id", "name", "sha256", "width", "height", "orientation", "url", "thumbnail_url"),
-            *("excluded", "outlines_complete", "atb"),
-        ]
+from annotator.uploads.reports import CountsReport, TruthReport
 
 
 class ShapesView(UploadView):
@@ -40,46 +22,16 @@ class ShapesView(UploadView):
 
     truth: bool
 
-    def handle_exception(self, exc: Exception) -> Response:
-        """Where the files can be read in several ways, the refusal lists the choices."""
-        choices = {}
-        if isinstance(exc, ChoiceNeeded):
-            try:
-                choices = self._choices(exc)
-            except Refusal as refusal:
-                exc = refusal
-        response = super().handle_exception(exc)
-        response.data |= choices
-        return response
-
     def upload(self) -> Upload:
         return super().upload().with_fields_of_body()
 
-    def _choices(self, question: ChoiceNeeded) -> dict[str, Any]:
+    def choices(self, question: ChoiceNeeded) -> dict[str, Any]:
         if not (upload := self.upload()).dry_run:
-            return questions.choices_of(question)
+            return super().choices(question)
         catalogue = Catalogue.of(self.visit.dataset)
         return questions.choices_with_outcomes(
             question, catalogue, lambda answers: upload.read_shapes(catalogue, truth=self.truth, **answers)
         )
-
-
-@extend_schema(tags=schema.TAGS)
-class ImagesView(UploadView):
-    access = {"GET": Access.MEMBER, "POST": Access.MANAGE}
-
-    @extend_schema(operation_id="images_list", responses=ImageSerializer(many=True))
-    def get(self, request: Request, slug: str) -> Response:
-        """List the images, by name."""
-        images = self.visit.dataset.images.defer("outlines", "rulings", "coincidences").order_by("name")
-        return paged(self, images, ImageSerializer)
-
-    @extend_schema(**schema.IMAGES, responses={201: ImagesReport})
-    def post(self, request: Request, slug: str) -> Response:
-        """Add images. `warnings` names any that cannot be taken. If none can be, the call is refused."""
-        addition = add_images(self.visit.dataset, self.upload().entries)
-        report = ImagesReport(len(addition.new), addition.unchanged, len(addition.refused), addition.warnings)
-        return Response(report, status=status.HTTP_201_CREATED)
 
 
 @extend_schema(tags=schema.TAGS)

@@ -16,6 +16,7 @@ from annotator import limits
 from annotator.errors import Refusal
 from annotator.reading import (
     HELP,
+    ChoiceNeeded,
     Entry,
     Reading,
     ReadingOptions,
@@ -24,7 +25,7 @@ from annotator.reading import (
     read_json,
     read_shapes,
 )
-from annotator.uploads import originals
+from annotator.uploads import originals, questions
 from annotator.uploads.catalogue import Catalogue
 from annotator.uploads.multipart import MultiPartParser, SentFile
 from annotator.web.api_defaults import UploadThrottle
@@ -37,6 +38,7 @@ _BodyFields = msgspec.defstruct(
     "_BodyFields",
     [
         ("method", str | None, None),
+        ("note", str | None, None),
         ("dry_run", bool | None, None),
         *((option, str | int | float | None, None) for option in HELP),
     ],
@@ -61,10 +63,12 @@ class Upload:
 
     @cached_property
     def entries(self) -> list[Entry]:
+        return entries_in(self.named_files(), encoding=self.options.encoding)
+
+    def named_files(self) -> list[tuple[str, IO[bytes]]]:
         if not self.files:
             raise Refusal("file: no file came. Send multipart form data; with curl, -F file=@PATH.")
-        files = [(file.path, file.file) for file in self.files if file.file]
-        return entries_in(files, encoding=self.options.encoding)
+        return [(file.path, file.file) for file in self.files if file.file]
 
     def original(self) -> "File[bytes]":
         if self.body is not None:
@@ -80,7 +84,7 @@ class Upload:
         return read_shapes(self.entries, catalogue.images, options, truth=truth, outlines=outlines)
 
     def with_fields_of_body(self) -> "Upload":
-        """A JSON body that lists shapes may also name its method and give options."""
+        """A JSON body that lists shapes may also have the form's other fields."""
         found = msgspec.structs.asdict(parse_json(self.body or b"{}", _BodyFields, "The request"))
         given = {name: str(value) for name, value in found.items() if value is not None}
         return replace(self, fields=self.fields | given)
@@ -139,10 +143,22 @@ class UploadView(DatasetView):
         return Upload(files, None, query | fields)
 
     def handle_exception(self, exc: Exception) -> Response:
+        """Where the files can be read in several ways, the refusal lists the choices."""
+        choices = {}
         if isinstance(exc, UnsupportedMediaType):
             remedy = "Send multipart form data (curl -F file=@PATH), or JSON as application/json."
             exc = UnsupportedMediaType("", f"This kind of body cannot be read. {remedy}")
-        return super().handle_exception(exc)
+        elif isinstance(exc, ChoiceNeeded):
+            try:
+                choices = self.choices(exc)
+            except Refusal as refusal:
+                exc = refusal
+        response = super().handle_exception(exc)
+        response.data |= choices
+        return response
+
+    def choices(self, question: ChoiceNeeded) -> dict[str, Any]:
+        return questions.choices_of(question)
 
     def finalize_response(self, request: Request, response: Response, *args: Any, **kwargs: Any) -> Response:
         self._json_text = None  # A view lingers until the collector comes, and would keep it in memory.

@@ -8,10 +8,11 @@ from msgspec import Meta
 from rest_framework import serializers
 
 from annotator import limits
+from annotator.images import folders
 from annotator.reading import CHOICES, HELP
 from annotator.shapes import Shape
 from annotator.uploads.questions import UploadProblems
-from annotator.uploads.submissions import LONGEST_METHOD_NAME
+from annotator.uploads.submissions import LONGEST_METHOD_NAME, LONGEST_NOTE
 
 TAGS = ["uploads"]
 SHAPE_OPTIONS = list(HELP)
@@ -24,6 +25,7 @@ _Images: TypeAlias = Annotated[
 ]
 _DRY_RUN = OpenApiParameter("dry_run", bool, description="Report what would be stored, and store nothing.")
 _METHOD_HELP = "A new name, or one of your own."
+_NOTE_HELP = "Tells this upload from the method's others, such as “epoch 12”."
 
 
 class TruthBody(msgspec.Struct):
@@ -34,6 +36,7 @@ class TruthBody(msgspec.Struct):
 class SubmissionBody(msgspec.Struct):
     method: Annotated[str, Meta(min_length=1, max_length=LONGEST_METHOD_NAME, description=_METHOD_HELP)]
     images: _Images
+    note: Annotated[str, Meta(max_length=LONGEST_NOTE, description=_NOTE_HELP)] = ""
 
 
 class FilesSerializer(serializers.Serializer[None]):
@@ -42,6 +45,9 @@ class FilesSerializer(serializers.Serializer[None]):
 
 class SubmissionFormSerializer(FilesSerializer):
     method = serializers.CharField(max_length=LONGEST_METHOD_NAME, help_text=_METHOD_HELP)
+    note = serializers.CharField(
+        max_length=LONGEST_NOTE, required=False, allow_blank=True, help_text=_NOTE_HELP
+    )
 
 
 def _parameters(*options: str) -> list[OpenApiParameter]:
@@ -51,7 +57,13 @@ def _parameters(*options: str) -> list[OpenApiParameter]:
 
 
 IMAGES: dict[str, Any] = {
-    "parameters": _parameters("encoding"),
+    "parameters": [
+        OpenApiParameter("folders", enum=list(folders.CHOICES), description=folders.HELP),
+        OpenApiParameter(
+            "top", description="For a part of a collection, the folder that holds all its others."
+        ),
+        *_parameters("encoding"),
+    ],
     "request": {"multipart/form-data": FilesSerializer},
 }
 TRUTH: dict[str, Any] = {

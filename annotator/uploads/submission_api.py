@@ -19,18 +19,28 @@ from annotator.uploads.reports import SubmissionReport
 from annotator.web.rest import DatasetView, checked, paged
 
 
+class DetectorRecordSerializer(serializers.Serializer[object]):
+    """The built-in detector that found the blocks, with all that they depend on."""
+
+    name = serializers.CharField()
+    version = serializers.CharField()
+    parameters = serializers.DictField()
+
+
 class SubmissionSerializer(serializers.ModelSerializer[Submission]):
     method = serializers.CharField(source="method.name", read_only=True)
     method_id = serializers.IntegerField(read_only=True)
     warnings = serializers.ListField(child=serializers.CharField(), read_only=True)
     created_by = serializers.CharField(source="created_by.username", read_only=True, allow_null=True)
+    detector = DetectorRecordSerializer(read_only=True, allow_null=True)
 
     class Meta:
         model = Submission
-        fields = read_only_fields = [
+        read_only_fields = [
             *("id", "method", "method_id", "current", "blocks", "has_scores", "format", "warnings"),
-            *("created_by", "created_at"),
+            *("detector", "created_by", "created_at"),
         ]
+        fields = [*read_only_fields, "note"]
 
 
 class MethodSerializer(serializers.ModelSerializer[Method]):
@@ -79,6 +89,7 @@ class SubmissionsView(ShapesView):
     def post(self, request: Request, slug: str) -> Response:
         """Submit a method's detections. They replace its earlier ones, which stay in its history."""
         upload, catalogue = self.upload(), Catalogue.of(self.visit.dataset)
+        details = submissions.Details(note=submissions.note_of(upload.fields.get("note")))
         reading = upload.read_shapes(catalogue, truth=False)
         submissions.check_has_blocks(self.visit.dataset, reading)
         name = upload.fields.get("method", "")
@@ -95,19 +106,28 @@ class SubmissionsView(ShapesView):
         if upload.dry_run:
             return Response(report)
         original = upload.original()
-        submission, is_new = submissions.submit(catalogue, name, reading, visit=self.visit, original=original)
+        submission, is_new = submissions.submit(
+            catalogue, name, reading, details, visit=self.visit, original=original
+        )
         report.id = submission.pk
         return Response(report, status=status.HTTP_201_CREATED if is_new else status.HTTP_200_OK)
 
 
 @extend_schema(tags=schema.TAGS)
 class SubmissionView(DatasetView):
-    access = {"GET": Access.RESULTS, "DELETE": Access.RESULTS}
+    access = {"GET": Access.RESULTS, "PATCH": Access.RESULTS, "DELETE": Access.RESULTS}
     serializer_class = SubmissionSerializer
 
     def get(self, request: Request, slug: str, submission_id: int) -> Response:
         """Read what was recorded of one upload."""
         submission = get_object_or_404(_submissions(self.visit), pk=submission_id)
+        return Response(SubmissionSerializer(submission).data)
+
+    def patch(self, request: Request, slug: str, submission_id: int) -> Response:
+        """Change the note on an upload of your own method."""
+        submission = get_object_or_404(_submissions(self.visit), pk=submission_id)
+        changes = checked(SubmissionSerializer(data=request.data, partial=True))
+        submissions.set_note(self.visit, submission, changes.get("note", submission.note))
         return Response(SubmissionSerializer(submission).data)
 
     def delete(self, request: Request, slug: str, submission_id: int) -> Response:

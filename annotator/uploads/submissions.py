@@ -1,6 +1,7 @@
 """Storing, describing and deleting methods and their submissions."""
 
 import unicodedata
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.contrib.auth.models import User
@@ -19,6 +20,18 @@ from annotator.uploads import detections, originals
 from annotator.uploads.catalogue import Catalogue
 
 LONGEST_METHOD_NAME = 100
+LONGEST_NOTE = 200
+
+
+class Details(NamedTuple):
+    """What may come with an upload's blocks."""
+
+    note: str = ""
+    detector: dict[str, Any] | None = None  # The record of the built-in one that found them.
+    description: str = ""  # For the method, unless it has one.
+
+
+NO_DETAILS = Details()
 
 
 def method_name(name: str | None) -> str:
@@ -30,13 +43,24 @@ def method_name(name: str | None) -> str:
     return name
 
 
+def note_of(text: str | None) -> str:
+    note = " ".join((text or "").split())
+    if not is_storable(note, LONGEST_NOTE):
+        raise Refusal(f"note: use at most {LONGEST_NOTE} printable characters.")
+    return note
+
+
 def has_scores(blocks: Shapes) -> bool:
     return len(blocks) > 0 and not np.isnan(blocks.scores).any()
 
 
+def may_have_text(dataset: Dataset) -> bool:
+    return dataset.images.active().exclude(atb=0).exists()
+
+
 def check_has_blocks(dataset: Dataset, reading: Reading) -> None:
     """Unless the images are known to have no text, none means a detector that failed or the wrong folder."""
-    if not len(reading.shapes) and dataset.images.active().exclude(atb=0).exists():
+    if not len(reading.shapes) and may_have_text(dataset):
         raise Refusal(
             "The upload holds no blocks at all, so it was not stored. "
             "Check that the detector ran, and that these are its result files."
@@ -59,6 +83,7 @@ def submit(
     catalogue: Catalogue,
     name: str,
     reading: Reading,
+    details: Details = NO_DETAILS,
     *,
     visit: Visit | None = None,
     original: "File[bytes] | None" = None,
@@ -73,6 +98,8 @@ def submit(
         digest=detections.digest(row for part in parts for row in part),
         blocks=len(reading.shapes),
         has_scores=has_scores(reading.shapes),
+        note=details.note,
+        detector=details.detector,
         format=reading.format,
         warnings=list(reading.warnings),
         original=originals.keep(original) if original else "",
@@ -83,15 +110,22 @@ def submit(
         current = _begin(dataset, name, submission, visit)
         if not _is_repeated(submission, current):
             detections.store(dataset, submission, parts)
-            current = _make_current(dataset, submission)
+            current = _make_current(dataset, submission, details.description)
     finally:
         if not submission.whole:
             detections.discard(dataset, submission)
     if current and not submission.whole:
+        if details.note:
+            _set_note(dataset, current, details.note)
         return current, False
     summaries.carry_over(dataset, submission, current)
     summaries.catch_up(dataset, dataset.images.all())
     return submission, True
+
+
+def set_note(visit: Visit, submission: Submission, note: str) -> None:
+    _check_owner(visit, submission.method)
+    _set_note(visit.dataset, submission, note_of(note))
 
 
 def describe_method(visit: Visit, method: Method, *, description: str, url: str) -> None:
@@ -142,7 +176,7 @@ def _begin(dataset: Dataset, name: str, submission: Submission, visit: Visit | N
         return submission.method.submissions.filter(current=True).first()
 
 
-def _make_current(dataset: Dataset, submission: Submission) -> Submission | None:
+def _make_current(dataset: Dataset, submission: Submission, description: str) -> Submission | None:
     """Unless the same upload has come in meanwhile. Returns the one that was current."""
     with writing(dataset):
         current = submission.method.submissions.filter(current=True).first()
@@ -151,13 +185,23 @@ def _make_current(dataset: Dataset, submission: Submission) -> Submission | None
         submission.method.submissions.filter(current=True).update(current=False)
         if not Submission.unfiltered.filter(pk=submission.pk).update(whole=True, current=True):
             raise Conflict("The method was deleted during this upload. Send it again.")
+        Method.objects.filter(pk=submission.method_id, description="").update(description=description)
         summaries.outdate(dataset)
     submission.whole = submission.current = True
     return current
 
 
 def _is_repeated(submission: Submission, current: Submission | None) -> bool:
-    return current is not None and current.digest == submission.digest
+    return current is not None and (current.digest, current.detector) == (
+        submission.digest,
+        submission.detector,
+    )
+
+
+def _set_note(dataset: Dataset, submission: Submission, note: str) -> None:
+    submission.note = note
+    with writing(dataset, changes_scores=False):
+        Submission.objects.filter(pk=submission.pk).update(note=note)
 
 
 def _check_owner(visit: Visit, method: Method) -> None:

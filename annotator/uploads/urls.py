@@ -1,9 +1,12 @@
 from django.urls import path
 
+from annotator.images import api as images
 from annotator.images import serving
 from annotator.uploads import api as calls
 from annotator.uploads import submission_api as submissions
 from annotator.uploads import views
+from annotator.uploads.detector_api import DetectorsView
+from annotator.video.api import VideosView
 
 _SUBMISSION = "datasets/<slug:slug>/submissions/<int:submission_id>/"
 
@@ -13,7 +16,10 @@ pages = [
     path("d/<slug:slug>/thumbnails/<slug:sha256>", serving.thumbnail, name="thumbnail"),
 ]
 api = [
-    path("datasets/<slug:slug>/images/", calls.ImagesView.as_view(), name="images"),
+    path("datasets/<slug:slug>/images/", images.ImagesView.as_view(), name="images"),
+    path("datasets/<slug:slug>/exports/images.zip", images.ImagesFileView.as_view(), name="images.zip"),
+    path("datasets/<slug:slug>/videos/", VideosView.as_view(), name="videos"),
+    path("datasets/<slug:slug>/detectors/", DetectorsView.as_view(), name="detectors"),
     path("datasets/<slug:slug>/truth/", calls.TruthView.as_view(), name="truth"),
     path("datasets/<slug:slug>/atb/", calls.CountsView.as_view(), name="atb"),
     path("datasets/<slug:slug>/submissions/", submissions.SubmissionsView.as_view(), name="submissions"),

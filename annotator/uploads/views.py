@@ -10,11 +10,13 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.csrf import ensure_csrf_cookie
 
-from annotator import limits
+from annotator import limits, vision
 from annotator.access import Access, Visit
+from annotator.images import folders
 from annotator.images.adding import REMEDIES
 from annotator.reading import CHOICES, HELP
 from annotator.uploads.schema import SHAPE_OPTIONS
+from annotator.vision import extra
 from annotator.web.pages import dataset_page
 
 
@@ -30,9 +32,12 @@ class Kind(NamedTuple):
 
 KINDS = {
     "detections": Kind("Detections", "api:submissions", Access.RESULTS, SHAPE_OPTIONS, "detections.zip"),
-    "images": Kind("Images", "api:images", Access.MANAGE, ["encoding"], "images.zip"),
+    "detectors": Kind("Built-in detectors", "api:detectors", Access.RESULTS, [], ""),
+    "images": Kind("Images", "api:images", Access.MANAGE, ["folders", "encoding"], "images.zip"),
+    "videos": Kind("Videos", "api:videos", Access.MANAGE, [], "clip.mp4"),
     "truth": Kind("Ground truth", "api:truth", Access.MANAGE, SHAPE_OPTIONS, "truth.zip"),
     "counts": Kind("ATB counts", "api:atb", Access.MANAGE, ["encoding"], "counts.csv"),
+    "tags": Kind("Tags", "api:tags", Access.MANAGE, ["encoding"], "tags.csv"),
 }
 _RARE_OPTIONS = {"scale", "first_frame", "clip"}  # The page asks for these when they matter.
 _WHEN_UNSET = {"format": "Recognise it", "order": "Default", "level": "Default", "encoding": "utf-8"}
@@ -56,7 +61,9 @@ def upload(request: HttpRequest, visit: Visit) -> HttpResponse:
         "kind": kind,
         "kinds": {key: each for key, each in KINDS.items() if visit.allows(each.access)},
         "totals": totals,
-        "is_ready": name == "images" or totals["images"] > 0,
+        "is_ready": name in ("images", "videos") or totals["images"] > 0,
+        "missing_extra": name in ("videos", "detectors") and not extra.is_installed() and extra.REMEDY,
+        "detectors": vision.DETECTORS.values(),
         "call": reverse(kind.call, args=[dataset.slug]),
         "options": [_field(option) for option in kind.options if option not in _RARE_OPTIONS],
         "rare_options": [_field(option) for option in kind.options if option in _RARE_OPTIONS],
@@ -73,7 +80,7 @@ def _field(option: str) -> dict[str, object]:
     return {
         "name": option,
         "label": pretty_name(option),
-        "choices": CHOICES.get(option),
+        "choices": (CHOICES | {"folders": folders.CHOICES}).get(option),
         "unset": _WHEN_UNSET.get(option, "Ask if it matters"),
-        "help": HELP[option],
+        "help": (HELP | {"folders": folders.HELP})[option],
     }

@@ -15,9 +15,13 @@ class Detector:
     name: str
     description: str
 
-    def settings(self) -> dict[str, Any]:
+    def record(self) -> dict[str, Any]:
         """All that its blocks depend on, beside the picture."""
-        return {"version": self._module.version(), **asdict(self._module.PARAMETERS)}
+        return {
+            "name": self.name,
+            "version": self._module.version(),
+            "parameters": asdict(self._module.PARAMETERS),
+        }
 
     def detect(self, name: str, content: bytes, **options: Any) -> list[Shape]:
         """The blocks of an image file, in the pixels of its upright picture."""

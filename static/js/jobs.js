@@ -113,4 +113,5 @@ async function watch() {
   setTimeout(watch, isBusy ? BUSY_MS : IDLE_MS);
 }
 
+addEventListener("jobs-started", () => refresh().catch(() => {}));
 watch();

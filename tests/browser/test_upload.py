@@ -134,7 +134,7 @@ def test_a_large_zip_of_images_goes_in_batches(open_page, dataset, manager, monk
     choose(page, {"images.zip": archive})
 
     expect_heading(page, "211 images added")
-    expect(page.locator("#report")).to_contain_text("Not added: cut.png")
+    expect(page.locator("#report")).to_contain_text("Not added: images.zip/cut.png")
     assert len(posts) == 2
     assert dataset.images.filter(name__startswith="街道").count() == 210
     assert accessibility_violations(page) == []

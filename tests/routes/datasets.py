@@ -22,6 +22,11 @@ ROUTES = {
     },
     PAGE + "members/invitations/<invitation_id>/withdraw/": {"POST": Decision(MANAGERS, 302)},
     PAGE + "images/": {"GET": Decision(MEMBERS)},
+    PAGE + "images/change/": {"POST": Decision(MANAGERS, 302, form={"action": "exclude"})},
+    PAGE + "images/delete/": {
+        "GET": Decision(MANAGERS, query="image=<image_id>"),
+        "POST": Decision(MANAGERS, 302, query="image=<image_id>"),
+    },
     PAGE + "images/<image_id>/exclude/": {"POST": Decision(MANAGERS, 302, form={"excluded": "yes"})},
     PAGE + "images/<image_id>/delete/": {"GET": Decision(MANAGERS), "POST": Decision(MANAGERS, 302)},
     PAGE + "pictures/<sha256>": {"GET": Decision(MEMBERS)},

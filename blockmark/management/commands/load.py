@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sized
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -8,40 +8,96 @@ from django.core.management import CommandParser
 from tqdm import tqdm
 
 from annotator.errors import Refusal
-from annotator.formats.problems import counted
+from annotator.formats.problems import counted, some
+from annotator.images import folders
 from annotator.images.adding import Addition, preparing_images, store_images
+from annotator.jobs import running
 from annotator.models import Dataset
 from annotator.reading import Entry, ReadingOptions, add_arguments, entries_at, read_counts, read_shapes
+from annotator.selection import tags
+from annotator.selection.sheets import read_tags
 from annotator.truth.loading import load_counts, load_truth
 from annotator.uploads.catalogue import Catalogue
+from annotator.video import adding
+from annotator.video.sources import videos_at
 from blockmark.commands import DatabaseCommand
 
 AUTHOR = "command line"
 
 
 class Command(DatabaseCommand):
-    help = "Create or extend a dataset. If the truth or the counts are refused, nothing is stored."
+    help = (
+        "Create or extend a dataset. Videos go first. Of the rest, nothing is stored if anything is refused."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug", help="the dataset's name in addresses")
         paths: dict[str, Any] = {"type": Path, "nargs": "+", "action": "extend", "metavar": "PATH"}
+        sheet: dict[str, Any] = {"type": Path, "nargs": 1, "metavar": "SHEET"}
         parser.add_argument("--images", **paths, help="images, or folders or zips of them")
+        parser.add_argument("--folders", choices=folders.CHOICES, help=folders.HELP)
+        parser.add_argument("--video", **paths, help="videos, or folders or zips of them")
+        parser.add_argument("--every", metavar="N", help=adding.EVERY_HELP)
         parser.add_argument("--truth", **paths, help="ground-truth outlines")
-        parser.add_argument("--atb", type=Path, nargs=1, metavar="SHEET", help="columns: image and ATB")
+        parser.add_argument("--atb", **sheet, help="columns: image and ATB")
+        parser.add_argument("--tags", **sheet, help="columns: image and tag")
         add_arguments(parser)
 
     def handle(self, *args: Any, slug: str, **arguments: Any) -> None:
         dataset, options = _dataset(slug), ReadingOptions.of(arguments)
+        for option, subject in ("every", "video"), ("folders", "images"):
+            if arguments[option] and not arguments[subject]:
+                raise Refusal(f"--{option} describes --{subject}. Give that too, or leave it out.")
         # All are listed first, so that a mistyped path does not wait for the images.
-        images, truth, sheet = (
-            entries_at(*arguments[name], encoding=options.encoding) if arguments[name] else None
-            for name in ("images", "truth", "atb")
-        )
-        with _checked(dataset, images) as addition:
-            lines, warnings = _load(dataset, addition, truth, sheet, options)
+        files = {
+            name: entries_at(*arguments[name], encoding=options.encoding)
+            for name in ("images", "truth", "atb", "tags")
+            if arguments[name]
+        }
+        if arguments["video"]:
+            self._load_videos(dataset, arguments["video"], adding.every_of(arguments["every"]))
+            if not files:
+                return
+        with _checked(dataset, files.pop("images", None), arguments["folders"]) as addition:
+            lines, warnings = _load(dataset, addition, files, options)
         for warning in warnings:
             self.stderr.write(f"Warning: {warning}", style_func=self.style.WARNING)
-        self.stdout.write("\n".join(lines) or "Nothing was loaded. Give --images, --truth or --atb.")
+        self.stdout.write(
+            "\n".join(lines) or "Nothing was loaded. Give --images, --video, --truth, --atb or --tags."
+        )
+
+    def _load_videos(self, dataset: Dataset, paths: list[Path], every: int) -> None:
+        """Each stands alone once it is being decoded. A new dataset that gets no frame is removed again."""
+        videos, problems = adding.check_videos(dataset, videos_at(*paths), every), []
+        if is_new := not dataset.pk:
+            dataset.save()
+        try:
+            for video in videos:
+                try:
+                    self.stdout.write(_take_frames(dataset, video))
+                except Refusal as refusal:
+                    problems += refusal.problems
+        finally:
+            if is_new and dataset.images.exists():
+                self.stdout.write(_created(dataset))
+            elif is_new:
+                dataset.delete()
+        if problems:
+            raise Refusal(*problems)
+
+
+def _take_frames(dataset: Dataset, video: adding.CheckedVideo) -> str:
+    if video.is_there:
+        return f"The dataset has these frames of {video.file.name} already."
+    return running.run_with_bar(adding.start(dataset, video))
+
+
+def _tags_summary(images_by_tag: Mapping[str, Sized]) -> str:
+    return f"Tags: {some([f'{tag} on {len(images):,}' for tag, images in sorted(images_by_tag.items())])}."
+
+
+def _created(dataset: Dataset) -> str:
+    return f"Created the dataset {dataset.slug}."
 
 
 def _dataset(slug: str) -> Dataset:
@@ -55,42 +111,44 @@ def _dataset(slug: str) -> Dataset:
 
 
 @contextmanager
-def _checked(dataset: Dataset, images: list[Entry] | None) -> Iterator[Addition]:
+def _checked(dataset: Dataset, images: list[Entry] | None, meaning: str | None) -> Iterator[Addition]:
     if images is None:
         yield Addition()
         return
     total = sum(entry.is_picture for entry in images)
     with (
         tqdm(total=total, desc="Checking", unit=" images", disable=None, leave=False) as bar,
-        preparing_images(dataset, images, bar.update) as addition,
+        preparing_images(dataset, images, meaning, progress=bar.update) as addition,
     ):
         bar.set_description("Storing")
         yield addition
 
 
 def _load(
-    dataset: Dataset,
-    addition: Addition,
-    truth: list[Entry] | None,
-    sheet: list[Entry] | None,
-    options: ReadingOptions,
+    dataset: Dataset, addition: Addition, files: dict[str, list[Entry]], options: ReadingOptions
 ) -> tuple[list[str], list[str]]:
     """Read everything, and only then store it. Returns the lines of a summary, and warnings."""
-    reading = counts = None
-    if truth is not None or sheet is not None:
+    reading = counts = given = None
+    of_sheets = ReadingOptions(encoding=options.encoding)
+    if files:
         catalogue = Catalogue.of(dataset, addition.new)
-    if truth is not None:
-        reading = read_shapes(truth, catalogue.images, options, truth=True)
-    if sheet is not None:
-        counts = read_counts(sheet, catalogue.images, ReadingOptions(encoding=options.encoding))
+    if "truth" in files:
+        reading = read_shapes(files["truth"], catalogue.images, options, truth=True)
+    if "atb" in files:
+        counts = read_counts(files["atb"], catalogue.images, of_sheets)
+    if "tags" in files:
+        given = read_tags(files["tags"], catalogue.images, of_sheets)
+        tags.check_room(dataset, [*given.tags, *addition.tags])
 
     lines, warnings = [], []
     if not dataset.pk:
         dataset.save()
-        lines.append(f"Created the dataset {dataset.slug}.")
+        lines.append(_created(dataset))
     store_images(dataset, addition)
     if addition.new or addition.unchanged:
         lines.append(addition.summary)
+    if addition.tags:
+        lines.append(_tags_summary(addition.tags))
     if reading:
         warnings += [*reading.warnings, *load_truth(catalogue, reading, AUTHOR)]
         outlined = counted(int(reading.present.sum()), "image", "images")
@@ -98,4 +156,8 @@ def _load(
     if counts:
         warnings += [*counts.warnings, *load_counts(catalogue, counts, AUTHOR)]
         lines.append(f"ATB counts: {len(counts.counts):,}.")
+    if given:
+        tags.load_tags(catalogue, given)
+        warnings += given.warnings
+        lines.append(_tags_summary(given.tags))
     return lines, [*addition.warnings, *warnings]

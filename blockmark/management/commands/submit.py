@@ -5,13 +5,12 @@ from django.core.files import File
 from django.core.management import CommandParser
 from tqdm import tqdm
 
-from annotator.errors import Refusal
+from annotator.datasets.listing import dataset_named
 from annotator.formats.problems import counted
-from annotator.models import Dataset
 from annotator.reading import Entry, ReadingOptions, add_arguments, entries_at, read_shapes
 from annotator.uploads import originals
 from annotator.uploads.catalogue import Catalogue
-from annotator.uploads.submissions import method_name, submit
+from annotator.uploads.submissions import Details, method_name, note_of, submit
 from blockmark.commands import DatabaseCommand
 
 _STEPS = "{l_bar}{bar}| {elapsed}"
@@ -24,13 +23,12 @@ class Command(DatabaseCommand):
         parser.add_argument("slug", help="the dataset")
         parser.add_argument("method", help="the method's name on the leaderboard")
         parser.add_argument("paths", type=Path, nargs="+", metavar="path", help="a file, a folder or a zip")
+        parser.add_argument("--note", help="tells this upload from the method's others, such as 'epoch 12'")
         parser.add_argument("--dry-run", action="store_true", help="report what is read, and store nothing")
         add_arguments(parser)
 
     def handle(self, *args: Any, slug: str, method: str, paths: list[Path], **arguments: Any) -> None:
-        dataset = Dataset.objects.filter(slug=slug).first()
-        if not dataset:
-            raise Refusal(f"There is no dataset {slug}. Create it with: blockmark load {slug} --images PATH")
+        dataset, details = dataset_named(slug), Details(note=note_of(arguments["note"]))
         method, options, catalogue = method_name(method), ReadingOptions.of(arguments), Catalogue.of(dataset)
         outcome = "Nothing was stored."
         with tqdm(total=2, desc="Reading", bar_format=_STEPS, disable=None, leave=False) as bar:
@@ -40,7 +38,7 @@ class Command(DatabaseCommand):
                 bar.update()
                 bar.set_description("Storing")
                 with _original(paths, entries) as original:
-                    submission, is_new = submit(catalogue, method, reading, original=original)
+                    submission, is_new = submit(catalogue, method, reading, details, original=original)
                 method = submission.method.name  # An existing method may differ in letter case.
                 outcome = f"{'Stored as' if is_new else 'Unchanged from'} submission {submission.pk}."
         for warning in reading.warnings:

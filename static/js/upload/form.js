@@ -2,10 +2,8 @@
 
 /** @import { Chosen, Fields } from "./types.d.ts" */
 
+import { byId } from "./report.js";
 import { curlCommand } from "./sending.js";
-
-/** @param {string} id */
-export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 export const form = /** @type {HTMLFormElement} */ (byId("upload"));
 export const settings = /** @type {Record<"kind" | "example" | "limit" | "dataset", string>} */ (form.dataset);
@@ -16,14 +14,18 @@ const method = form.querySelector("#method");
 const optionFields = form.querySelectorAll(".option");
 let suggestedName = "";
 
-/** @returns {Fields} Those that are set. */
-export function options() {
-  return Object.fromEntries([...optionFields].map(({ name, value }) => [name, value.trim()]).filter(([, set]) => set));
-}
+/** @returns {Fields} Those that are set. They bear on what is read. */
+export const options = () => valuesOf(optionFields);
 
-/** @returns {Fields} The options, and the method if there is one. */
-export function fields() {
-  return method?.value ? { method: method.value, ...options() } : options();
+/** @returns {Fields} The options, the method if there is one, and whatever else is only needed for storing. */
+export const fields = () => valuesOf(form.querySelectorAll("#method, .detail, .option"));
+
+/**
+ * @param {NodeListOf<HTMLInputElement | HTMLSelectElement>} controls
+ * @returns {Fields}
+ */
+function valuesOf(controls) {
+  return Object.fromEntries([...controls].map(({ name, value }) => [name, value.trim()]).filter(([, set]) => set));
 }
 
 /**

@@ -3,8 +3,8 @@
 /** @import { Chosen, Fields, ImagesReport, Part, Watch } from "./types.d.ts" */
 
 import { ApiError } from "../api.js";
-import { byId } from "./form.js";
 import { isPicture, isZip, totalSize, withoutJunk } from "./picking.js";
+import { byId } from "./report.js";
 import { send, wait } from "./sending.js";
 import { filesInZip } from "./unzip.js";
 
@@ -20,7 +20,7 @@ const RETRY_SECONDS = [1, 3, 8];
 export async function withZipsOpened(files) {
   const opened = files.map(async (file) => {
     if (!isZip(file)) return file;
-    return filesInZip(await file.open(), files.length > 1 ? `${file.path}/` : "").catch(() => file);
+    return filesInZip(await file.open(), `${file.path}/`).catch(() => file);
   });
   return withoutJunk((await Promise.all(opened)).flat());
 }
@@ -37,6 +37,7 @@ export async function sendImages(url, fields, files, watch) {
   /** @type {ImagesReport} */
   const report = { added: 0, unchanged: 0, refused: 0, warnings: leftOut(others), left: wanted.length };
   const waiting = batches(wanted);
+  const withTop = { ...fields, ...topFolder(wanted) };
   /** @type {Map<Chosen[], number>} How many files' worth of each batch is done. */
   const done = new Map();
 
@@ -49,12 +50,12 @@ export async function sendImages(url, fields, files, watch) {
     watch.onProgress([...done.values()].reduce((sum, count) => sum + count, 0) / wanted.length);
   }
 
-  async function work() {
-    while (waiting.length && !report.failure) {
+  async function work(leaving = 0) {
+    while (waiting.length > leaving && !report.failure) {
       const [batch] = waiting.splice(0, 1);
       try {
         // Half of the work is the server's, after the bytes have gone.
-        await sendBatch(url, fields, batch, report, {
+        await sendBatch(url, withTop, batch, report, {
           ...watch,
           onProgress: (share) => showProgress(batch, share / 2),
         });
@@ -66,7 +67,9 @@ export async function sendImages(url, fields, files, watch) {
     }
   }
 
-  await Promise.all(Array.from({ length: BATCHES_AT_ONCE }, work));
+  // The first batch goes alone: if there is a question about the folders, nothing may be stored before it.
+  await work(Math.max(waiting.length - 1, 0));
+  await Promise.all(Array.from({ length: BATCHES_AT_ONCE }, () => work()));
   return report;
 }
 
@@ -86,7 +89,19 @@ function leftOut(files) {
 }
 
 /**
- * Files of one name travel together, so that the server can refuse them all if they differ.
+ * The folder that holds all the others, which one batch may not show. There is none if the files are in one folder.
+ * @param {Chosen[]} files
+ * @returns {Fields}
+ */
+function topFolder(files) {
+  const [first, ...others] = [...new Set(files.map((file) => file.path.replace(/[^/]*$/, "")))];
+  let top = first;
+  for (const folder of others) while (!folder.startsWith(top)) top = top.replace(/[^/]*\/$/, "");
+  return others.length ? { top } : {};
+}
+
+/**
+ * Files of one name travel together, and first, so that the server sees where their folders matter.
  * @param {Chosen[]} files
  */
 function batches(files) {
@@ -94,11 +109,11 @@ function batches(files) {
   const byName = new Map();
   for (const file of files) {
     const name = file.path.replace(/^.*\//, "").normalize();
-    byName.set(name, [...(byName.get(name) ?? []), file]);
+    if (!byName.get(name)?.push(file)) byName.set(name, [file]);
   }
   /** @type {Chosen[][]} */
   const all = [];
-  for (const sameName of byName.values()) {
+  for (const sameName of [...byName.values()].sort((a, b) => b.length - a.length)) {
     const last = all.at(-1);
     if (last && last.length < BATCH_FILES && totalSize(last) < BATCH_BYTES) last.push(...sameName);
     else all.push(sameName);
@@ -133,7 +148,7 @@ async function sendBatch(url, fields, batch, report, watch) {
     report.refused += body.refused;
     report.warnings.push(...body.warnings);
   } catch (error) {
-    if (!(error instanceof ApiError && error.status === 400 && error.body)) throw error;
+    if (!(error instanceof ApiError && error.status === 400 && error.body && !error.body.option)) throw error;
     report.refused += parts.length;
     report.warnings.push(...error.body.problems);
   }

@@ -1,16 +1,19 @@
-// The upload page. Images are added as soon as they are chosen; everything else is shown first, by a dry run.
+// The upload page. Images are added as soon as they are chosen, and videos on a click. The rest is shown first, by a dry run.
 
 /** @import { Chosen, Fields, Part, Question, Report, Watch } from "./types.d.ts" */
 
 import { ApiError } from "../api.js";
-import { byId, clearOptions, fields, form, options, setOption, settings, startAfresh, suggestName } from "./form.js";
+import { outcomes, untilEnded } from "./following.js";
+import { clearOptions, fields, form, options, setOption, settings, startAfresh, suggestName } from "./form.js";
 import { sendImages, withZipsOpened } from "./images.js";
-import { droppedFiles, isPicture, pickedFiles, totalSize } from "./picking.js";
-import { button, counted, element, figures, filled, findings, heading, link, notices, question } from "./report.js";
-import { send } from "./sending.js";
+import { droppedFiles, isPicture, isVideo, isZip, pickedFiles, totalSize } from "./picking.js";
+import { button, byId, counted, element, figures, findings, heading, link, notices, question, show } from "./report.js";
+import { causesOf, send } from "./sending.js";
+import { sendVideos } from "./videos.js";
 
 const { kind, limit, dataset } = settings;
-const STOPPED = "You stopped the upload.";
+const GO_ON = "Choose the same files again to go on from here.";
+const NO_VIDEO = "None of these is an MP4, MOV, MKV, WebM or AVI video, or a zip. Convert them to one of those.";
 
 /** @type {Chosen[]} */
 let files = [];
@@ -22,18 +25,25 @@ let isStoring = false;
 function choose(chosen) {
   if (isStoring) return;
   if (files.length && kind !== "images") clearOptions();
-  // Detectors save pictures beside their results, and there is no use in sending those.
-  files = chosen.filter((file) => kind === "images" || !isPicture(file));
+  files = chosen.filter(isWanted);
   byId("drop").classList.add("filled");
   byId("drop-title").textContent = files.length === 1 ? files[0].path : counted(files.length, "file");
-  if (!files.length) {
-    const cause = chosen.length ? "These are all images, which have a tab of their own." : "No file was found.";
-    run(() => Promise.reject(new Error(cause)), { stores: false });
-  } else if (kind === "images") {
-    run(addImages, { stores: true });
-  } else {
-    preview();
-  }
+  if (files.length) return begin();
+  const other = chosen.every(isPicture) ? "These are all images, which have a tab of their own." : NO_VIDEO;
+  run(() => Promise.reject(new Error(chosen.length ? other : "No file was found.")), { stores: false });
+}
+
+/** @param {Chosen} file */
+function isWanted(file) {
+  if (kind === "videos") return isVideo(file) || isZip(file);
+  // Detectors save pictures beside their results, and there is no use in sending those.
+  return kind === "images" || !isPicture(file);
+}
+
+function begin() {
+  if (kind === "images") run(addImages, { stores: true });
+  else if (kind === "videos") run(offerVideos, { stores: false });
+  else preview();
 }
 
 /**
@@ -93,6 +103,8 @@ async function store(signal) {
   if (kind === "detections") {
     title = status === 201 ? `${body.method} is submitted` : `${body.method} has these detections already`;
     next = link("See its results", `${dataset}leaderboard/${body.id}/`);
+  } else if (kind === "tags") {
+    next = link("See the images", `${dataset}images/`);
   }
   files = [];
   startAfresh(body.method);
@@ -108,14 +120,52 @@ async function addImages(signal) {
   const onProgress = (share) => showProgress(`Adding ${counted(opened.length, "file")}…`, share);
   const report = await sendImages(form.action, options(), opened, { signal, onProgress, onWait });
   const { added, unchanged, refused, left, failure } = report;
+  if (failure instanceof ApiError && failure.body?.option) throw failure;
   const links = [link("See the images", `${dataset}images/`, ""), link("Upload detections", "?kind=detections")];
   show(
     failure
       ? heading("Not finished")
       : heading(`${counted(added, "image")} added`, ...(added + unchanged ? links : [])),
     figures({ Added: added, "There already": unchanged, "Not added": refused, Unconfirmed: left || undefined }),
-    failure && notices([...causesOf(failure), "Choose the same files again to go on from here."], "error"),
+    failure && notices([...causesOf(failure), ...(isFinal(failure) ? [] : [GO_ON])], "error"),
     notices(report.warnings, "warning"),
+  );
+}
+
+/** @param {Error} error */
+const isFinal = (error) => error instanceof ApiError && error.status === 409;
+
+async function offerVideos() {
+  const size = `${Math.ceil(totalSize(files) / 2 ** 20).toLocaleString("en")} MB`;
+  show(
+    heading("Choose how many frames to keep", element("button", { class: "primary", id: "store" }, "Add the frames")),
+    figures({ Files: files.length, Size: size }),
+  );
+}
+
+/** @param {AbortSignal} signal */
+async function addVideos(signal) {
+  /** @type {Watch["onProgress"]} */
+  const onProgress = (share) => (share < 1 ? showProgress("Sending…", share) : showProgress("Checking…"));
+  const sent = await sendVideos(form.action, fields(), files, Number(limit), { signal, onProgress, onWait });
+  const there = sent.unchanged.map((name) => `The dataset has these frames of ${name} already.`);
+  const earlier = () => [notices(there, ""), notices(sent.problems, "error")];
+  const wait = "The corner of each page shows how far they are. You may leave this one.";
+  show(heading("Taking the frames"), element("p", {}, wait), ...earlier());
+  isStoring = false;
+  setBusy(false);
+  const own = running;
+  const ended = await untilEnded(sent.jobs);
+  if (own !== running) return; // Other files have been chosen since.
+  const done = ended.filter((job) => job.state === "done").length;
+  const links = [
+    link("See the images", `${dataset}images/`, ""),
+    link("Download the frames", form.action.replace(/videos\/$/, "exports/images.zip")),
+  ];
+  show(
+    heading(`${counted(done, "video")} added`, ...(done + there.length ? links : [])),
+    ...outcomes(ended),
+    ...earlier(),
   );
 }
 
@@ -124,17 +174,7 @@ function showFailure(error) {
   if (error instanceof ApiError && error.body?.option) return ask(error.body);
   // Without an answer there is no telling whether the server had it all.
   const title = isStoring && !(error instanceof ApiError) ? "This may not have been stored" : "Nothing was stored";
-  show(heading(title, files.length ? button("Try again", preview) : null), notices(causesOf(error), "error"));
-}
-
-/**
- * @param {Error} error
- * @returns {string[]}
- */
-function causesOf(error) {
-  if (!(error instanceof ApiError)) return [error.name === "AbortError" ? STOPPED : error.message];
-  if (error.status === 401) return ["You are signed out. Sign in again in another tab, then try again."];
-  return error.body?.problems ?? [error.message];
+  show(heading(title, files.length ? button("Try again", begin) : null), notices(causesOf(error), "error"));
 }
 
 /** @param {Question} asked */
@@ -142,16 +182,9 @@ function ask(asked) {
   show(
     ...question(asked, (value) => {
       setOption(asked.option, value);
-      preview();
+      begin();
     }),
   );
-}
-
-/** @param {(Node | null | undefined)[]} parts */
-function show(...parts) {
-  const report = filled(byId("report"), {}, parts);
-  report.hidden = false;
-  byId("announcer").textContent = report.querySelector("h2")?.textContent ?? "";
 }
 
 /** @param {boolean} isBusy */
@@ -199,7 +232,8 @@ for (const option of form.querySelectorAll(".option")) {
 }
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  if (form.querySelector("#store") && byId("progress").hidden) run(store, { stores: true });
+  if (form.querySelector("#store") && byId("progress").hidden)
+    run(kind === "videos" ? addVideos : store, { stores: true });
 });
 byId("stop").addEventListener("click", () => running?.abort());
 

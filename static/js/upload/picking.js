@@ -9,6 +9,9 @@ const PICTURE = /\.(jpe?g|jpe|jfif|png|bmp|tiff?|webp|gif)$/i;
 export const isPicture = (file) => PICTURE.test(file.path);
 
 /** @param {Chosen} file */
+export const isVideo = (file) => /\.(mp4|m4v|mov|mkv|webm|avi)$/i.test(file.path);
+
+/** @param {Chosen} file */
 export const isZip = (file) => /\.zip$/i.test(file.path);
 
 /** @param {Chosen[]} files */

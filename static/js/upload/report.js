@@ -6,10 +6,26 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 /** @type {Record<string, string>} */
-const QUESTIONS = { frame: "Which way is up?", format: "Which format is this?" };
+const QUESTIONS = { frame: "Which way is up?", format: "Which format is this?", folders: "What are these folders?" };
 const CHOOSE = "Choose the reading whose solid lines lie on the text.";
 const CONFIRM = "Go on only if the solid lines lie on the text.";
+/** @type {Record<string, string>} */
+const FOLDERS = {
+  clips: "Its images are frames, named like Video_1/1.jpg. Intervals and tests count each clip once.",
+  tags: "Its images are photos, and each tag is a subset. Those that share a name are named like day_1.jpg.",
+  ignore: "Images are known by their file names alone. Those that share a name are not added.",
+};
 const TURNED = "Some photos are stored turned, and these files do not say which way up their coordinates are.";
+
+/** @param {string} id */
+export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/** @param {(Node | null | undefined)[]} parts */
+export function show(...parts) {
+  const report = filled(byId("report"), {}, parts);
+  report.hidden = false;
+  byId("announcer").textContent = report.querySelector("h2")?.textContent ?? "";
+}
 
 /** @param {number} count */
 const number = (count) => count.toLocaleString("en");
@@ -26,7 +42,7 @@ export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ?
  * @param {Attributes} attributes
  * @param {Child[]} children
  */
-export function filled(node, attributes, children) {
+function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
   node.replaceChildren(...children.flatMap((child) => child || []));
   return node;
@@ -81,13 +97,18 @@ export function findings(report) {
       "Marked ignore": report.ignored,
       ATB: report.atb,
       Images: missing ? `${number(images)} of ${number(images + missing.length)}` : images,
+      Tags: report.tags && Object.keys(report.tags).length,
       Confidences: report.has_scores === undefined ? undefined : report.has_scores ? "Yes" : "No",
     }),
+    report.tags && element("p", { class: "row" }, ...Object.entries(report.tags).map(tagBadge)),
     notices(report.warnings, "warning"),
     previews.length ? element("div", { class: "previews" }, ...previews.map(picture)) : null,
     legend(previews),
   ];
 }
+
+/** @param {[string, number]} tag Its name, and its number of images. */
+const tagBadge = ([name, images]) => element("span", { class: "badge" }, `${name}: ${number(images)}`);
 
 /**
  * Each way of reading the files, drawn on the same images, with a button that chooses it.
@@ -96,6 +117,7 @@ export function findings(report) {
  */
 export function question({ option, choices, problems }, onAnswer) {
   const cause = option === "frame" ? TURNED : problems.join(" ");
+  const isDrawn = option !== "folders";
   const totalsDiffer = new Set(choices.map(totals)).size > 1;
   const columns = choices.map((choice) => {
     const pick = button(choice.title, () => onAnswer(choice.value));
@@ -104,13 +126,14 @@ export function question({ option, choices, problems }, onAnswer) {
       { class: "choice" },
       pick,
       totalsDiffer ? element("p", { class: "small" }, totals(choice)) : null,
+      isDrawn ? null : element("p", { class: "small muted" }, FOLDERS[choice.value]),
       notices(choice.problems ?? [], "error"),
       ...(choice.outcome?.previews ?? []).map(picture),
     );
   });
   return [
     heading(QUESTIONS[option] ?? "How should these files be read?"),
-    element("p", {}, cause, " ", choices.length > 1 ? CHOOSE : CONFIRM),
+    element("p", {}, isDrawn ? `${cause} ${choices.length > 1 ? CHOOSE : CONFIRM}` : problems[0]),
     element("div", { class: "previews" }, ...columns),
     legend(choices.flatMap((choice) => choice.outcome?.previews ?? [])),
   ];

@@ -5,6 +5,7 @@
 import { ApiError, csrfToken } from "../api.js";
 
 const UNREACHABLE = "The server could not be reached, or a file has changed since you chose it.";
+const STOPPED = "You stopped the upload.";
 const MOST_WAITS = 120;
 
 /** The server has stored nothing, and has said when to come back. */
@@ -78,6 +79,16 @@ function post(url, form, { signal, onProgress }) {
     request.onloadend = () => signal.removeEventListener("abort", abort);
     request.send(form);
   });
+}
+
+/**
+ * @param {Error} error
+ * @returns {string[]}
+ */
+export function causesOf(error) {
+  if (!(error instanceof ApiError)) return [error.name === "AbortError" ? STOPPED : error.message];
+  if (error.status === 401) return ["You are signed out. Sign in again in another tab, then try again."];
+  return error.body?.problems ?? [error.message];
 }
 
 /**

@@ -50,6 +50,7 @@ export interface Report {
   ignored?: number;
   atb?: number;
   has_scores?: boolean;
+  tags?: Record<string, number>;
   missing?: string[];
   previews?: Preview[];
 }
@@ -63,6 +64,16 @@ export interface ImagesReport {
   /** Files for which no answer came, because of `failure`. */
   left: number;
   failure?: Error;
+}
+
+/** Work in the background. The server's side is in annotator/jobs/api.py. */
+export interface Job {
+  id: number;
+  title: string;
+  state: "waiting" | "running" | "done" | "failed" | "cancelled";
+  problem: string;
+  outcome: string;
+  ended_at: string | null;
 }
 
 /** The refusal of files that can be read in several ways. */

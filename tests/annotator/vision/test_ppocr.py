@@ -28,4 +28,4 @@ def test_a_blank_picture_of_any_shape_has_no_text(size):
 
 
 def test_its_settings_name_the_model():
-    assert PPOCR.settings()["version"].startswith("PP-OCRv6, RapidOCR 3.")
+    assert PPOCR.record()["version"].startswith("PP-OCRv6, RapidOCR 3.")

@@ -1,0 +1,38 @@
+"""Images as one zip, under their names, for detectors to run on."""
+
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Sequence
+from typing import IO
+
+from annotator.batches import chunks
+from annotator.errors import Conflict
+from annotator.images import picture_files
+from annotator.models import Dataset
+
+_IMAGES_AT_ONCE = 900
+
+
+def images_zip(dataset: Dataset, image_ids: Sequence[int]) -> IO[bytes]:
+    """The pictures as browsers get them: without metadata and without loss. The file is temporary."""
+    file = tempfile.TemporaryFile()  # noqa: SIM115
+    with zipfile.ZipFile(file, "w") as archive:
+        for some in chunks(image_ids, _IMAGES_AT_ONCE):
+            for name, sha256 in sorted(dataset.images.filter(pk__in=some).values_list("name", "sha256")):
+                _add(archive, name, sha256)
+    file.seek(0)
+    return file
+
+
+def _add(archive: zipfile.ZipFile, name: str, sha256: str) -> None:
+    try:
+        picture, content_type = picture_files.open_picture(sha256, may_be_turned=True)
+    except FileNotFoundError:
+        raise Conflict(
+            f"The file of {name} is gone. Upload the image again, unless it was deleted."
+        ) from None
+    if content_type == "image/png" and not name.lower().endswith(".png"):
+        name += ".png"  # It was converted. A result for a.tif.png finds a.tif.
+    with picture, archive.open(name, "w") as member:
+        shutil.copyfileobj(picture, member)

@@ -1,0 +1,171 @@
+"""The names that an upload's images get. An image that the dataset has already keeps its own."""
+
+import hashlib
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from annotator.errors import Conflict, Refusal
+from annotator.formats.problems import some
+from annotator.images.folders import CHOICES, CLIPS, TAGS, Folders
+from annotator.models import Dataset
+from annotator.reading import ChoiceNeeded, Entry
+from annotator.reading.names import folder_of, frame_of
+from annotator.selection import tags
+from annotator.selection.names import tag_name
+
+
+@dataclass
+class Naming:
+    files: dict[str, list[Entry]] = field(default_factory=lambda: defaultdict(list))  # By image name.
+    tags: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # The images' names, by tag.
+    refused: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def name_images(dataset: Dataset, pictures: Sequence[Entry], folders: Folders) -> Naming:
+    if folders.meaning == CLIPS:
+        return _as_frames(dataset, pictures, folders)
+    plain = Naming()
+    for entry in pictures:
+        plain.files[_own_name(entry)].append(entry)
+    if folders.meaning == TAGS:
+        return _with_tags(dataset, plain, folders)
+    if folders.meaning is None:
+        _ask_if_it_matters(dataset, plain, folders)
+    return plain
+
+
+def digests_by_name(dataset: Dataset, names: Collection[str]) -> dict[str, str]:
+    """Of the dataset's images, at least those with these names."""
+    if not dataset.pk:
+        return {}
+    # A browser sends many small batches, which must not each read the whole dataset.
+    few = len(names) <= 900 and all(name.isprintable() for name in names)
+    images = dataset.images.filter(name__in=names) if few else dataset.images.all()
+    return dict(images.values_list("name", "sha256"))
+
+
+def frames_by_clip(dataset: Dataset) -> dict[str, list[str]]:
+    """The names of each clip's frames. The clips' names are in lower case, as results find them in any."""
+    clips = defaultdict(list)
+    if dataset.pk:
+        for name in dataset.images.filter(name__contains="/").values_list("name", flat=True):
+            clips[folder_of(name).casefold()].append(name)
+    return clips
+
+
+def by_number(frames: Collection[str]) -> dict[int, str]:
+    return {frame[1]: name for name in frames if (frame := frame_of(name))}
+
+
+def _ask_if_it_matters(dataset: Dataset, plain: Naming, folders: Folders) -> None:
+    """It does where numbered files would be lost without their folders, or would be photos beside clips."""
+    numbered = {name: files for name, files in plain.files.items() if frame_of(name)}
+    for first, *others in numbered.values():
+        for other in others:
+            if folders.around(first) != folders.around(other) and _differ(first, other):
+                raise _question(
+                    f"{first.name} and {other.name} are different images, so their folders matter."
+                )
+    in_folders = {name for name, files in numbered.items() if folders.around(files[0])}
+    has_clips = in_folders and frames_by_clip(dataset)
+    if has_clips and (new := in_folders - digests_by_name(dataset, in_folders).keys()):
+        raise _question(f"The dataset has clips, and {numbered[min(new)][0].name} may be a frame of one.")
+
+
+def _question(cause: str) -> ChoiceNeeded:
+    remedy = "Set folders to clips if each holds the frames of a video, or else to tags or ignore."
+    return ChoiceNeeded(cause, remedy, option="folders", choices=CHOICES)
+
+
+def _as_frames(dataset: Dataset, pictures: Sequence[Entry], folders: Folders) -> Naming:
+    """A file beside the clips' folders is a photo."""
+    naming, by_clip = Naming(), defaultdict(list)
+    for entry in pictures:
+        if not (around := folders.around(entry)):
+            naming.files[_own_name(entry)].append(entry)
+        elif frame := frame_of(_own_name(entry)):
+            by_clip[around[-1].casefold()].append((around[-1], frame[1], entry))
+        else:
+            naming.refused.append(
+                f"{entry.name} is in a clip, but its name does not end in a frame's number."
+            )
+    stored = frames_by_clip(dataset)
+    photos, kept = digests_by_name(dataset, {_own_name(entry) for entry in pictures}), []
+    for key, frames in by_clip.items():
+        names = by_number(stored[key])
+        clip = folder_of(stored[key][0]) if stored[key] else frames[0][0]
+        _check_is_one_clip(dataset, clip, names, {entry.name: (number, entry) for _, number, entry in frames})
+        for _, number, entry in frames:
+            own = _own_name(entry)
+            if number not in names and own in photos and photos[own] == _digest(entry):
+                kept.append(own)
+                naming.files[own].append(entry)
+            else:
+                naming.files[names.setdefault(number, f"{clip}/{own}")].append(entry)
+    if kept:
+        naming.notes.append(
+            f"Some frames are there already as photos, and keep their names: {some(kept)}. "
+            "To have them in their clip, delete them and add them again."
+        )
+    return naming
+
+
+def _check_is_one_clip(
+    dataset: Dataset, clip: str, stored: dict[int, str], frames: dict[str, tuple[int, Entry]]
+) -> None:
+    """Or the longer of two videos would lend its last frames to the other."""
+    if len(folders := sorted(set(map(folder_of, frames)))) > 1:
+        raise Conflict(f"The folders {some(folders)} would be one clip, {clip}. Give each a name of its own.")
+    known = {stored[number]: entry for number, entry in frames.values() if number in stored}
+    digests = digests_by_name(dataset, known)
+    for name, entry in known.items():
+        if _digest(entry) not in (None, digests.get(name)):
+            raise Conflict(
+                f"{entry.name} differs from {name} in the dataset, so this is another clip of the same name. "
+                "Rename its folder, or delete the old clip first."
+            )
+
+
+def _with_tags(dataset: Dataset, plain: Naming, folders: Folders) -> Naming:
+    """Different images with one name each get their folders before it, as in day_1.jpg."""
+    naming, renamed = Naming(), []
+    longer = {
+        entry.name: "_".join([*folders.around(entry), own])
+        for own, files in plain.files.items()
+        for entry in files
+    }
+    stored = digests_by_name(dataset, {*plain.files, *longer.values()})
+    for own, (first, *others) in plain.files.items():
+        is_shared = own in stored or any(_differ(first, other) for other in others)
+        for entry in first, *others:
+            known = [name for name in (own, longer[entry.name]) if name in stored]
+            name = next((name for name in known if stored[name] == _digest(entry)), None)
+            if name is None:
+                name = longer[entry.name] if is_shared else own
+                renamed += [name] * (name != own and name not in stored)
+            naming.files[name].append(entry)
+            for folder in folders.around(entry):
+                naming.tags[tag_name(folder)].add(name)
+    tags.check_room(dataset, naming.tags)
+    if renamed:
+        naming.notes.append(f"Images that share a name are named after their folders too: {some(renamed)}.")
+    return naming
+
+
+def _own_name(entry: Entry) -> str:
+    return unicodedata.normalize("NFC", entry.base_name)
+
+
+def _differ(entry: Entry, other: Entry) -> bool:
+    return entry.size != other.size or _digest(entry) != _digest(other)
+
+
+def _digest(entry: Entry) -> str | None:
+    """None if it cannot be read, which is reported when it is added."""
+    try:
+        return hashlib.sha256(entry.read()).hexdigest()
+    except Refusal:
+        return None

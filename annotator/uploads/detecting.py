@@ -1,0 +1,156 @@
+"""The job that runs a built-in detector on every image, and stores its blocks as an ordinary submission."""
+
+import logging
+import time
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.core.files.storage import default_storage
+from django.http import Http404
+
+from annotator import packing, vision
+from annotator.access import Access, Visit, admit
+from annotator.errors import Refusal
+from annotator.formats.problems import counted, quoted, some
+from annotator.images.picture_files import original_name
+from annotator.jobs import running
+from annotator.jobs.kinds import Kind, Progress, Steps
+from annotator.jobs.models import Job
+from annotator.models import Dataset
+from annotator.models.fields import packed
+from annotator.reading import Reading
+from annotator.uploads import submissions
+from annotator.uploads.catalogue import Catalogue
+from annotator.web.outages import outage
+
+FORMAT = "built-in"
+CHECKPOINT_SECONDS = 1.0
+
+logger = logging.getLogger(__name__)
+
+
+class _Found(NamedTuple):
+    record: dict[str, Any]  # Of the detector. An upgrade may change it while the job waits.
+    blocks: dict[int, bytes]  # By image id.
+
+
+def check(dataset: Dataset, names: Sequence[str], visit: Visit | None = None) -> list[vision.Detector]:
+    """The detectors with these names, if they can be run there. Commands have no visit."""
+    for name in names:
+        if name not in vision.DETECTORS:
+            raise Refusal(f"There is no detector {quoted(name)}. Choose from {', '.join(vision.DETECTORS)}.")
+        if visit:
+            submissions.check_may_submit(visit, name)
+    vision.require()
+    if not dataset.images.exists():
+        raise Refusal(f"The dataset {dataset.slug} has no images yet. Add its images first.")
+    return [vision.DETECTORS[name] for name in dict.fromkeys(names)]
+
+
+def start(dataset: Dataset, detector: vision.Detector, by: User | None = None) -> Job:
+    return running.start(
+        DETECTING, dataset, {"detector": detector.name}, title=f"Running {detector.name}", by=by
+    )
+
+
+def _detect(job: Job) -> Steps:
+    """It goes on until no image is left, so it takes in those that are added meanwhile."""
+    dataset, detector = job.dataset, vision.DETECTORS[job.arguments["detector"]]
+    record = detector.record()
+    blocks, failures = _found_before(job, record), dict[int, str]()
+    while True:
+        catalogue = Catalogue.of(dataset)
+        images = list(dataset.images.order_by("pk").values_list("pk", "name", "sha256"))
+        left = [image for image in images if image[0] not in blocks and image[0] not in failures]
+        if not left:
+            break
+        found, due = {}, time.monotonic() + CHECKPOINT_SECONDS
+        for done, (pk, name, sha256) in enumerate(left, len(images) - len(left) + 1):
+            try:
+                found[pk] = blocks[pk] = _blocks_of(detector, name, sha256)
+            except Refusal as refusal:
+                failures[pk] = str(refusal)
+            if time.monotonic() >= due or done == len(images):
+                job.add_checkpoint(_Found(record, found))
+                yield Progress(done, len(images))
+                found, due = {}, time.monotonic() + CHECKPOINT_SECONDS
+    job.outcome = _submit(job, detector, catalogue, blocks, failures)
+
+
+def _found_before(job: Job, record: dict[str, Any]) -> dict[int, bytes]:
+    """What the same detector found before a restart, or for the method's current submission."""
+    blocks = {}
+    method = submissions.method_named(job.dataset, record["name"])
+    current = method and method.submissions.filter(current=True).first()
+    if current and current.detector == record:
+        blocks = dict(current.detections.values_list("image", packed("blocks")))
+    for found in job.checkpointed(_Found):
+        if found.record == record:
+            blocks |= found.blocks
+    return blocks
+
+
+def _blocks_of(detector: vision.Detector, name: str, sha256: str) -> bytes:
+    try:
+        with default_storage.open(original_name(sha256)) as file:
+            return packing.pack_list(detector.detect(name, file.read()))
+    except FileNotFoundError:
+        raise Refusal(f"The file of {name} is gone.") from None
+    except Exception as error:
+        if isinstance(error, Refusal) or outage(error):
+            raise
+        logger.exception("The detector %s failed on %s.", detector.name, name)
+        raise Refusal(f"On {name} it met a fault, which is in the worker's log.") from error
+
+
+def _submit(
+    job: Job,
+    detector: vision.Detector,
+    catalogue: Catalogue,
+    blocks: dict[int, bytes],
+    failures: dict[int, str],
+) -> str:
+    dataset, ids = job.dataset, catalogue.ids()
+    warnings = _warnings_unless_scored(dataset, detector, {pk: failures[pk] for pk in ids if pk in failures})
+    shapes = packing.unpack_shapes([blocks.get(pk, b"") for pk in ids])
+    if not len(shapes) and submissions.may_have_text(dataset):
+        raise Refusal(f"{detector.name} found no text on any image, so nothing was stored.")
+    present = np.array([pk in blocks for pk in ids])
+    reading = Reading(shapes, catalogue.images, FORMAT, warnings, present, [], {}, misaligned=False)
+    details = submissions.Details(detector=detector.record(), description=detector.description)
+    submission, is_new = submissions.submit(catalogue, detector.name, reading, details, visit=_visit_of(job))
+    amounts = f"{counted(len(shapes), 'block', 'blocks')} on {counted(int(present.sum()), 'image', 'images')}"
+    stored = f"{'Stored as' if is_new else 'Unchanged from'} submission {submission.pk}."
+    return " ".join([f"{submission.method.name}: {amounts}.", stored, *warnings])
+
+
+def _warnings_unless_scored(
+    dataset: Dataset, detector: vision.Detector, failures: dict[int, str]
+) -> list[str]:
+    """An image on which it failed would count as one where it found nothing, so that is refused."""
+    if not failures:
+        return []
+    included = set(dataset.images.included().values_list("pk", flat=True))
+    if scored := [cause for pk, cause in failures.items() if pk in included]:
+        raise Refusal(
+            f"{detector.name} failed on {counted(len(scored), 'image', 'images')}, so nothing was stored.",
+            some(scored, separator=" "),
+            "Upload those images again or exclude them, and then run it again.",
+        )
+    causes = some(list(failures.values()), separator=" ")
+    return [f"It failed on excluded images, so run it again before you include them. {causes}"]
+
+
+def _visit_of(job: Job) -> Visit | None:
+    if not job.created_by:
+        return None
+    try:
+        return admit(job.created_by, job.dataset.slug, Access.RESULTS)
+    except (Http404, PermissionDenied):
+        raise Refusal(f"{job.created_by.username} may no longer submit methods here.") from None
+
+
+DETECTING = Kind("detecting", "Running a detector", _detect)

@@ -1,0 +1,1 @@
+"""Videos, whose frames become images named `CLIP/NUMBER.jpg`. Only a job decodes them."""

@@ -1,0 +1,40 @@
+// Sending videos one at a time, so that each is decoded while the next is on its way.
+
+/** @import { Chosen, Fields, Job, Watch } from "./types.d.ts" */
+
+import { ApiError } from "../api.js";
+import { totalSize } from "./picking.js";
+import { causesOf, send } from "./sending.js";
+
+/**
+ * Each stands alone: `problems` has the causes of those that were refused or not sent.
+ * @param {string} url
+ * @param {Fields} fields
+ * @param {Chosen[]} files
+ * @param {number} limit In bytes, for one file.
+ * @param {Watch} watch
+ */
+export async function sendVideos(url, fields, files, limit, watch) {
+  /** @type {{jobs: Job[], unchanged: string[], problems: string[]}} */
+  const report = { jobs: [], unchanged: [], problems: [] };
+  for (const [place, file] of files.entries()) {
+    const [before, total] = [totalSize(files.slice(0, place)), totalSize(files)];
+    /** @type {Watch["onProgress"]} */
+    const onProgress = (share) => watch.onProgress((before + share * file.size) / total);
+    if (file.size > limit) {
+      report.problems.push(`${file.path} is over the limit of ${limit / 2 ** 30} GB. Add it with load --video.`);
+      continue;
+    }
+    try {
+      const { body } = await send(url, fields, [[file.path, await file.open()]], { ...watch, onProgress });
+      report.jobs.push(...body.jobs);
+      report.unchanged.push(...body.unchanged);
+    } catch (error) {
+      report.problems.push(...causesOf(/** @type {Error} */ (error)));
+      if (error instanceof ApiError && [400, 409].includes(error.status)) continue;
+      report.problems.push("Choose the same files again to go on from here.");
+      break;
+    }
+  }
+  return report;
+}
