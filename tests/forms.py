@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 class _Forms(HTMLParser):
     def __init__(self):
         super().__init__()
-        self.forms, self.textarea = [], None
+        self.forms, self.textarea, self.select = [], None, None
 
     def handle_starttag(self, tag, attributes):
         given = dict(attributes)
@@ -16,6 +16,10 @@ class _Forms(HTMLParser):
             self.forms[-1][1][given["name"]] = given.get("value", "on" if "checked" in given else "")
         elif tag == "textarea":
             self.textarea = given["name"]
+        elif tag == "select":
+            self.select = given["name"]
+        elif tag == "option" and "selected" in given:
+            self.forms[-1][1][self.select] = given["value"]
 
     def handle_data(self, data):
         if self.textarea:
@@ -23,7 +27,7 @@ class _Forms(HTMLParser):
 
 
 def form_on(page, action=None):
-    """The inputs and text areas of the first form with this action, as they would be sent."""
+    """The fields of the first form with this action, as they would be sent."""
     parser = _Forms()
     parser.feed(page.text)
     fields = next(fields for own, fields in parser.forms if own == action)

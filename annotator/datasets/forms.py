@@ -1,12 +1,17 @@
 """Forms for datasets and their members."""
 
+from typing import Any
+
 from django import forms
 from django.http import QueryDict
 from django.utils.text import slugify
 
 from annotator.datasets.lifecycle import SETTINGS
 from annotator.models import Dataset, Invitation, Role
+from annotator.vision import extra
 from annotator.web.forms import EditForm
+
+_NO_ASSISTANT = "The assistant needs libraries that are missing, so judging goes on without it."
 
 
 class NewDatasetForm(forms.ModelForm[Dataset]):
@@ -34,6 +39,11 @@ class SettingsForm(EditForm, forms.ModelForm[Dataset]):
         model = Dataset
         fields = SETTINGS
         widgets = {"description": forms.Textarea({"rows": 2}), "guidelines": forms.Textarea({"rows": 6})}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not extra.is_installed():
+            self.fields["assistant"].help_text = f"{_NO_ASSISTANT} {extra.REMEDY}"
 
 
 class InvitationForm(forms.ModelForm[Invitation]):

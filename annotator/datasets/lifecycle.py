@@ -14,7 +14,16 @@ from annotator.models import Dataset, Image, Membership, Role
 from annotator.selection import samples
 from annotator.transactions import writing
 
-SETTINGS = ["name", "description", "guidelines", "public", "annotators_per_image", "sample"]
+SETTINGS = [
+    "name",
+    "description",
+    "guidelines",
+    "public",
+    "annotators_per_image",
+    "sample",
+    "assistant",
+    "checks",
+]
 _IMAGES_AT_ONCE = 500
 
 

@@ -9,7 +9,9 @@ ROUTES = {
     PAGE: {"GET": Decision(MEMBERS | PUBLIC, 302)},
     PAGE + "settings/": {
         "GET": Decision(MANAGERS),
-        "POST": Decision(MANAGERS, 302, form={"name": "Shops", "annotators_per_image": 1}),
+        "POST": Decision(
+            MANAGERS, 302, form={"name": "Shops", "annotators_per_image": 1, "assistant": "off"}
+        ),
     },
     PAGE + "settings/delete/": {"GET POST": Decision(MANAGERS)},
     PAGE + "members/": {

@@ -49,7 +49,7 @@ def test_strangers_see_only_public_datasets_listed(dataset):
 
 
 def test_the_settings_page_changes_the_panel_and_what_is_settled(judged, manager):
-    settings = {"name": "Signs", "guidelines": "Words.", "annotators_per_image": 3}
+    settings = {"name": "Signs", "guidelines": "Words.", "annotators_per_image": 3, "assistant": "off"}
     assert manager.post("/d/signs/settings/", settings, format="multipart").status_code == 302
     assert manager.get(f"{API}/").json()["guidelines"] == "Words."
     assert not row_of(manager, "east")["complete"]

@@ -90,3 +90,10 @@ def test_other_kinds_of_setting_are_kept_too(field, before, after):
     form = kind(QueryDict(urlencode(sent)), initial={"setting": after})
 
     assert (form.is_valid(), form.changes) == (True, {})
+
+
+def test_the_assistant_is_a_setting_that_says_what_it_needs(manager, monkeypatch):
+    assert manager.patch(API, {"assistant": "words", "checks": False}).json()["assistant"] == "words"
+    assert stored("assistant", "checks") == ("words", False)
+    monkeypatch.setattr("annotator.vision.extra.is_installed", lambda: False)
+    assert "[vision]" in manager.get(PAGE).text
