@@ -15,7 +15,6 @@ import av.filter
 import av.logging
 from av.container import InputContainer
 from av.sidedata.sidedata import Type
-from av.video.reformatter import Interpolation
 from PIL import Image
 
 from annotator import limits
@@ -24,7 +23,6 @@ from annotator.video.containers import container_of
 from annotator.video.places import Place
 
 _JPEG_QUALITY = 95
-_EXACT_COLOURS = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 _REORDERED_AT_MOST = 64  # How many packets a decoder may take in before it gives out an earlier one's frame.
 # These mark no frame as damaged. Told to stop at errors, others would refuse videos that play well.
 _SILENT_DECODERS = ("hevc", "mjpeg")
@@ -60,7 +58,7 @@ class Frame:
     def picture(self) -> Image.Image:
         """It has the stored pixels, be they square or not, as the frames of other video tools have."""
         frame = self._deinterlaced() if self.decoded.interlaced_frame else self.decoded
-        picture = Image.fromarray(frame.to_ndarray(format="rgb24", interpolation=_EXACT_COLOURS, threads=1))
+        picture = Image.fromarray(frame.to_ndarray(format="rgb24", threads=1))
         turn = _turn_of(self.decoded)
         return picture if turn is None else picture.transpose(turn)
 
