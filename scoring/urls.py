@@ -1,8 +1,19 @@
 from django.urls import path
 
 from annotator.selection.api import TagsView
-from scoring.api import exports, reports, results
-from scoring.pages import comparison, evidence, leaderboard, method, order, submission, table, tallies
+from scoring.api import exports, papers, reports, results
+from scoring.pages import (
+    comparison,
+    evidence,
+    figure,
+    leaderboard,
+    method,
+    order,
+    paper,
+    submission,
+    table,
+    tallies,
+)
 
 _BOARD = "d/<slug:slug>/leaderboard/"
 _ENTRY = f"{_BOARD}<int:submission_id>/"
@@ -15,6 +26,8 @@ pages = [
     path(f"{_BOARD}order/", order.order, name="order"),
     path(f"{_BOARD}sample/", order.set_sample, name="set-sample"),
     path(f"{_BOARD}compare/", comparison.comparison, name="compare"),
+    path(f"{_BOARD}figure/", figure.figure, name="figure"),
+    path(f"{_BOARD}paper/", paper.paper, name="paper"),
     path(f"{_BOARD}agreement/", leaderboard.agreement, name="agreement"),
     path(f"{_BOARD}reported/", tallies.tally, name="tally"),
     path(f"{_BOARD}reported/<int:report_id>/delete/", tallies.delete_report, name="delete-report"),
@@ -39,5 +52,8 @@ api = [
     path(f"{_SUBMISSION}curve/", results.CurveView.as_view(), name="curve"),
     path(f"{_SUBMISSION}curve.svg", exports.CurveFileView.as_view(), name="curve.svg"),
     path(f"{_SUBMISSION}icdar.zip", exports.DetectionsFileView.as_view(), name="icdar.zip"),
-    *(path(f"{_DATASET}exports/{name}", view.as_view(), name=name) for name, view in exports.FILES.items()),
+    *(
+        path(f"{_DATASET}exports/{name}", view.as_view(), name=name)
+        for name, view in (exports.FILES | papers.FILES).items()
+    ),
 ]

@@ -23,11 +23,14 @@ from scoring.results.leaderboard import Leaderboard, current_submissions
 from scoring.results.thresholds import thresholds_of
 
 _MEDIA_TYPES = {
+    ".bib": "text/x-bibtex",
     ".csv": "text/csv",
     ".json": "application/json",
     ".md": "text/markdown",
+    ".png": "image/png",
     ".svg": "image/svg+xml",
     ".tex": "text/x-tex",
+    ".txt": "text/plain",
     ".zip": "application/zip",
 }
 _LEADERBOARD_FILES: dict[str, Callable[[Leaderboard, Options], str]] = {
@@ -49,7 +52,7 @@ _TABLE_FILES: dict[str, Callable[[Table, Options], str]] = {
 }
 
 
-def _gives(name: str, *parameters: OpenApiParameter) -> Callable[[Any], Any]:
+def gives(name: str, *parameters: OpenApiParameter) -> Callable[[Any], Any]:
     suffix = PurePosixPath(name).suffix
     return extend_schema(
         operation_id=f"export_{name.replace('.', '_').replace('-', '_')}",
@@ -66,14 +69,14 @@ class FileView(ResultsView):
         """The address decides the kind of file, and a refusal is JSON whatever the caller accepts."""
         return super().perform_content_negotiation(request, force=True)
 
-    def download(self, content: str | Iterator[str] | Iterator[bytes]) -> HttpResponseBase:
+    def download(self, content: str | bytes | Iterator[str] | Iterator[bytes]) -> HttpResponseBase:
         name = PurePosixPath(self.request.path)
         media_type = _MEDIA_TYPES[name.suffix]
         headers = {
             "Content-Type": media_type + "; charset=utf-8" * media_type.startswith("text/"),
             "Content-Disposition": content_disposition_header(True, f"{self.visit.dataset.slug}-{name.name}"),
         }
-        if isinstance(content, str):
+        if isinstance(content, str | bytes):
             return HttpResponse(content, headers=headers)
         return StreamingHttpResponse(content, headers=headers)
 
@@ -82,7 +85,7 @@ def _leaderboard_view(name: str, write: Callable[[Leaderboard, Options], str]) -
     class LeaderboardFileView(FileView):
         access = {"GET": Access.LEADERBOARD}
 
-        @_gives(name, *OPTIONS, SORT)
+        @gives(name, *OPTIONS, SORT)
         def get(self, request: Request, slug: str) -> HttpResponseBase:
             """The leaderboard, as a table or a chart."""
             return self.download(write(self.leaderboard(), self.chosen))
@@ -94,7 +97,7 @@ def _table_view(name: str, write: Callable[[Table, Options], str]) -> type[FileV
     class TableFileView(FileView):
         access = {"GET": Access.LEADERBOARD}
 
-        @_gives(name, *GROUPS)
+        @gives(name, *GROUPS)
         def get(self, request: Request, slug: str) -> HttpResponseBase:
             """One table, with a group of columns for each subset or dataset."""
             return self.download(write(self.table(), self.chosen))
@@ -103,7 +106,7 @@ def _table_view(name: str, write: Callable[[Table, Options], str]) -> type[FileV
 
 
 class DetectionsFileView(FileView):
-    @_gives("icdar.zip", OpenApiParameter("confidences", bool, description="End each line with its block's."))
+    @gives("icdar.zip", OpenApiParameter("confidences", bool, description="End each line with its block's."))
     def get(self, request: Request, slug: str, submission_id: int) -> HttpResponseBase:
         """A submission's blocks as the Robust Reading Competition takes them, in the upright frame."""
         submission, confidences = self.submission(submission_id), is_on(request.query_params, "confidences")
@@ -113,7 +116,7 @@ class DetectionsFileView(FileView):
 
 
 class CurveFileView(FileView):
-    @_gives("curve.svg", *OPTIONS, SORT)
+    @gives("curve.svg", *OPTIONS, SORT)
     def get(self, request: Request, slug: str, submission_id: int) -> HttpResponseBase:
         """A submission's precision-recall curve, as a chart."""
         curve = thresholds_of(self.counted(submission_id), self.chosen)
@@ -121,7 +124,7 @@ class CurveFileView(FileView):
 
 
 class ImageScoresFileView(FileView):
-    @_gives("images.csv", *OPTIONS, SORT, OpenApiParameter("submission", int, description="Only this one."))
+    @gives("images.csv", *OPTIONS, SORT, OpenApiParameter("submission", int, description="Only this one."))
     def get(self, request: Request, slug: str) -> HttpResponseBase:
         """The scores of every method on every image."""
         if "submission" in request.query_params:
@@ -134,7 +137,7 @@ class ImageScoresFileView(FileView):
 class VerdictsFileView(FileView):
     access = {"GET": Access.MANAGE}
 
-    @_gives("verdicts.csv")
+    @gives("verdicts.csv")
     def get(self, request: Request, slug: str) -> HttpResponseBase:
         """Every person's verdict on every block, and every ruling."""
         return self.download(verdicts.verdicts_csv(self.visit.dataset))
@@ -143,7 +146,7 @@ class VerdictsFileView(FileView):
 class CountsFileView(FileView):
     access = {"GET": Access.MANAGE}
 
-    @_gives("counts.csv")
+    @gives("counts.csv")
     def get(self, request: Request, slug: str) -> HttpResponseBase:
         """Every person's count of every image, with the uploaded counts and the rulings."""
         return self.download(counts.counts_csv(self.visit.dataset))
@@ -152,7 +155,7 @@ class CountsFileView(FileView):
 class IcdarFileView(FileView):
     access = {"GET": Access.MANAGE}
 
-    @_gives("outlines.zip")
+    @gives("outlines.zip")
     def get(self, request: Request, slug: str) -> HttpResponseBase:
         """The complete outlines as ICDAR text, in the upright frame."""
         return self.download(outlines.icdar_zip(self.visit.dataset))
@@ -161,7 +164,7 @@ class IcdarFileView(FileView):
 class CocoFileView(FileView):
     access = {"GET": Access.MANAGE}
 
-    @_gives("outlines.json")
+    @gives("outlines.json")
     def get(self, request: Request, slug: str) -> HttpResponseBase:
         """The complete outlines as a COCO dataset, in the upright frame."""
         return self.download(outlines.coco_json(self.visit.dataset))

@@ -1,6 +1,7 @@
 """Two methods side by side."""
 
 from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 import numpy as np
 from django.http import HttpRequest, HttpResponse
@@ -22,6 +23,7 @@ from scoring.results.submissions import counts_of
 from scoring.statistics import Difference
 
 _GAPS = 4
+_FIGURE_GAPS = 2
 
 
 class _Contender(NamedTuple):
@@ -52,6 +54,7 @@ def comparison(request: HttpRequest, visit: Visit) -> HttpResponse:
         basis=a.basis,
         clips=captions.clips(found.clips),
         whisker=_whisker(found.difference),
+        figure=_figure_query(pair, found),
         galleries=_galleries(visit, options, pair, found),
         **_explanation([_contender(a, found.a, b, options), _contender(b, found.b, a, options)], options),
     )
@@ -69,6 +72,15 @@ def _pair(request: HttpRequest, visit: Visit, options: Options) -> list[Submissi
         ]
         pair += [find_submission(visit, pk) for pk in others[: 2 - len(pair)]]
     return pair
+
+
+def _figure_query(pair: list[Submission], found: Comparison) -> str:
+    """For a figure of the images on which the two differ most. It shows only current uploads."""
+    gaps = found.a_leads[:_FIGURE_GAPS] + found.b_leads[:_FIGURE_GAPS]
+    if not gaps or not all(submission.current for submission in pair):
+        return ""
+    methods = ",".join(submission.method.name for submission in pair)
+    return urlencode({"images": ",".join(gap.image for gap in gaps), "methods": methods})
 
 
 def _contender(counted: Counted, scores: Side, other: Counted, options: Options) -> _Contender:

@@ -11,6 +11,8 @@ ROUTES = {
     BOARD + "order/": READ,
     BOARD + "sample/": {"POST": Decision(MANAGERS, 302, form={"sample": 1})},
     BOARD + "compare/": READ,
+    BOARD + "figure/": READ,
+    BOARD + "paper/": READ,
     BOARD + "agreement/": READ,
     BOARD + "reported/": READ | {"POST": Decision(RESEARCHERS, 302, form=TALLY)},
     BOARD + "reported/<report_id>/delete/": {"POST": Decision(RESEARCHERS, 302)},
@@ -47,6 +49,11 @@ ROUTES = {
     API + "exports/table.tex": PUBLISHED,
     API + "exports/bars.svg": PUBLISHED,
     API + "exports/precision-recall.svg": PUBLISHED,
+    **{
+        API + f"exports/figure.{kind}": {"GET": Decision(RESEARCHERS, query="images=a.png")}
+        for kind in ("svg", "png", "tex")
+    },
+    **{API + f"exports/{name}": READ for name in ("methods.txt", "methods.tex", "references.bib")},
     API + "exports/images.csv": READ,
     API + "exports/verdicts.csv": {"GET": Decision(MANAGERS)},
     API + "exports/counts.csv": {"GET": Decision(MANAGERS)},

@@ -1,0 +1,1 @@
+"""The qualitative figure of a paper: images in rows, methods in columns, and blocks by their verdicts."""

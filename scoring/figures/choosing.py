@@ -1,0 +1,119 @@
+"""Which images and methods a figure shows, and what it draws on them."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from django.core.files.storage import default_storage
+
+from annotator.access import Visit
+from annotator.errors import Refusal
+from annotator.formats.problems import quoted
+from annotator.images import picture_files, pictures
+from annotator.images.listing import image_list
+from annotator.models import Dataset, Image, Submission
+from annotator.names import spelling_among
+from scoring.figures import layout
+from scoring.figures.layout import Figure, FigureRow, Stroke
+from scoring.options import Options
+from scoring.results.audiences import standings_for
+from scoring.results.leaderboard import current_submissions
+from scoring.results.overlays import Overlay, overlays
+
+MOST_IMAGES, MOST_METHODS = 12, 8
+MOST_STROKES = 20_000
+_METHODS_UNASKED = 4
+
+
+@dataclass(frozen=True)
+class Choice:
+    dataset: Dataset
+    options: Options
+    images: list[Image]
+    submissions: list[Submission]
+
+    @classmethod
+    def of(cls, visit: Visit, options: Options, query: Mapping[str, str]) -> Self:
+        """From the options `images` and `methods`. Without the second, the best few methods are shown."""
+        dataset = visit.dataset
+        current = {each.method.name: each for each in current_submissions(dataset)}
+        methods = _named(query.get("methods", ""), current, "method", MOST_METHODS)
+        if not methods:
+            rows = standings_for(visit, options, "f").leaderboard.results
+            methods = [row.method for row in rows if row.submission and row.method in current][
+                :_METHODS_UNASKED
+            ]
+        names = _named(query.get("images", ""), set(image_list(dataset).names), "image", MOST_IMAGES)
+        images = {image.name: image for image in dataset.images.filter(name__in=names)}
+        return cls(
+            dataset,
+            options,
+            [images[name] for name in names if name in images],
+            [current[name] for name in methods],
+        )
+
+    @property
+    def methods(self) -> list[str]:
+        return [submission.method.name for submission in self.submissions]
+
+    @property
+    def meanings(self) -> dict[str, str]:
+        labels = {str(verdict): label for verdict, label in self.options.layout.labels.items()}
+        return labels | {"": "Not judged yet", "missed": "Missed text"}
+
+    def check(self) -> None:
+        if not self.submissions:
+            raise Refusal("A figure shows methods, and this dataset has none. Upload some detections first.")
+        if not self.images:
+            raise Refusal("images: name the images to show, with commas between.")
+        if self.options.rules.needs_outlines and (
+            bare := [each for each in self.images if not each.outlines_complete]
+        ):
+            raise Refusal(
+                f"{bare[0].name} has no outlines, so {self.options.protocol} gives its blocks no verdicts. "
+                "Choose another image, or the protocol blocks."
+            )
+
+    def figure(self, can_write: Callable[[str], bool] = str.isprintable) -> Figure:
+        """A name that cannot be written is left to the caption, and its column has only its letter."""
+        self.check()
+        found = overlays(self.dataset, self.options, self.submissions, [image.pk for image in self.images])
+        if sum(len(each.blocks) for each in found) > MOST_STROKES:
+            raise Refusal(f"That would be more than {MOST_STROKES:,} blocks. Choose fewer images or methods.")
+        side = round(layout.cell_width(len(self.submissions)) * layout.DOTS)
+        rows = [
+            _row(image, side, own)
+            for image in self.images
+            if (own := [each for each in found if each.image.pk == image.pk])
+        ]
+        headings = layout.lettered([name if can_write(name) else "" for name in self.methods])
+        return layout.lay_out(rows, headings, self.meanings)
+
+
+def _row(image: Image, side: int, own: Sequence[Overlay]) -> FigureRow:
+    with default_storage.open(picture_files.original_name(image.sha256)) as file:
+        picture = pictures.scaled(image.name, file, side)
+    strokes = [
+        [
+            *(Stroke("missed", text.points) for text in overlay.picks["missed"]),
+            *(Stroke(block.verdict or "", block.points) for block in overlay.blocks),
+        ]
+        for overlay in own
+    ]
+    return FigureRow(picture, (image.width, image.height), strokes)
+
+
+def _named(text: str, known: Collection[str], kind: str, most: int) -> list[str]:
+    """The names in a list with commas between. A name may have commas of its own, so the longest wins."""
+    parts = text.split(",")
+    names: list[str] = []
+    while parts and len(names) <= most:
+        runs = [",".join(parts[:length]).strip() for length in range(min(len(parts), 8), 0, -1)]
+        name = next((run for run in runs if run in known), None) or spelling_among(runs[-1], known)
+        if name and name not in known:
+            raise Refusal(f"This dataset has no {kind} named {quoted(name)}.")
+        names += [name] if name and name not in names else []
+        del parts[: name.count(",") + 1]
+    if len(names) > most:
+        raise Refusal(f"A figure has room for {most} {kind}s. Choose fewer, and make two figures.")
+    return names

@@ -1,0 +1,135 @@
+"""Where everything in the figure stands, in points. The SVG and the PNG are both drawn from this."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from string import ascii_lowercase
+from typing import NamedTuple
+
+from PIL import Image
+
+from annotator.shapes import Point
+
+WIDTH = 504  # Seven inches: the text of a paper, across both its columns.
+TYPE_SIZE, LINE = 8, 10
+STROKE, HALO = 1.1, 1.7  # A dark line under each coloured one sets it off from any picture.
+HALO_COLOUR = "#15181d"
+DOTS = 400 / 72  # To a point, in the PNG and in the pictures of the SVG.
+_GAP = 3
+_WIDEST_CELL = 250
+_LETTER = 0.56 * TYPE_SIZE  # The width of an average letter, with some to spare.
+_SWATCH = 14
+
+
+class Style(NamedTuple):
+    """Each has dashes of its own, so that the figure can be read in grey too."""
+
+    colour: str
+    dashes: tuple[float, float] | None = None
+
+
+# The colours of the pages.
+STYLES = {
+    "TDB": Style("#14b88a"),
+    "MDB": Style("#f5cd1f", (5, 1.5)),
+    "FDB": Style("#f26a2e", (2, 1.5)),
+    "IGNORE": Style("#a3abb8", (1, 2.5)),
+    "": Style("#ffffff", (7, 4)),
+    "missed": Style("#e080c4", (1, 1)),
+}
+
+
+class Stroke(NamedTuple):
+    kind: str  # A key of STYLES.
+    points: Sequence[Point]
+
+
+class FigureRow(NamedTuple):
+    """An image, and each method's strokes in its pixels. The picture may be a smaller copy."""
+
+    picture: Image.Image
+    size: tuple[int, int]
+    strokes: Sequence[Sequence[Stroke]]
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    width: float
+    height: float
+
+
+class Cell(NamedTuple):
+    """A picture, or in the legend none, with strokes that are measured from its top left corner."""
+
+    box: Box
+    picture: Image.Image | None
+    strokes: Sequence[Stroke]
+
+
+class Label(NamedTuple):
+    text: str
+    x: float
+    baseline: float
+    is_centred: bool
+
+
+@dataclass(frozen=True)
+class Figure:
+    width: float
+    height: float
+    cells: list[Cell]
+    labels: list[Label]
+
+
+def cell_width(columns: int) -> float:
+    return min((WIDTH - _GAP * (columns - 1)) / columns, _WIDEST_CELL)
+
+
+def lettered(names: Sequence[str]) -> list[str]:
+    return [f"({letter}) {name}".rstrip() for letter, name in zip(ascii_lowercase, names, strict=False)]
+
+
+def lay_out(rows: Sequence[FigureRow], headings: Sequence[str], meanings: Mapping[str, str]) -> Figure:
+    """`meanings` has the legend's words for each kind of stroke. Only the kinds that are drawn appear."""
+    width = cell_width(len(headings))
+    middles = [column * (width + _GAP) + width / 2 for column in range(len(headings))]
+    cells, top = [], 0.0
+    for row in rows:
+        scale = width / max(row.size)
+        across, down = (side * scale for side in row.size)
+        for middle, strokes in zip(middles, row.strokes, strict=True):
+            scaled = [Stroke(kind, [(x * scale, y * scale) for x, y in points]) for kind, points in strokes]
+            cells.append(Cell(Box(middle - across / 2, top, across, down), row.picture, scaled))
+        top += down + _GAP
+
+    wrapped = [textwrap.wrap(heading, int(width / _LETTER)) for heading in headings]
+    labels = [
+        Label(text, middle, top + TYPE_SIZE + LINE * line, is_centred=True)
+        for middle, lines in zip(middles, wrapped, strict=True)
+        for line, text in enumerate(lines)
+    ]
+    figure = Figure(middles[-1] + width / 2, top + LINE * max(map(len, wrapped)) + _GAP, cells, labels)
+    drawn = {stroke.kind for cell in cells for stroke in cell.strokes}
+    return _with_legend(figure, {kind: meaning for kind, meaning in meanings.items() if kind in drawn})
+
+
+def _with_legend(figure: Figure, meanings: Mapping[str, str]) -> Figure:
+    lines: list[dict[str, float]] = []  # The width of each entry.
+    for kind, meaning in meanings.items():
+        width = _SWATCH + _GAP + _LETTER * len(meaning) + 2 * _GAP
+        if not lines or sum(lines[-1].values()) + width > figure.width:
+            lines.append({})
+        lines[-1][kind] = width
+    cells, labels, top = list(figure.cells), list(figure.labels), figure.height
+    corners = [(1, 1), (_SWATCH - 1, 1), (_SWATCH - 1, TYPE_SIZE), (1, TYPE_SIZE)]
+    for line in lines:
+        left = (figure.width - sum(line.values())) / 2
+        for kind, width in line.items():
+            cells.append(Cell(Box(left, top, _SWATCH, TYPE_SIZE + 1), None, [Stroke(kind, corners)]))
+            labels.append(
+                Label(meanings[kind], left + _SWATCH + _GAP, top + TYPE_SIZE - 0.5, is_centred=False)
+            )
+            left += width
+        top += LINE + 2
+    return Figure(figure.width, top, cells, labels)

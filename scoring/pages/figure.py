@@ -1,0 +1,60 @@
+"""Putting together the qualitative figure of a paper."""
+
+from collections.abc import Iterator
+from urllib.parse import urlencode
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+
+from annotator.access import Visit
+from annotator.errors import Refusal
+from scoring.figures.choosing import MOST_IMAGES, MOST_METHODS, Choice
+from scoring.pages.base import options_for, query_of, render_results, results_page
+from scoring.results.leaderboard import current_submissions
+
+
+@results_page("images", "methods", "add")
+@require_safe
+def figure(request: HttpRequest, visit: Visit) -> HttpResponse:
+    options, problem = options_for(request, visit), None
+    query = {name: request.GET.get(name, "") for name in ("images", "methods", "add")}
+    choice = Choice.of(visit, options, query)
+    if query["add"]:
+        try:
+            choice = Choice.of(visit, options, query | {"images": f"{query['images']},{query['add']}"})
+        except Refusal as refusal:
+            problem = refusal
+    images, methods = [image.name for image in choice.images], choice.methods
+    unfit = None
+    try:
+        choice.check()
+    except Refusal as refusal:
+        unfit = refusal
+
+    def address(images: list[str], methods: list[str]) -> str:
+        return f"{query_of(options)}&{urlencode({'images': ','.join(images), 'methods': ','.join(methods)})}"
+
+    def toggles() -> Iterator[tuple[str, bool, str | None]]:
+        others = [each.method.name for each in current_submissions(visit.dataset)]
+        for name in dict.fromkeys([*methods, *others]):
+            changed = [each for each in methods if each != name] if name in methods else [*methods, name]
+            yield (
+                name,
+                name in methods,
+                address(images, changed) if 0 < len(changed) <= MOST_METHODS else None,
+            )
+
+    return render_results(
+        request,
+        visit,
+        "figure",
+        options,
+        without=("counting", "average", "beta", "subset"),
+        choice=choice,
+        problem=problem,
+        unfit=unfit,
+        files_query=address(images, methods),
+        method_links=list(toggles()),
+        image_links=[(name, address([each for each in images if each != name], methods)) for name in images],
+        has_room=len(images) < MOST_IMAGES,
+    )

@@ -1,0 +1,15 @@
+"""Everything that a paper takes from a study, on one page."""
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+
+from annotator.access import Visit
+from scoring.pages.base import options_for, render_results, results_page
+from scoring.papers.facts import paragraph_for
+
+
+@results_page()
+@require_safe
+def paper(request: HttpRequest, visit: Visit) -> HttpResponse:
+    options = options_for(request, visit)
+    return render_results(request, visit, "paper", options, paragraph=paragraph_for(visit, options))

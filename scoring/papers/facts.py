@@ -1,0 +1,19 @@
+"""What the database knows of a study, for its paragraph."""
+
+from annotator.access import Visit
+from annotator.judging.progress import progress_of
+from annotator.models import Dataset
+from scoring.options import Options
+from scoring.papers.paragraph import Annotators, Paragraph
+from scoring.results.audiences import standings_for
+
+
+def paragraph_for(visit: Visit, options: Options) -> Paragraph:
+    result = standings_for(visit, options, "f").leaderboard
+    return Paragraph(visit.dataset.name, result, options, annotators_of(visit.dataset))
+
+
+def annotators_of(dataset: Dataset) -> Annotators:
+    progress = progress_of(dataset)
+    people = sum(bool(person.images) for person in progress.annotators)
+    return Annotators(people, dataset.annotators_per_image, progress.verdict_alpha, progress.count_alpha)

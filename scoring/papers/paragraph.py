@@ -1,0 +1,149 @@
+"""The paragraph, written from a result and the facts of its study. It needs no Django."""
+
+import textwrap
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import msgspec
+
+from annotator import __version__
+from annotator.formats.problems import counted
+from scoring import captions, columns
+from scoring.exports import latex
+from scoring.exports.escaping import for_latex, one_line
+from scoring.exports.tables import signatures
+from scoring.options import Options
+from scoring.papers.references import bibtex, short_citation
+from scoring.ranking import Result
+from scoring.statistics.draws import DRAWS
+
+_BLOCKS = (
+    "marked as truly detected (TDB), falsely detected (FDB), or true but missing characters (MDB), which "
+    "also counts as a TDB"
+)
+# What each protocol does, up to the place of its citation, and whom to cite.
+_PROTOCOLS = {
+    "blocks": (
+        f"People counted the actual text blocks (ATB) of each image, and each detected block was {_BLOCKS}",
+        "shivakumara2011laplacian",
+    ),
+    "blocks-auto": (
+        f"Each detected block was automatically, by its overlap with the ground truth, {_BLOCKS}",
+        "shivakumara2011laplacian",
+    ),
+    "iou": (
+        "A detected block and a ground-truth text match one to one if their IoU is above {iou}",
+        "karatzas2015icdar",
+    ),
+    "tiou": (
+        "Blocks and ground-truth texts with an IoU above {iou} match one to one, and are credited by TIoU",
+        "liu2019tightness",
+    ),
+    "deteval": ("Blocks are matched to the ground truth by DetEval", "wolf2006object"),
+    "icdar2013": ("Blocks are matched to the ground truth by the ICDAR 2013 protocol", "karatzas2013icdar"),
+}
+_COUNTINGS = {
+    "once": "Each text earns one credit, however many TDBs lie on it.",
+    "literal": "Every TDB earns a credit, so recall can exceed 1.",
+}
+_AVERAGES = {
+    "pooled": "are computed from the counts of all images together",
+    "mean": "are the means of each image’s own",
+}
+
+
+class Annotators(msgspec.Struct, frozen=True):
+    """Who judged a study, without their names. The alphas are Krippendorff's."""
+
+    people: int
+    per_image: int
+    verdict_alpha: float | None = None
+    count_alpha: float | None = None
+
+
+class Paragraph(NamedTuple):
+    dataset: str
+    result: Result
+    options: Options
+    annotators: Annotators
+
+    def as_text(self) -> str:
+        return self._written(one_line, lambda key: f" ({short_citation(key)})", one_line)
+
+    def as_latex(self) -> str:
+        text = self._written(_for_latex, lambda key: rf"~\cite{{{key}}}", _signature_for_latex)
+        return textwrap.fill(text, 100, break_long_words=False, break_on_hyphens=False) + "\n"
+
+    def as_bibtex(self) -> str:
+        return bibtex([_PROTOCOLS[self.options.protocol][1]])
+
+    def _written(
+        self, escape: Callable[[str], str], cite: Callable[[str], str], code: Callable[[str], str]
+    ) -> str:
+        result, options = self.result, self.options
+        rule, source = _PROTOCOLS[options.protocol]
+        rows = [row for row in result.results if not row.reported]
+        methods = counted(len(rows), "method", "methods")
+        opening = f"We evaluate {methods} {captions.subject(result, options)} of {self.dataset}."
+        rest = [
+            *([] if options.rules.needs_outlines else self._on_people()),
+            *self._on_figures(),
+            *captions.notes([msgspec.structs.replace(row, flags=[]) for row in rows if row.finished]),
+            f"The scores were computed with Blockmark {__version__}.",
+        ]
+        signed = signatures(msgspec.structs.replace(result, results=rows))
+        if len(signed) > 1:
+            # Under people's verdicts each method has a signature of its own. They differ only in the data.
+            parts = [
+                part for part in signed[0][1].split("|") if all(part in own.split("|") for _, own in signed)
+            ]
+            each = (
+                f"{escape(method)} {code('|'.join(part for part in own.split('|') if part not in parts))}"
+                for method, own in signed
+            )
+            ending = f"Their signature is {code('|'.join(parts))}, with {', '.join(each)}."
+        else:
+            ending = "".join(f"Their signature is {code(own)}." for _, own in signed)
+        protocol = escape(rule.format(iou=options.iou)) + cite(source) + "."
+        return " ".join([escape(opening), protocol, *map(escape, rest), ending]).strip()
+
+    def _on_people(self) -> Iterator[str]:
+        people, per_image, *alphas = msgspec.structs.astuple(self.annotators)
+        if people:
+            judges = counted(people, "annotator", "annotators")
+            yield f"The judging was done by {judges}, and no block showed which method made it."
+        if per_image > 1:
+            yield (
+                f"Each question was put to up to {per_image} of them, and settled by a majority of that "
+                "number or else by the study’s manager."
+            )
+        named = [
+            f"{alpha:.2f} on {what}"
+            for alpha, what in zip(alphas, ("verdicts", "counts"), strict=True)
+            if alpha is not None
+        ]
+        if named:
+            yield f"Their agreement (Krippendorff’s α) was {' and '.join(named)}."
+
+    def _on_figures(self) -> Iterator[str]:
+        options, rows = self.options, self.result.results
+        if options.layout.has_counting:
+            yield _COUNTINGS[options.counting]
+        names = [measure.heading for measure in columns.published(options)][2:]
+        listed = ", ".join(["Recall", "precision", *names[:-1]]) + f" and {names[-1]}"
+        spelt_out = listed.replace("MDR", "the misdetection rate (MDR = MDB / TDB)")
+        yield f"{spelt_out} {_AVERAGES[options.average]}."
+        if any(row.intervals["f"] for row in rows):
+            unit = "clips" if any(row.clips for row in rows) else "images"
+            yield f"The 95% intervals rest on {DRAWS:,} bootstrap resamples of the {unit}."
+        if unfinished := [row.method for row in rows if not row.complete and not row.reported]:
+            yield f"The scores of {', '.join(unfinished)} rest on only some of the images so far."
+
+
+def _for_latex(text: str) -> str:
+    return "'".join(map(for_latex, text.split("’")))
+
+
+def _signature_for_latex(signature: str) -> str:
+    parts = (latex.breakable(part, 20) for part in signature.split("|"))
+    return r"\texttt{" + r"|\allowbreak{}".join(parts) + "}"
