@@ -80,6 +80,21 @@ class Detected:
     def outlines(self) -> Shapes:
         return self._outlines_of(self.image, self.has_outlines)
 
+    def confident(self, min_scores: Sequence[float | None]) -> Self:
+        """Without the blocks whose confidence is below their row's threshold, where it has one."""
+        rows = [row for row, least in enumerate(min_scores) if least is not None]
+        if not rows:
+            return self
+        blocks = packing.unpack_shapes([self.packed_blocks[row] for row in rows], texts=False)
+        is_kept = blocks.scores >= np.array([min_scores[row] for row in rows])[blocks.image]
+        kept = blocks.take(np.flatnonzero(is_kept))
+        ids = packing.id_array(self.packed_ids[row] for row in rows)[is_kept].tobytes()
+        spans = pairwise((kept.image_offsets * packing.ID_BYTES).tolist())
+        packed_ids, packed_blocks = list(self.packed_ids), list(self.packed_blocks)
+        for row, (start, end), own in zip(rows, spans, packing.pack_shapes(kept), strict=True):
+            packed_ids[row], packed_blocks[row] = ids[start:end], own
+        return replace(self, packed_ids=packed_ids, packed_blocks=packed_blocks)
+
     def filled(self, submission_ids: Sequence[int]) -> Self:
         """With a row for every one of these submissions on every image, ordered by image."""
         ids, images = np.array(submission_ids, np.int64), len(self.records.images)

@@ -12,6 +12,7 @@ from scoring.ranking import Result, Row
 from scoring.statistics import ENOUGH_UNITS, FEWEST_UNITS
 
 TIE = "These images cannot tell this method from the one with the best F score."
+TUNED = "tuned"  # Beside the name of a method whose threshold was picked from results on the same dataset.
 
 
 def images(number: int, population: int, subset: str | None = None) -> str:
@@ -52,16 +53,28 @@ def ranking(result: Result, options: Options) -> str:
     return f"Ranked by {name}, {'lowest' if result.sort in LOWER_IS_BETTER else 'highest'} first."
 
 
-def status(row: Row) -> str:
-    """Why a row has no rank."""
-    state = "reported" if row.reported else "" if row.complete else "provisional"
-    return f"{state}, {row.finished:,} of {row.images:,} images" if row.is_partial else state
+def status(row: Row, *, size: bool = True) -> str:
+    """Why a row has no rank, and whether its threshold is tuned. `size` adds how many images it has."""
+    parts = [
+        "reported" if row.reported else "" if row.complete else "provisional",
+        f"{row.finished:,} of {row.images:,} images" * (size and row.is_partial),
+        TUNED * row.min_score_tuned,
+    ]
+    return ", ".join(filter(None, parts))
 
 
 def notes(rows: Sequence[Row]) -> list[str]:
     """What a reader of these rows' figures should know."""
     flags = [note for flag, note in FLAGS.items() if any(flag in row.flags for row in rows)]
-    return [*filter(None, [clips(max((row.clips or 0 for row in rows), default=0))]), *flags]
+    thresholds = dict.fromkeys(
+        threshold(row.method, row.min_score, row.min_score_tuned) for row in rows if row.min_score is not None
+    )
+    return [*filter(None, [clips(max((row.clips or 0 for row in rows), default=0))]), *flags, *thresholds]
+
+
+def threshold(method: str, min_score: float, tuned: bool) -> str:
+    kept = f"{method} keeps only blocks with a confidence of at least {columns.threshold(min_score)}"
+    return f"{kept}, a threshold that was tuned on the dataset that it is scored on." if tuned else f"{kept}."
 
 
 def clips(number: int | None) -> str:

@@ -29,6 +29,12 @@ class Line(NamedTuple):
     reported: bool
     rows: list[Row | None]  # For each group. None where its dataset lacks the method.
 
+    @property
+    def mark(self) -> str:
+        """What must be said beside its name, if anything."""
+        is_tuned = any(row and row.min_score_tuned for row in self.rows)
+        return "reported" if self.reported else captions.TUNED * is_tuned
+
 
 class Table(msgspec.Struct):
     protocol: str

@@ -29,6 +29,8 @@ class MethodCounts(NamedTuple):
     curve: Curve | None = None
     images_lacking: int = 0  # Those for which a reported method has no row at all.
     note: str = ""  # Why it cannot be ranked, if that is not just for want of verdicts.
+    min_score: float | None = None
+    min_score_tuned: bool = False
 
 
 class _Standing(Scores):
@@ -50,6 +52,8 @@ class Row(_Standing, kw_only=True):
     intervals: dict[str, Interval | None]
     tied_with_leader: bool = False  # The data cannot tell its F from the highest.
     note: str = ""
+    min_score: float | None = None  # Its blocks with a lower confidence were left out.
+    min_score_tuned: bool = False  # That threshold was picked from results on this dataset.
     average_precision: float | UnsetType = UNSET
     best_threshold: float | UnsetType = UNSET
     best_f: float | UnsetType = UNSET
@@ -147,9 +151,17 @@ def _row(entry: MethodCounts, options: Options, sampling: Sampling | None) -> Ro
         reported=entry.reported,
         finished=len(counts),
         images=images,
-        signature=signature(options, entry.digest or digest_of(counts.astype("<i8").tobytes()), sample),
+        signature=signature(
+            options,
+            entry.digest or digest_of(counts.astype("<i8").tobytes()),
+            sample,
+            entry.min_score,
+            entry.min_score_tuned,
+        ),
         intervals=dict.fromkeys(MEASURES),
         note=entry.note,
+        min_score=entry.min_score,
+        min_score_tuned=entry.min_score_tuned,
     )
     if curve := entry.curve:
         row.average_precision = curve.average_precision

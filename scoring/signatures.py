@@ -6,14 +6,21 @@ from annotator import __version__
 from scoring.options import Options
 
 
-def signature(options: Options, digest: str, sample: tuple[int, int] | None = None) -> str:
-    """`sample` is how many images were drawn at random, and from how many."""
+def signature(
+    options: Options,
+    digest: str,
+    sample: tuple[int, int] | None = None,
+    min_score: float | None = None,
+    tuned: bool = False,
+) -> str:
+    """`sample` is how many images were drawn at random, and from how many. `tuned` is of `min_score`."""
     parts = {
         "protocol": options.protocol,
         "iou": _number(options.iou) if options.iou != Options.iou else "",
         "counting": options.counting,
         "average": options.average,
         "beta": _number(options.beta),
+        "min_score": "" if min_score is None else _number(min_score) + ", tuned on this dataset" * tuned,
         "subset": options.subset,
         "images": "a random sample of {} of {}".format(*sample) if sample else "",
         "data": digest,

@@ -177,9 +177,10 @@ def case_of(dataset: Dataset, image: Image) -> Case:
 
 
 def replaced_blocks(image: Image) -> dict[str, Shape]:
-    """The blocks of uploads that have left the leaderboard."""
-    return _pool(image, Detections.objects.filter(submission__current=False)).blocks
+    """The blocks of uploads that have left the leaderboard, and those that a threshold may have taken out."""
+    rows = Detections.objects.exclude(submission__current=True, submission__min_score=None)
+    return _pool(image, rows, min_scores={}).blocks
 
 
-def _pool(image: Image, detections: QuerySet[Detections]) -> Pool:
-    return Pool(stored.load_detected(stored.records_of(image, [], panel=1), detections))
+def _pool(image: Image, detections: QuerySet[Detections], min_scores: dict[int, None] | None = None) -> Pool:
+    return Pool(stored.load_detected(stored.records_of(image, [], panel=1), detections, min_scores))

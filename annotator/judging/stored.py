@@ -1,6 +1,6 @@
 """Reading many images' truth, answers and blocks from the database, without making an object of each."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 from django.db.models import Q, QuerySet, Sum
@@ -65,21 +65,29 @@ def records_of(image: Image, judgements: Sequence[Judgement], panel: int) -> Rec
     )
 
 
-def load_detected(records: Records, detections: QuerySet[Detections]) -> Detected:
-    """The rows of these detections that are on the records' images."""
+def load_detected(
+    records: Records, detections: QuerySet[Detections], min_scores: Mapping[int, float | None] | None = None
+) -> Detected:
+    """The rows of these detections that are on the records' images, less the blocks below `min_score`.
+
+    `min_scores`, by submission id, takes the place of the stored thresholds. With an empty one, all stay.
+    """
     rows = detections.filter(among("image", records.places)).values_list(
-        "image", "submission", packed("block_ids"), packed("blocks")
+        "image", "submission", packed("block_ids"), packed("blocks"), "submission__min_score"
     )
-    images, submissions, ids, blocks = list(zip(*rows, strict=True)) or ((), (), (), ())
+    images, submissions, ids, blocks, stored = list(zip(*rows, strict=True)) or ((), (), (), (), ())
     places = np.fromiter(map(records.places.__getitem__, images), np.int64, len(images))
-    return Detected(records, places, np.array(submissions, np.int64), ids, blocks)
+    detected = Detected(records, places, np.array(submissions, np.int64), ids, blocks)
+    return detected.confident(stored if min_scores is None else list(map(min_scores.get, submissions)))
 
 
 def also_in(detections: QuerySet[Detections], records: Records, blocks: DistinctBlocks) -> Bools:
-    """Which of the blocks those detections have too."""
-    rows = detections.filter(among("image", records.places)).values_list("image", packed("block_ids"))
-    images, ids = list(zip(*rows, strict=True)) or ((), ())
+    """Which of the blocks those detections have too. Only a threshold makes it read their shapes."""
+    whole = detections.filter(among("image", records.places), submission__min_score=None)
+    images, ids = list(zip(*whole.values_list("image", packed("block_ids")), strict=True)) or ((), ())
     places = np.fromiter(map(records.places.__getitem__, images), np.int64, len(images))
     shared = np.zeros(len(blocks), np.bool_)
     shared[blocks.find(np.repeat(places, packing.id_counts(ids)), packing.id_array(ids))[1]] = True
+    others = load_detected(records, detections.filter(submission__min_score__isnull=False))
+    shared[blocks.find(others.block_image, others.ids)[1]] = True
     return shared

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotator import packing
+from annotator import confidence, packing
 from annotator.batches import chunks
 from annotator.geometry.measures import signed_areas
 from annotator.judging.stored import among
@@ -18,7 +18,7 @@ _IMAGES_AT_ONCE = 500
 
 
 def icdar_zip(submission: Submission, *, confidences: bool) -> Iterator[bytes]:
-    """A file for every image, which is empty where the method found nothing."""
+    """A file for every image, which is empty where the method found nothing that reaches its threshold."""
     files = zips.file_names(submission.method.dataset, "res_")
 
     def batches() -> Iterator[dict[str, str]]:
@@ -27,6 +27,7 @@ def icdar_zip(submission: Submission, *, confidences: bool) -> Iterator[bytes]:
                 submission.detections.filter(among("image", some)).values_list("image", packed("blocks"))
             )
             blocks = packing.unpack_shapes([found.get(pk, b"") for pk in some], texts=False)
+            blocks = confidence.confident(blocks, submission.min_score)
             yield dict(zip(map(files.__getitem__, some), _texts(blocks, confidences), strict=True))
 
     return zips.zipped(batches())

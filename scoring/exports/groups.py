@@ -79,7 +79,7 @@ def _sections(
         cells = [
             cell for place, best in bests.items() for cell in _figures(line.rows[place], keys, best, markup)
         ]
-        sections[line.reported].append(Line([], line.method, " (reported)" * line.reported, cells))
+        sections[line.reported].append(Line([], line.method, line.mark and f" ({line.mark})", cells))
     return sections
 
 

@@ -19,7 +19,10 @@ _SAMPLE_NOTE = (
     "A provisional method is scored on a random sample: the first images that were drawn for judging."
 )
 _LONGEST_WORD = 20  # In a caption, in digits.
-_STATES = ["complete", "reported", "tied_with_leader", "finished", "images", "signature"]
+_STATES = [
+    *("complete", "reported", "tied_with_leader", "finished", "images", "signature"),
+    *("clips", "note", "min_score", "min_score_tuned"),
+]
 
 
 class Markup(NamedTuple):
@@ -46,7 +49,7 @@ def count_names(options: Options) -> list[str]:
 
 def csv_headings(options: Options) -> list[str]:
     bounds = [f"{measure}_{end}" for measure in MEASURES for end in ("low", "high")]
-    return ["rank", "method", *RATIOS, *bounds, *count_names(options), *_STATES, "clips", "note"]
+    return ["rank", "method", *RATIOS, *bounds, *count_names(options), *_STATES]
 
 
 def csv_cells(row: Row) -> list[object]:
@@ -54,7 +57,7 @@ def csv_cells(row: Row) -> list[object]:
         *(getattr(row, name) for name in ("rank", "method", *RATIOS)),
         *(end for measure in MEASURES for end in row.intervals[measure] or (None, None)),
         *row.counts.values(),
-        *(getattr(row, name) for name in (*_STATES, "clips", "note")),
+        *(getattr(row, name) for name in _STATES),
     ]
 
 
@@ -130,7 +133,7 @@ def _lines(result: Result, options: Options, markup: Markup) -> list[Line]:
         if has_surplus:
             cells.append(columns.amount(row.counts["surplus"]) if row.finished else columns.UNDEFINED)
         # Where all rest on the same sample, the caption gives its size.
-        status = "provisional" if row.is_partial and not row.reported and is_alike else captions.status(row)
+        status = captions.status(row, size=row.reported or not is_alike)
         marks = markup.dagger * row.is_marked_as_tied + (status and f" ({status})")
         lines.append(Line([str(row.rank or columns.UNDEFINED)], row.method, marks, cells))
     return lines

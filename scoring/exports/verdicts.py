@@ -61,7 +61,7 @@ def _lines(dataset: Dataset, records: Records, people: dict[int, str], methods: 
         np.concatenate([votes.code, rulings.code])[order],
     )
     image, settled = blocks.image[block], records.verdicts(blocks).codes[block]
-    detected = stored.load_detected(records, Detections.objects.filter(submission__whole=True))
+    detected = stored.load_detected(records, Detections.objects.filter(submission__whole=True), min_scores={})
     found, places = blocks.find(detected.block_image, detected.ids)
 
     states = [

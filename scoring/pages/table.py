@@ -79,4 +79,4 @@ def _lines(found: Table, options: Options) -> Iterator[dict[str, Any]]:
                         "is_best": row and row.rank and text == best.get(key),
                     }
                 )
-        yield {"method": line.method, "reported": line.reported, "cells": cells}
+        yield {"method": line.method, "mark": line.mark, "cells": cells}

@@ -33,7 +33,9 @@ def until_recounted(compute: Callable[[Counted, *Arguments], T]) -> Callable[[Co
         scope, submission = counted.scope, counted.submission
         key = compute.__name__, scope.dataset.cache_key, submission.pk, scope.protocol.key, args
         images = hashlib.blake2b(scope.ids[counted.scored].tobytes()).digest()
-        return _remembered(key, (counted.digest, images), lambda: compute(counted, *args))
+        # The digest does not cover the blocks below a threshold, nor the verdicts on them.
+        below = None if submission.min_score is None else (submission.min_score, scope.dataset.revision)
+        return _remembered(key, (counted.digest, images, below), lambda: compute(counted, *args))
 
     return remembered
 

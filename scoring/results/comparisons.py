@@ -7,6 +7,7 @@ import numpy as np
 
 from annotator.models import Submission
 from annotator.shapes import Floats
+from scoring import captions
 from scoring.layouts import Counts
 from scoring.methods import Methods
 from scoring.metrics import Scores, ratios, scores
@@ -17,7 +18,7 @@ from scoring.statistics import Difference
 
 
 class Side(Scores, kw_only=True):
-    """`label` is the method's name, and says which upload it is where the name alone would not."""
+    """`label` is the method's name, with its upload where needed, and a mark if its threshold is tuned."""
 
     method: str
     label: str
@@ -56,7 +57,8 @@ def label_of(submission: Submission, other: Submission) -> str:
     """Its name beside the other one."""
     name = submission.method.name
     is_plain = submission.current and (submission == other or submission.method_id != other.method_id)
-    return name if is_plain else f"{name} (upload {submission.pk})"
+    remarks = [f"upload {submission.pk}"] * (not is_plain) + [captions.TUNED] * submission.min_score_tuned
+    return f"{name} ({', '.join(remarks)})" if remarks else name
 
 
 def compare(a: Counted, b: Counted, options: Options, gaps: int) -> Comparison:

@@ -9,6 +9,7 @@ from annotator.models import Submission
 from annotator.shapes import Bools
 from scoring import captions
 from scoring.layouts import Counts
+from scoring.ranking import MethodCounts
 from scoring.results import evidence
 from scoring.results.scope import Scope
 from scoring.sampling import rows_of
@@ -47,6 +48,12 @@ class Counted:
     @property
     def digest(self) -> str:
         return digest_of(self.digests[self.scored].astype("<i4").tobytes())
+
+    def entry(self, note: str) -> MethodCounts:
+        """For ranking. `note` says why it cannot be ranked, if so."""
+        own = self.submission
+        entry = MethodCounts(own.method.name, self.counts, self.digest, note=note)
+        return entry._replace(min_score=own.min_score, min_score_tuned=own.min_score_tuned)
 
     def amounts(self) -> dict[str, Counts]:
         return evidence.amounts(self.counts, self.gallery_sizes, self.scope.protocol.layout)

@@ -67,10 +67,7 @@ def standings(dataset: Dataset, options: Options, sort: str, withheld: tuple[int
         else:
             nothing = np.zeros_like(counted.counts)
             entries.append(MethodCounts(counted.submission.method.name, nothing, note=unranked.WITHHELD))
-    entries += [
-        MethodCounts(each.submission.method.name, each.counts, each.digest, note=unranked.reason(each, shown))
-        for each in shown
-    ]
+    entries += [each.entry(unranked.reason(each, shown)) for each in shown]
     if shows_reports(options):
         entries += [
             MethodCounts(

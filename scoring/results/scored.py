@@ -45,9 +45,11 @@ def score_stored(
     dataset: Dataset, protocol: Protocol, submissions: Sequence[Submission], image_ids: Sequence[int]
 ) -> Iterator[Scored]:
     """Every submission on the first image, then on the second, and so on."""
-    ids = list(dict.fromkeys(submission.pk for submission in submissions))
+    # As these objects have them: stored counts are labelled with those, whatever has been set since.
+    min_scores = {submission.pk: submission.min_score for submission in submissions}
+    ids = list(min_scores)
     for batch in stored.in_batches(dataset, image_ids):
         records = stored.load_records(dataset, batch, answers=not protocol.needs_outlines)
-        detected = stored.load_detected(records, Detections.objects.filter(submission__in=ids))
+        detected = stored.load_detected(records, Detections.objects.filter(submission__in=ids), min_scores)
         if records.images and ids:
             yield from (Scored(protocol, part) for part in detected.filled(ids).parts())

@@ -11,7 +11,7 @@ from annotator.shapes import Bools, Ints
 from scoring.layouts import FINISHED
 from scoring.metrics import RATIOS, Scores, image_scores, ratios
 from scoring.options import Options
-from scoring.ranking import MethodCounts, Row, rank
+from scoring.ranking import Row, rank
 from scoring.results import unranked
 from scoring.results.counted import Counted
 from scoring.results.counts import current_counts
@@ -46,8 +46,7 @@ def counts_of(dataset: Dataset, options: Options, *submissions: Submission) -> l
 
 def row_of(counted: Counted, options: Options) -> Row:
     """Its scores as the leaderboard gives them, without regard to other methods."""
-    name, note = counted.submission.method.name, unranked.piled(counted)
-    entry = MethodCounts(name, counted.counts, counted.digest, note=note)
+    entry = counted.entry(unranked.piled(counted))
     return rank([entry], options, sampling=counted.scope.sampling).results[0]
 
 

@@ -27,9 +27,9 @@ def loads(monkeypatch):
     """The ids of the images in each batch that is loaded."""
     batches, load = [], stored.load_detected
 
-    def watched(records, detections):
+    def watched(records, *others):
         batches.append(list(records.places))
-        return load(records, detections)
+        return load(records, *others)
 
     monkeypatch.setattr(stored, "load_detected", watched)
     return batches
