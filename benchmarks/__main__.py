@@ -2,7 +2,7 @@
 
 import argparse
 
-from benchmarks import contention, files, judging_page, scale, scorer, statistics, throughput
+from benchmarks import contention, files, judging_page, scale, scorer, statistics, throughput, vision
 from benchmarks.label_studio import LabelStudio
 
 BENCHMARKS = {
@@ -13,6 +13,7 @@ BENCHMARKS = {
     "scale": scale,
     "contention": contention,
     "statistics": statistics,
+    "vision": vision,
 }
 
 
@@ -22,7 +23,7 @@ def main() -> None:
         "names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; all by default"
     )
     LabelStudio.add_arguments(parser)
-    for benchmark in scorer, judging_page, throughput, scale, contention, statistics:
+    for benchmark in scorer, judging_page, throughput, scale, contention, statistics, vision:
         benchmark.add_arguments(parser)
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - BENCHMARKS.keys():

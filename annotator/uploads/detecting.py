@@ -19,7 +19,7 @@ from annotator.images.picture_files import original_name
 from annotator.jobs import running
 from annotator.jobs.kinds import Kind, Progress, Steps
 from annotator.jobs.models import Job
-from annotator.models import Dataset
+from annotator.models import Dataset, Submission
 from annotator.models.fields import packed
 from annotator.reading import Reading
 from annotator.uploads import submissions
@@ -80,13 +80,17 @@ def _detect(job: Job) -> Steps:
     job.outcome = _submit(job, detector, catalogue, blocks, failures)
 
 
+def _earlier_run(dataset: Dataset, record: dict[str, Any]) -> Submission | None:
+    """The method's current submission, if the very same detector made it."""
+    method = submissions.method_named(dataset, record["name"])
+    current = method.submissions.filter(current=True).first() if method else None
+    return current if current and current.detector == record else None
+
+
 def _found_before(job: Job, record: dict[str, Any]) -> dict[int, bytes]:
-    """What the same detector found before a restart, or for the method's current submission."""
-    blocks = {}
-    method = submissions.method_named(job.dataset, record["name"])
-    current = method and method.submissions.filter(current=True).first()
-    if current and current.detector == record:
-        blocks = dict(current.detections.values_list("image", packed("blocks")))
+    """In an earlier run, or before a restart."""
+    earlier = _earlier_run(job.dataset, record)
+    blocks = dict(earlier.detections.values_list("image", packed("blocks"))) if earlier else {}
     for found in job.checkpointed(_Found):
         if found.record == record:
             blocks |= found.blocks
@@ -120,7 +124,10 @@ def _submit(
         raise Refusal(f"{detector.name} found no text on any image, so nothing was stored.")
     present = np.array([pk in blocks for pk in ids])
     reading = Reading(shapes, catalogue.images, FORMAT, warnings, present, [], {}, misaligned=False)
-    details = submissions.Details(detector=detector.record(), description=detector.description)
+    earlier = _earlier_run(dataset, record := detector.record())
+    details = submissions.Details(
+        min_score=earlier.min_score if earlier else None, detector=record, description=detector.description
+    )
     submission, is_new = submissions.submit(catalogue, detector.name, reading, details, visit=_visit_of(job))
     amounts = f"{counted(len(shapes), 'block', 'blocks')} on {counted(int(present.sum()), 'image', 'images')}"
     stored = f"{'Stored as' if is_new else 'Unchanged from'} submission {submission.pk}."

@@ -57,6 +57,7 @@ class SubmissionReport(ShapesReport):
     id: Annotated[int | None, Meta(description="Null on a dry run.")]
     method: str
     blocks: int
+    kept: Annotated[int, Meta(description="How many of the blocks are not below `min_score`.")]
     has_scores: Annotated[bool, Meta(description="Every block has a confidence.")]
 
 

@@ -7,7 +7,7 @@ from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
 from msgspec import Meta
 from rest_framework import serializers
 
-from annotator import limits
+from annotator import confidence, limits
 from annotator.images import folders
 from annotator.reading import CHOICES, HELP
 from annotator.shapes import Shape
@@ -37,6 +37,7 @@ class SubmissionBody(msgspec.Struct):
     method: Annotated[str, Meta(min_length=1, max_length=LONGEST_METHOD_NAME, description=_METHOD_HELP)]
     images: _Images
     note: Annotated[str, Meta(max_length=LONGEST_NOTE, description=_NOTE_HELP)] = ""
+    min_score: Annotated[float | None, Meta(description=confidence.HELP)] = None
 
 
 class FilesSerializer(serializers.Serializer[None]):
@@ -82,6 +83,6 @@ COUNTS: dict[str, Any] = {
     },
 }
 SUBMISSION: dict[str, Any] = {
-    "parameters": TRUTH["parameters"],
+    "parameters": [*TRUTH["parameters"], OpenApiParameter("min_score", float, description=confidence.HELP)],
     "request": {"multipart/form-data": SubmissionFormSerializer, "application/json": SubmissionBody},
 }

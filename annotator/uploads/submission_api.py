@@ -1,5 +1,7 @@
 """The REST calls for submissions and their methods."""
 
+from dataclasses import replace
+
 from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.http import FileResponse, Http404
@@ -10,6 +12,7 @@ from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotator import confidence
 from annotator.access import Access, Visit
 from annotator.models import Method, Submission
 from annotator.uploads import originals, reports, schema, submissions
@@ -40,7 +43,17 @@ class SubmissionSerializer(serializers.ModelSerializer[Submission]):
             *("id", "method", "method_id", "current", "blocks", "has_scores", "format", "warnings"),
             *("detector", "created_by", "created_at"),
         ]
-        fields = [*read_only_fields, "note"]
+        fields = [*read_only_fields, "note", "min_score", "min_score_tuned"]
+        extra_kwargs = {
+            "min_score": {"help_text": confidence.HELP},
+            "min_score_tuned": {
+                "help_text": "The threshold was picked from results on this dataset, and its row says so. "
+                "Left out, that holds for any that is set once the dataset has truth or verdicts."
+            },
+        }
+
+    def validate_min_score(self, value: float | None) -> float | None:
+        return confidence.min_score_of(self.initial_data["min_score"])
 
 
 class MethodSerializer(serializers.ModelSerializer[Method]):
@@ -89,18 +102,20 @@ class SubmissionsView(ShapesView):
     def post(self, request: Request, slug: str) -> Response:
         """Submit a method's detections. They replace its earlier ones, which stay in its history."""
         upload, catalogue = self.upload(), Catalogue.of(self.visit.dataset)
-        details = submissions.Details(note=submissions.note_of(upload.fields.get("note")))
+        details = submissions.Details.of(upload.fields)
         reading = upload.read_shapes(catalogue, truth=False)
         submissions.check_has_blocks(self.visit.dataset, reading)
         name = upload.fields.get("method", "")
         if name or not upload.dry_run:
             name = _as_stored(self.visit, name)
             submissions.check_may_submit(self.visit, name)
+        kept = confidence.confident(reading.shapes, details.min_score)
         report = SubmissionReport(
-            **reports.shapes_report(catalogue, reading, dry_run=upload.dry_run),
+            **reports.shapes_report(catalogue, replace(reading, shapes=kept), dry_run=upload.dry_run),
             id=None,
             method=name,
             blocks=len(reading.shapes),
+            kept=submissions.count_kept(reading.shapes, details.min_score),
             has_scores=submissions.has_scores(reading.shapes),
         )
         if upload.dry_run:
@@ -109,7 +124,7 @@ class SubmissionsView(ShapesView):
         submission, is_new = submissions.submit(
             catalogue, name, reading, details, visit=self.visit, original=original
         )
-        report.id = submission.pk
+        report.id, report.kept = submission.pk, submissions.count_kept(reading.shapes, submission.min_score)
         return Response(report, status=status.HTTP_201_CREATED if is_new else status.HTTP_200_OK)
 
 
@@ -124,10 +139,13 @@ class SubmissionView(DatasetView):
         return Response(SubmissionSerializer(submission).data)
 
     def patch(self, request: Request, slug: str, submission_id: int) -> Response:
-        """Change the note on an upload of your own method."""
+        """Change the note or the threshold of an upload of your own method."""
         submission = get_object_or_404(_submissions(self.visit), pk=submission_id)
         changes = checked(SubmissionSerializer(data=request.data, partial=True))
-        submissions.set_note(self.visit, submission, changes.get("note", submission.note))
+        note = submissions.note_of(changes.get("note", submission.note))
+        min_score = changes.get("min_score", submission.min_score)
+        submissions.set_min_score(self.visit, submission, min_score, changes.get("min_score_tuned"))
+        submissions.set_note(self.visit, submission, note)
         return Response(SubmissionSerializer(submission).data)
 
     def delete(self, request: Request, slug: str, submission_id: int) -> Response:

@@ -1,6 +1,7 @@
 """Storing, describing and deleting methods and their submissions."""
 
 import unicodedata
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.core.files import File
 
+from annotator import confidence
 from annotator.access import Visit
 from annotator.errors import Conflict, Forbidden, Refusal
 from annotator.judging import summaries
@@ -16,7 +18,7 @@ from annotator.names import is_storable, spelling_among
 from annotator.reading import Reading
 from annotator.shapes import Shapes
 from annotator.transactions import writing
-from annotator.uploads import detections, originals
+from annotator.uploads import detections, originals, thresholds
 from annotator.uploads.catalogue import Catalogue
 
 LONGEST_METHOD_NAME = 100
@@ -27,8 +29,14 @@ class Details(NamedTuple):
     """What may come with an upload's blocks."""
 
     note: str = ""
+    min_score: float | None = None
     detector: dict[str, Any] | None = None  # The record of the built-in one that found them.
     description: str = ""  # For the method, unless it has one.
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> "Details":
+        """From a form's fields or a command's arguments."""
+        return cls(note_of(given.get("note")), confidence.min_score_of(given.get("min_score")))
 
 
 NO_DETAILS = Details()
@@ -52,6 +60,11 @@ def note_of(text: str | None) -> str:
 
 def has_scores(blocks: Shapes) -> bool:
     return len(blocks) > 0 and not np.isnan(blocks.scores).any()
+
+
+def count_kept(blocks: Shapes, min_score: float | None) -> int:
+    """Or refuse a threshold that does not suit the blocks."""
+    return len(blocks) if min_score is None else confidence.count_kept([blocks.scores], min_score)
 
 
 def may_have_text(dataset: Dataset) -> bool:
@@ -91,6 +104,7 @@ def submit(
     """Make this the method's current submission, and say whether it is new. Commands have no visit."""
     dataset, name = catalogue.dataset, method_name(name)
     check_has_blocks(dataset, reading)
+    count_kept(reading.shapes, details.min_score)
     parts = detections.pack(reading.shapes, catalogue.ids())
     submission = Submission(
         current=False,
@@ -99,6 +113,7 @@ def submit(
         blocks=len(reading.shapes),
         has_scores=has_scores(reading.shapes),
         note=details.note,
+        min_score=details.min_score,
         detector=details.detector,
         format=reading.format,
         warnings=list(reading.warnings),
@@ -117,6 +132,8 @@ def submit(
     if current and not submission.whole:
         if details.note:
             _set_note(dataset, current, details.note)
+        if details.min_score is not None:
+            thresholds.set_min_score(dataset, current, details.min_score)
         return current, False
     summaries.carry_over(dataset, submission, current)
     summaries.catch_up(dataset, dataset.images.all())
@@ -125,7 +142,12 @@ def submit(
 
 def set_note(visit: Visit, submission: Submission, note: str) -> None:
     _check_owner(visit, submission.method)
-    _set_note(visit.dataset, submission, note_of(note))
+    _set_note(visit.dataset, submission, note)
+
+
+def set_min_score(visit: Visit, submission: Submission, min_score: float | None, tuned: bool | None) -> None:
+    _check_owner(visit, submission.method)
+    thresholds.set_min_score(visit.dataset, submission, min_score, tuned)
 
 
 def describe_method(visit: Visit, method: Method, *, description: str, url: str) -> None:
@@ -172,6 +194,9 @@ def _begin(dataset: Dataset, name: str, submission: Submission, visit: Visit | N
             check_may_submit(visit, name)
         owner: User | None = submission.created_by
         submission.method = method_named(dataset, name) or dataset.methods.create(name=name, owner=owner)
+        # A threshold that was tuned on an earlier upload has been tuned on this dataset all the same.
+        tuned = submission.method.submissions.filter(min_score=submission.min_score, min_score_tuned=True)
+        submission.min_score_tuned = tuned.exists()
         submission.save()
         return submission.method.submissions.filter(current=True).first()
 

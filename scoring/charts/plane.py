@@ -55,10 +55,15 @@ def curve_chart(curve: Thresholds, options: Options) -> str:
     mark = Mark(
         f"Best {columns.f_heading(options.beta)}, {columns.decimal(best.f)}", best.recall, best.precision
     )
+    marks = [mark]
+    if (applied := curve.applied) and applied != best:
+        marks.append(
+            Mark(f"In use, {columns.decimal(applied.f)}", applied.recall, applied.precision, solid=False)
+        )
     trace = [(point.recall, point.precision) for point in curve.points]
     return _plane(
         f"Precision against recall as the threshold falls ({captions.conditions(options)})",
-        [mark],
+        marks,
         trace,
         options,
     )

@@ -7,6 +7,7 @@ from unicodedata import east_asian_width
 
 import numpy as np
 
+from scoring import captions
 from scoring.exports.escaping import one_line
 from scoring.ranking import Row
 
@@ -37,7 +38,8 @@ def ceiling(values: list[float]) -> float:
 
 
 def caveat(row: Row) -> str:
-    return "(reported)" if row.reported else "" if row.complete else "(provisional)"
+    status = captions.status(row, size=False)
+    return status and f"({status})"
 
 
 def wrapped(text: str, width: float) -> list[str]:

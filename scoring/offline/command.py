@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import msgspec
 
-from annotator import reading
+from annotator import confidence, reading
 from annotator.errors import Refusal
 from scoring.offline.files import TRUTH_OPTIONS, naming_truth_option, read_images, score_method, truth_options
 from scoring.offline.subsets import narrowed
@@ -32,6 +32,8 @@ def main(argv: list[str]) -> None:
     arguments = parser.parse_intermixed_args(argv)
     if arguments.tally and (arguments.truth or arguments.images):
         parser.error("--tally takes the place of TRUTH, DETECTIONS and --images")
+    if arguments.tally and arguments.min_score:
+        parser.error("--min-score needs blocks, and a tally sheet has only counts")
     if not arguments.tally and not arguments.detections:
         parser.error("Give the ground truth and then one or more sets of detections, or --tally SHEET")
     gc.disable()  # Reading makes objects for every file and no cycles, so collecting would be wasted time.
@@ -56,6 +58,7 @@ def _parser() -> ArgumentParser:
     parser.add_argument("--images", metavar="PATH", help="the pictures, for their sizes and orientations")
     parser.add_argument("--tally", metavar="SHEET", help="counts by hand: method, image, ATB, TDB, FDB, MDB")
     parser.add_argument("--tags", metavar="SHEET", help="the images' tags, for --subset: image, tag")
+    parser.add_argument("--min-score", metavar="NUMBER", help="leave out the blocks with a lower confidence")
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
     parser.add_argument("--traceback", action="store_true", help="show where a failure happened")
     add_arguments(parser)
@@ -76,7 +79,7 @@ def _score_tally(arguments: Namespace) -> Result:
 def _score_files(arguments: Namespace) -> Result:
     given = vars(arguments)
     options, how = Options.parse(given), reading.ReadingOptions.of(given)
-    methods = _methods(arguments.detections)
+    methods, min_score = _methods(arguments.detections), confidence.min_score_of(arguments.min_score)
 
     def at(path: str) -> list[reading.Entry]:
         return reading.entries_at(path, encoding=how.encoding)
@@ -90,7 +93,7 @@ def _score_files(arguments: Namespace) -> Result:
         entries, warnings = [], [f"Ground truth: {warning}" for warning in truth.warnings] + tag_warnings
         for method, path in methods.items():
             with _about(method):
-                scored = score_method(method, at(path), truth, how, options)
+                scored = score_method(method, at(path), truth, how, options, min_score)
             entries.append(scored.entry)
             warnings += [f"{method}: {warning}" for warning in scored.warnings]
             advance()

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from annotator import reading
+from annotator import confidence, reading
 from annotator.errors import Refusal
 from annotator.reading import ImageInfo, Reading
+from scoring import columns
 from scoring.curves import curve
 from scoring.options import Options
 from scoring.protocols import Inputs
@@ -78,8 +79,9 @@ def score_method(
     truth: Reading,
     reading_options: reading.ReadingOptions,
     options: Options,
+    min_score: float | None = None,
 ) -> Scored:
-    """One method's counts on the images that have ground truth."""
+    """One method's counts on the images that have ground truth. Its curve has every block."""
     protocol = options.rules
     if not protocol.needs_outlines:
         raise Refusal(
@@ -87,9 +89,18 @@ def score_method(
             "Choose blocks-auto, or score a tally sheet."
         )
     found = reading.read_shapes(entries, _with_coco_ids(truth), reading_options, outlines=truth.shapes)
-    blocks = found.shapes.on_images(truth.present)
-    outcome = protocol.evaluate(Inputs(blocks, truth.shapes.on_images(truth.present)))
-    entry = MethodCounts(method, outcome.counts, _digest(truth), curve=curve([(blocks, outcome)], options))
+    blocks, outlines = found.shapes.on_images(truth.present), truth.shapes.on_images(truth.present)
+    outcome = protocol.evaluate(Inputs(blocks, outlines))
+    whole = curve([(blocks, outcome)], options)
+    if min_score is not None:
+        confidence.count_kept([found.shapes.scores], min_score)
+        outcome = protocol.evaluate(Inputs(confidence.confident(blocks, min_score), outlines))
+    best = float(whole.thresholds[whole.best]) if whole else None
+    # All that shows where a threshold came from is that it is the best one, as that is printed.
+    is_tuned = best is not None and min_score in (best, float(columns.threshold(best)))
+    entry = MethodCounts(
+        method, outcome.counts, _digest(truth), curve=whole, min_score=min_score, min_score_tuned=is_tuned
+    )
     return Scored(entry, found.warnings)
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import msgspec
 
-from annotator import reading
+from annotator import confidence, reading
 from annotator.errors import Refusal
 from scoring.offline.files import TRUTH_OPTIONS, naming_truth_option, read_images, score_method, truth_options
 from scoring.offline.in_memory import shapes_in
@@ -29,6 +29,7 @@ def score(
     beta: float = 1.0,
     iou: float = Options.iou,
     subset: str = "",
+    min_score: float | None = None,
     tags: Location | None = None,
     images: Location | None = None,
     **reading_options: str | int | None,
@@ -58,9 +59,8 @@ def score(
         listed = _entries(truth, "truth", how.encoding)
         outlines = reading.read_shapes(listed, pictures, truth_options(reading_options), truth=True)
     outlines, sampling, options, tag_warnings = narrowed(outlines, options, tags, how)
-    scored = score_method(
-        "detections", _entries(detections, "detections", how.encoding), outlines, how, options
-    )
+    listed = _entries(detections, "detections", how.encoding)
+    scored = score_method("detections", listed, outlines, how, options, confidence.min_score_of(min_score))
     for warning in outlines.warnings + tag_warnings + scored.warnings:
         warnings.warn(warning, stacklevel=2)
     return rank([scored.entry], options, sampling=sampling).results[0]

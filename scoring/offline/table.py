@@ -36,7 +36,7 @@ def render_groups(table: Table, options: Options) -> str:
     lines, measures = table.lines(), columns.published(options)
     if not lines:
         return "No methods yet."
-    names = _column("Method", [line.method + " (reported)" * line.reported for line in lines])
+    names = _column("Method", [line.method + (line.mark and f" ({line.mark})") for line in lines])
     shown = [[" " * _width(names[0]), *names]]
     for place, group in enumerate(table.groups):
         rows = [line.rows[place] for line in lines]

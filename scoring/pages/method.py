@@ -3,6 +3,7 @@
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
@@ -12,8 +13,11 @@ from annotator.models import Method
 from annotator.reading import CHOICES
 from annotator.uploads import submissions
 from annotator.web.forms import EditForm
-from scoring.pages.base import find_submission, query_of, results_page
-from scoring.results.choosing import read_options
+from scoring import charts, columns
+from scoring.pages.base import find_submission, options_for, render_results, results_page
+from scoring.results.history import history_of
+
+_UPLOADS = 50
 
 
 class MethodForm(EditForm, forms.Form):
@@ -25,7 +29,7 @@ class MethodForm(EditForm, forms.Form):
     )
 
 
-@results_page()
+@results_page("page")
 @require_http_methods(["GET", "HEAD", "POST"])
 def uploads(request: HttpRequest, visit: Visit, submission_id: int) -> HttpResponse:
     submission = find_submission(visit, submission_id)
@@ -35,14 +39,27 @@ def uploads(request: HttpRequest, visit: Visit, submission_id: int) -> HttpRespo
         submissions.describe_method(visit, method, **form.cleaned_data)
         messages.success(request, "Saved.")
         return redirect(request.get_full_path())
-    history = method.submissions.select_related("created_by")
-    context = {
-        "submission": submission,
-        "history": [(each, CHOICES["format"].get(each.format, each.format)) for each in history],
-        "form": form if visit.may_change(method.owner_id) else None,
-        "query": query_of(read_options(visit.dataset, request.GET)) if request.GET.get("protocol") else "",
-    }
-    return render(request, "results/uploads.html", context, status=400 if form.errors else 200)
+    options = options_for(request, visit, submission)
+    page = Paginator(method.submissions.select_related("created_by"), _UPLOADS).get_page(
+        request.GET.get("page")
+    )
+    history = history_of(visit.dataset, options, list(page))
+    response = render_results(
+        request,
+        visit,
+        "uploads",
+        options,
+        submission=submission,
+        page=page,
+        history=[
+            (each, CHOICES["format"].get(each.submission.format, each.submission.format)) for each in history
+        ],
+        best=max((each.f for each in history if each.f is not None and not each.is_partial), default=None),
+        chart=charts.history_chart(history[::-1], columns.f_heading(options.beta)),
+        form=form if visit.may_change(method.owner_id) else None,
+    )
+    response.status_code = 400 if form.errors else 200
+    return response
 
 
 @results_page()

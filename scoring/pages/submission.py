@@ -2,15 +2,19 @@
 
 from typing import Any
 
+from django import forms
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.views.decorators.http import require_safe
+from django.shortcuts import redirect
+from django.views.decorators.http import require_http_methods, require_safe
 
 from annotator.access import Visit
-from annotator.errors import Conflict
+from annotator.errors import Conflict, Forbidden, Refusal
+from annotator.uploads import submissions
 from scoring import captions, charts
 from scoring.metrics import Contingency, image_table
-from scoring.pages.base import open_submission, render_results, results_page
+from scoring.pages.base import find_submission, open_submission, render_results, results_page
 from scoring.results.kinds import ASPECTS, scores_by_kind
 from scoring.results.overlays import overlays
 from scoring.results.submissions import CELLS, image_order, row_of
@@ -65,11 +69,37 @@ def kinds(request: HttpRequest, visit: Visit, submission_id: int) -> HttpRespons
     )
 
 
+class ThresholdForm(forms.Form):
+    min_score = forms.FloatField(label="Least confidence", required=False)
+    is_independent = forms.BooleanField(
+        label="It was chosen without a look at results on this dataset",
+        help_text="Otherwise a new one is labelled as tuned, once the dataset has truth or verdicts.",
+        required=False,
+    )
+
+
 @results_page()
-@require_safe
+@require_http_methods(["GET", "HEAD", "POST"])
 def curve(request: HttpRequest, visit: Visit, submission_id: int) -> HttpResponse:
+    submission = find_submission(visit, submission_id)
+    form = ThresholdForm(request.POST if request.method == "POST" else None, initial=vars(submission))
+    if form.is_valid():
+        tuned = False if form.cleaned_data["is_independent"] else None
+        try:
+            submissions.set_min_score(visit, submission, form.cleaned_data["min_score"], tuned)
+        except Forbidden:
+            raise
+        except Refusal as refusal:
+            form.add_error("min_score", str(refusal))
+        else:
+            messages.success(
+                request, "Every block counts." if submission.min_score is None else "The threshold is set."
+            )
+            return redirect(request.get_full_path())
     counted, options = open_submission(request, visit, submission_id)
     context: dict[str, Any] = {"submission": counted.submission, "basis": counted.basis}
+    if submission.has_scores and visit.may_change(submission.method.owner_id):
+        context["form"] = form
     try:
         found = thresholds_of(counted, options)
     except Conflict as reason:
@@ -77,7 +107,8 @@ def curve(request: HttpRequest, visit: Visit, submission_id: int) -> HttpRespons
     else:
         context |= {
             "curve": found,
-            "all_blocks": found.points[-1],
+            "present": found.applied or found.points[-1],
+            "best": repr(found.best.threshold),
             "chart": charts.curve_chart(found, options),
         }
     return render_results(request, visit, "curve", options, without=("average",), **context)

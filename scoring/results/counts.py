@@ -74,10 +74,12 @@ def _selected(scope: Scope, submission: Submission, table: Counts) -> Counted:
 def _refresh(scope: Scope, submissions: Sequence[Submission]) -> Counts:
     tables = _blank(scope, len(submissions))
     stored = StoredCounts.objects.filter(submission__in=submissions, protocol=scope.protocol.key)
-    kept = dict(stored.filter(basis=_basis(scope)).values_list("submission", "arrays"))
+    kept = {(pk, basis): arrays for pk, basis, arrays in stored.values_list("submission", "basis", "arrays")}
     countable = scope.images.outlined | (not scope.protocol.needs_outlines)
     stale = [
-        np.flatnonzero(countable & _unpack(scope, kept.get(submission.pk), table))
+        np.flatnonzero(
+            countable & _unpack(scope, kept.get((submission.pk, _basis(scope, submission))), table)
+        )
         for submission, table in zip(submissions, tables, strict=True)
     ]
 
@@ -92,7 +94,7 @@ def _refresh(scope: Scope, submissions: Sequence[Submission]) -> Counts:
     worth = max(_STALE_SHARE_WORTH_STORING * len(scope.images.ids), 1)
     changed = [number for number, places in enumerate(stale) if len(places) >= worth]
     for some in chunks(changed, max(1, _ROWS_STORED_AT_ONCE // max(len(scope.images.ids), 1))):
-        _store(scope, {submissions[number].pk: _pack(scope, tables[number]) for number in some})
+        _store(scope, {submissions[number]: _pack(scope, tables[number]) for number in some})
     return tables
 
 
@@ -112,11 +114,12 @@ def _recount(scope: Scope, group: dict[Submission, int], tables: Counts, places:
         tables[numbers[places_in(submission_ids, detected.submission)], :, images] = np.column_stack(found)
 
 
-def _basis(scope: Scope) -> str:
+def _basis(scope: Scope, submission: Submission) -> str:
     """What the counts of all images depend on, and what can change without changing any image's revision."""
     protocol = scope.protocol
     panel = 0 if protocol.needs_outlines else scope.dataset.annotators_per_image
-    return f"{__version__}, form {_FORM}, protocol {protocol.version}, panel of {panel}"
+    threshold = "" if submission.min_score is None else f", from {submission.min_score!r}"
+    return f"{__version__}, form {_FORM}, protocol {protocol.version}, panel of {panel}{threshold}"
 
 
 def _revisions(scope: Scope) -> Ints:
@@ -154,19 +157,21 @@ def _unpack(scope: Scope, packed: bytes | memoryview | None, table: Counts) -> B
     return stale
 
 
-def _store(scope: Scope, packed: dict[int, bytes]) -> None:
-    """Store packed counts, given by submission id.
+def _store(scope: Scope, packed: dict[Submission, bytes]) -> None:
+    """Store packed counts.
 
     `writing` reads the dataset again. It gets a copy, so that one reader counts with one size of panel.
     """
-    protocol, basis = scope.protocol.key, _basis(scope)
+    rows = {
+        each.pk: StoredCounts(
+            submission=each, protocol=scope.protocol.key, basis=_basis(scope, each), arrays=arrays
+        )
+        for each, arrays in packed.items()
+    }
     # The counts are right whether or not they can be kept, so a full disk need not stop anyone reading them.
     with suppress(OperationalError, Conflict), writing(copy(scope.dataset), changes_scores=False):
         StoredCounts.objects.bulk_create(
-            [
-                StoredCounts(submission_id=pk, protocol=protocol, basis=basis, arrays=packed[pk])
-                for pk in Submission.objects.filter(pk__in=packed).values_list("pk", flat=True)
-            ],
+            [rows[pk] for pk in Submission.objects.filter(pk__in=rows).values_list("pk", flat=True)],
             update_conflicts=True,
             unique_fields=["submission", "protocol"],
             update_fields=["basis", "arrays"],

@@ -1,11 +1,18 @@
 """A submission's precision-recall curve."""
 
+from collections.abc import Iterator
+from copy import copy
+
 import msgspec
 import numpy as np
 
 from annotator.errors import Conflict
+from annotator.models import Submission
+from annotator.shapes import Shapes
 from scoring import curves
+from scoring.layouts import FINISHED
 from scoring.options import Options
+from scoring.protocols import Outcome
 from scoring.results.caching import until_recounted
 from scoring.results.counted import Counted
 from scoring.results.scored import score_stored
@@ -23,12 +30,17 @@ class Threshold(msgspec.Struct):
 
 
 class Thresholds(msgspec.Struct):
-    """`points` is an even sample of a long curve. `average_precision` and `best` rest on all of it."""
+    """`points` is an even sample of a long curve. `average_precision` and `best` rest on all of it.
+
+    It goes below the submission's `min_score`, unless blocks there have no verdict. Then `is_whole` is false.
+    """
 
     protocol: str
     images: int
     average_precision: float
     best: Threshold
+    applied: Threshold | None  # The point of `min_score`.
+    is_whole: bool
     points: list[Threshold]
 
 
@@ -50,10 +62,12 @@ def thresholds_of(counted: Counted, options: Options) -> Thresholds:
 
 @until_recounted
 def _thresholds(counted: Counted, options: Options) -> Thresholds | None:
-    parts = score_stored(
-        counted.scope.dataset, counted.scope.protocol, [counted.submission], counted.scored_ids
-    )
-    curve = curves.curve(((scored.inputs.blocks, scored.outcome) for scored in parts), options)
+    submission, is_whole = copy(counted.submission), True
+    submission.min_score = None
+    try:
+        curve = curves.curve(_outcomes(counted, submission), options)
+    except _Unfinished:
+        curve, is_whole = curves.curve(_outcomes(counted, counted.submission), options), False
     if curve is None:
         return None
 
@@ -62,11 +76,30 @@ def _thresholds(counted: Counted, options: Options) -> Thresholds | None:
             *(float(each[place]) for each in (curve.thresholds, curve.recall, curve.precision, curve.f))
         )
 
+    min_score = counted.submission.min_score
+    kept = 0 if min_score is None else int((curve.thresholds >= min_score).sum())
     shown = np.union1d(np.linspace(0, len(curve.f) - 1, MOST_POINTS - 1).round().astype(int), curve.best)
     return Thresholds(
         protocol=options.protocol,
         images=int(counted.scored.sum()),
         average_precision=curve.average_precision,
         best=point(curve.best),
+        applied=point(kept - 1) if kept else None,
+        is_whole=is_whole,
         points=list(map(point, shown.tolist())),
     )
+
+
+class _Unfinished(Exception):
+    """Without its threshold, a submission is not finished on all the images that it is scored on."""
+
+
+def _outcomes(counted: Counted, submission: Submission) -> Iterator[tuple[Shapes, Outcome]]:
+    scope = counted.scope
+    for scored in score_stored(scope.dataset, scope.protocol, [submission], counted.scored_ids):
+        if (
+            submission.min_score != counted.submission.min_score
+            and not scored.outcome.counts[:, FINISHED].all()
+        ):
+            raise _Unfinished
+        yield scored.inputs.blocks, scored.outcome

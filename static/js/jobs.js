@@ -103,6 +103,8 @@ async function refresh() {
   tray.hidden = !rows.size;
 }
 
+let timer = 0;
+
 async function watch() {
   try {
     if (!document.hidden) await refresh();
@@ -110,8 +112,9 @@ async function watch() {
     if (error instanceof ApiError && error.status < 500) return; // Signed out, or the dataset is gone.
   }
   const isBusy = [...rows.values()].some((row) => !row.job.ended_at);
-  setTimeout(watch, isBusy ? BUSY_MS : IDLE_MS);
+  clearTimeout(timer);
+  timer = setTimeout(watch, isBusy ? BUSY_MS : IDLE_MS);
 }
 
-addEventListener("jobs-started", () => refresh().catch(() => {}));
+addEventListener("jobs-started", watch);
 watch();

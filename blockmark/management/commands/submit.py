@@ -5,12 +5,13 @@ from django.core.files import File
 from django.core.management import CommandParser
 from tqdm import tqdm
 
+from annotator import confidence
 from annotator.datasets.listing import dataset_named
 from annotator.formats.problems import counted
 from annotator.reading import Entry, ReadingOptions, add_arguments, entries_at, read_shapes
 from annotator.uploads import originals
 from annotator.uploads.catalogue import Catalogue
-from annotator.uploads.submissions import Details, method_name, note_of, submit
+from annotator.uploads.submissions import Details, count_kept, method_name, submit
 from blockmark.commands import DatabaseCommand
 
 _STEPS = "{l_bar}{bar}| {elapsed}"
@@ -24,13 +25,14 @@ class Command(DatabaseCommand):
         parser.add_argument("method", help="the method's name on the leaderboard")
         parser.add_argument("paths", type=Path, nargs="+", metavar="path", help="a file, a folder or a zip")
         parser.add_argument("--note", help="tells this upload from the method's others, such as 'epoch 12'")
+        parser.add_argument("--min-score", metavar="NUMBER", help=confidence.HELP)
         parser.add_argument("--dry-run", action="store_true", help="report what is read, and store nothing")
         add_arguments(parser)
 
     def handle(self, *args: Any, slug: str, method: str, paths: list[Path], **arguments: Any) -> None:
-        dataset, details = dataset_named(slug), Details(note=note_of(arguments["note"]))
+        dataset, details = dataset_named(slug), Details.of(arguments)
         method, options, catalogue = method_name(method), ReadingOptions.of(arguments), Catalogue.of(dataset)
-        outcome = "Nothing was stored."
+        outcome, min_score = "Nothing was stored.", details.min_score
         with tqdm(total=2, desc="Reading", bar_format=_STEPS, disable=None, leave=False) as bar:
             entries = entries_at(*paths, encoding=options.encoding)
             reading = read_shapes(entries, catalogue.images, options, outlines=catalogue.some_outlines())
@@ -40,11 +42,16 @@ class Command(DatabaseCommand):
                 with _original(paths, entries) as original:
                     submission, is_new = submit(catalogue, method, reading, details, original=original)
                 method = submission.method.name  # An existing method may differ in letter case.
+                min_score = submission.min_score
                 outcome = f"{'Stored as' if is_new else 'Unchanged from'} submission {submission.pk}."
         for warning in reading.warnings:
             self.stderr.write(f"Warning: {warning}", style_func=self.style.WARNING)
         blocks = counted(len(reading.shapes), "block", "blocks")
         images = counted(int(reading.present.sum()), "image", "images")
+        if min_score is not None:
+            outcome = (
+                f"A min_score of {min_score:g} keeps {count_kept(reading.shapes, min_score):,}. {outcome}"
+            )
         self.stdout.write(f"{method}: {blocks} on {images}, read as {reading.format_title}. {outcome}")
 
 

@@ -13,11 +13,11 @@ const PAUSE_MS = 1000;
  */
 export async function untilEnded(jobs) {
   const url = /** @type {HTMLElement} */ (document.querySelector(".jobs")).dataset.url;
+  dispatchEvent(new Event("jobs-started"));
   /** @type {Job[]} */
   const ended = [];
   for (let job of jobs) {
     while (!job.ended_at) {
-      dispatchEvent(new Event("jobs-started")); // A tray that has been idle looks only every few seconds.
       job = await call("GET", `${url}${job.id}/`).catch((error) => {
         if (!(error instanceof ApiError) || error.status >= 500) return job; // A job outlasts a restart.
         if (error.status !== 404) throw error;

@@ -93,6 +93,7 @@ export function findings(report) {
     figures({
       Format: report.format_title,
       Blocks: report.blocks,
+      "Confident enough": report.kept === report.blocks ? undefined : report.kept,
       Outlines: report.outlines,
       "Marked ignore": report.ignored,
       ATB: report.atb,

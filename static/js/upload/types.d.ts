@@ -46,6 +46,7 @@ export interface Report {
   method?: string;
   format_title?: string;
   blocks?: number;
+  kept?: number;
   outlines?: number;
   ignored?: number;
   atb?: number;

@@ -165,3 +165,14 @@ def test_a_server_loads_no_model_and_no_decoder():
     assert (
         subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout.strip() == b""
     )
+
+
+def test_a_threshold_outlasts_a_run_on_further_images(work, signs, manager, monkeypatch):
+    monkeypatch.setattr(skeleton, "find", lambda picture: [box(1, 1, 9, 9, score=0.7)])
+    run(manager)
+    work()
+    manager.patch(f"{API}submissions/{Submission.objects.get().pk}/", {"min_score": 0.6})
+    add_sign(manager, "d.png")
+    run(manager)
+    work()
+    assert list(Submission.objects.values_list("blocks", "min_score")) == [(4, 0.6), (3, 0.6)]

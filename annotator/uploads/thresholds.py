@@ -1,0 +1,54 @@
+"""Changing a stored submission's `min_score`. All its blocks stay, and so do the verdicts on them."""
+
+from collections.abc import Iterator
+
+from django.db.models import Q
+
+from annotator import confidence, packing
+from annotator.batches import chunks
+from annotator.judging import summaries
+from annotator.judging.stored import among
+from annotator.models import Dataset, Judgement, Submission
+from annotator.models.fields import packed
+from annotator.shapes import Floats
+from annotator.transactions import writing
+
+_ROWS_AT_ONCE = 900
+
+
+def set_min_score(
+    dataset: Dataset, submission: Submission, min_score: float | None, tuned: bool | None = None
+) -> None:
+    """`tuned` says whether it was picked from results on this dataset.
+
+    Left open, a new threshold counts as tuned if there are results that it could have been picked from.
+    """
+    is_new = min_score != submission.min_score
+    if min_score is None:
+        tuned = False
+    elif tuned is None:
+        tuned = _has_results(dataset) if is_new else submission.min_score_tuned
+    if is_new and min_score is not None:
+        confidence.count_kept(_scores(submission), min_score)
+    if (min_score, tuned) == (submission.min_score, submission.min_score_tuned):
+        return
+    submission.min_score, submission.min_score_tuned = min_score, tuned
+    with writing(dataset):
+        row = Submission.objects.filter(pk=submission.pk)
+        if row.filter(current=True).exclude(min_score=min_score).exists():
+            summaries.outdate(dataset)
+        row.update(min_score=min_score, min_score_tuned=tuned)
+    summaries.catch_up(dataset, dataset.images.all())
+
+
+def _has_results(dataset: Dataset) -> bool:
+    """Whether there is any truth or any verdict to score against."""
+    settled = dataset.images.filter(Q(outlines_complete=True) | ~Q(rulings={}))
+    return Judgement.objects.filter(image__dataset=dataset).exclude(verdicts={}).exists() or settled.exists()
+
+
+def _scores(submission: Submission) -> Iterator[Floats]:
+    images = list(submission.detections.order_by("image").values_list("image", flat=True))
+    for some in chunks(images, _ROWS_AT_ONCE):
+        rows = submission.detections.filter(among("image", some)).values_list(packed("blocks"), flat=True)
+        yield packing.unpack_shapes(list(rows), texts=False).scores
