@@ -1,4 +1,4 @@
-"""The Images page, and what managers do to one image or to many."""
+"""The Images page, and what can be done to one image or to many."""
 
 import hashlib
 from itertools import groupby
@@ -82,6 +82,17 @@ def change_images(request: HttpRequest, visit: Visit) -> HttpResponse:
     except Refusal as refusal:
         messages.error(request, str(refusal))
     return _back_to_images(visit, request.GET)
+
+
+@dataset_page(Access.RESULTS)
+@require_POST
+def to_figure(request: HttpRequest, visit: Visit) -> HttpResponse:
+    """That page says how many images it takes. An address has no room for thousands of names."""
+    ids = _chosen_ids(visit, request.GET, request.POST)[:IMAGES_PER_PAGE]
+    listed = image_list(visit.dataset)
+    order = filters.order_of(visit.dataset, listed)
+    names = listed.names[order[np.isin(listed.ids[order], ids)]]
+    return redirect(reverse("figure", args=[visit.dataset.slug], query={"images": ",".join(names)}))
 
 
 @dataset_page(Access.MANAGE)

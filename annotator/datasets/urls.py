@@ -11,6 +11,7 @@ pages = [
     path("d/<slug:slug>/settings/delete/", views.delete_dataset, name="delete-dataset"),
     path("d/<slug:slug>/images/", image_views.images, name="images"),
     path("d/<slug:slug>/images/change/", image_views.change_images, name="change-images"),
+    path("d/<slug:slug>/images/figure/", image_views.to_figure, name="images-to-figure"),
     path("d/<slug:slug>/images/delete/", image_views.delete_images, name="delete-images"),
     path("d/<slug:slug>/images/<int:image_id>/exclude/", image_views.exclude_image, name="exclude-image"),
     path("d/<slug:slug>/images/<int:image_id>/delete/", image_views.delete_image, name="delete-image"),

@@ -8,7 +8,8 @@ function watchChoice(form) {
   /** @type {HTMLInputElement[]} */
   const ticks = [.../** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll(".tick input"))];
   const all = /** @type {HTMLInputElement} */ (form.elements.namedItem("matching"));
-  const tag = /** @type {HTMLInputElement} */ (form.elements.namedItem("name"));
+  /** @type {HTMLInputElement | null} Only managers have it. */
+  const tag = form.querySelector("[name=name]");
   /** @type {HTMLInputElement | null} There is none if all fit on one page. */
   const page = form.querySelector("#whole-page");
   let last = -1;
@@ -40,7 +41,7 @@ function watchChoice(form) {
   // The browser then asks for a missing name, and the ticks are not lost.
   for (const button of form.querySelectorAll("button")) {
     button.addEventListener("click", () => {
-      tag.required = button.value.endsWith("tag");
+      if (tag) tag.required = button.value.endsWith("tag");
     });
   }
   addEventListener("pageshow", show);

@@ -8,7 +8,7 @@ from annotator.jobs.models import Job
 from annotator.models import Image, Submission
 from tests.browser.test_upload import PAGE, choose, expect_heading
 from tests.chromium import accessibility_violations
-from tests.factories import add_image, picture_bytes
+from tests.factories import add_image, add_submission, box, picture_bytes
 from tests.files import QUAD, zipped
 from tests.lettering import lettered
 from tests.sending import post, saved
@@ -112,3 +112,15 @@ def test_a_range_of_images_is_chosen_with_shift_and_tagged(open_page, dataset, m
     page.keyboard.press("Enter")
     expect(page.get_by_text("Tagged 2 images")).to_be_visible()
     assert names(tags__name="night") == ["4.png", "5.png"]
+
+
+def test_a_researcher_makes_a_figure_of_the_images_that_they_tick(open_page, dataset, researcher):
+    blocks = {add_image(dataset, name).name: [box(1, 1, 50, 20)] for name in ("a, b.png", "c.png", "d.png")}
+    add_submission(dataset, "east", blocks)
+    page = open_page(researcher.user, "/d/signs/images/")
+    expect(page.get_by_role("button", name="Exclude")).to_have_count(0)
+    for name in "d.png", "a, b.png":
+        page.get_by_label(f"Choose {name}").check()
+    with page.expect_response("**/leaderboard/figure/?images=a%2C+b.png%2Cd.png") as answer:
+        page.get_by_role("button", name="Make a figure").click()
+    assert answer.value.status == 200

@@ -1,4 +1,14 @@
-from tests.routes.decisions import ACCOUNTS, ANYONE, API, MANAGERS, MEMBERS, PAGE, PUBLIC, Decision
+from tests.routes.decisions import (
+    ACCOUNTS,
+    ANYONE,
+    API,
+    MANAGERS,
+    MEMBERS,
+    PAGE,
+    PUBLIC,
+    RESEARCHERS,
+    Decision,
+)
 
 ROUTES = {
     "": {"GET": Decision(ANYONE, {200, 302})},  # A stranger who would see no dataset is sent to sign in.
@@ -25,6 +35,7 @@ ROUTES = {
     PAGE + "members/invitations/<invitation_id>/withdraw/": {"POST": Decision(MANAGERS, 302)},
     PAGE + "images/": {"GET": Decision(MEMBERS)},
     PAGE + "images/change/": {"POST": Decision(MANAGERS, 302, form={"action": "exclude"})},
+    PAGE + "images/figure/": {"POST": Decision(RESEARCHERS, 400, form={})},
     PAGE + "images/delete/": {
         "GET": Decision(MANAGERS, query="image=<image_id>"),
         "POST": Decision(MANAGERS, 302, query="image=<image_id>"),
