@@ -17,6 +17,7 @@ from annotator.jobs.models import Job
 from annotator.judging import contributions
 from annotator.models import Dataset, Image, Judgement, Submission
 from annotator.models.datasets import DELETED_PREFIX
+from annotator.reading.names import folder_of
 from annotator.transactions import empty_sqlite_log, writing
 
 _ROWS_AT_ONCE = 4_000
@@ -110,10 +111,14 @@ def _remove_images(job: Job) -> Steps:
 
 def _delete_some(dataset: Dataset, image_ids: Sequence[int]) -> None:
     with writing(dataset):
-        images = list(dataset.images.filter(pk__in=image_ids).only("dataset", "sha256"))
+        images = list(dataset.images.filter(pk__in=image_ids).only("dataset", "name", "sha256"))
         for image in images:
             contributions.forget(image)
         Image.objects.filter(pk__in=image_ids).only("pk").delete()
+        # Other frames may now take the name of a clip that has lost its last one.
+        for video in dataset.videos.filter(clip__in={folder_of(image.name) for image in images}):
+            if not dataset.images.filter(name__startswith=f"{video.clip}/").exists():
+                video.delete()
     picture_files.discard_unused(image.sha256 for image in images)
 
 

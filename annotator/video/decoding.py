@@ -5,7 +5,7 @@ import struct
 import zlib
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import chain, count, islice, pairwise
 from typing import IO
@@ -23,6 +23,7 @@ from annotator.video.containers import container_of
 from annotator.video.places import Place
 
 _JPEG_QUALITY = 95
+_ENCODE_ANEW = "Get another copy, or keep what plays by encoding it anew: ffmpeg -i VIDEO -crf 15 new.mp4"
 _REORDERED_AT_MOST = 64  # How many packets a decoder may take in before it gives out an earlier one's frame.
 # These mark no frame as damaged. Told to stop at errors, others would refuse videos that play well.
 _SILENT_DECODERS = ("hevc", "mjpeg")
@@ -43,6 +44,7 @@ av.logging.set_skip_repeated(False)
 
 @dataclass(frozen=True)
 class Frame:
+    video: str  # Its name, for messages.
     number: int
     start: int  # Decoding from this packet gives it again.
     decoded: av.VideoFrame
@@ -57,8 +59,12 @@ class Frame:
 
     def picture(self) -> Image.Image:
         """It has the stored pixels, be they square or not, as the frames of other video tools have."""
-        frame = self._deinterlaced() if self.decoded.interlaced_frame else self.decoded
-        picture = Image.fromarray(frame.to_ndarray(format="rgb24", threads=1))
+        try:
+            with av.logging.Capture():
+                frame = self._deinterlaced() if self.decoded.interlaced_frame else self.decoded
+                picture = Image.fromarray(frame.to_ndarray(format="rgb24", threads=1))
+        except av.FFmpegError as error:
+            raise Refusal(f"The frames of {self.video} cannot be converted to RGB. {_ENCODE_ANEW}") from error
         turn = _turn_of(self.decoded)
         return picture if turn is None else picture.transpose(turn)
 
@@ -78,11 +84,10 @@ class Frame:
             graph.add("bwdif", "mode=send_frame"),
             graph.add("buffersink"),
         ).configure()
-        with av.logging.Capture():
-            for frame in before, own, after:
-                graph.vpush(frame)
-            graph.vpull()
-            return graph.vpull()
+        for frame in before, own, after:
+            graph.vpush(frame)
+        graph.vpull()
+        return graph.vpull()
 
 
 class Video:
@@ -105,7 +110,7 @@ class Video:
             with closing(self._decoded(after.start)) as rest:
                 if _reaches(rest, after):
                     for number, frame in enumerate(rest, after.number + 1):
-                        yield Frame(number, frame.start, frame.decoded, frame.neighbours)
+                        yield replace(frame, number=number)
                     return
         with closing(self._decoded(0)) as frames:
             yield from islice(frames, after.number if after else 0, None)
@@ -118,7 +123,7 @@ class Video:
                 assert frame
                 # A frame may rest on those before its own keyframe, so it takes the keyframe before that.
                 earlier = (packet for packet in reversed(keyframes) if packet <= (frame.pts or 0))
-                yield Frame(number, next(islice(earlier, 1, None), start), frame, (before, after))
+                yield Frame(self._name, number, next(islice(earlier, 1, None), start), frame, (before, after))
                 before = frame
 
     def _checked(
@@ -182,10 +187,7 @@ class Video:
 
     def _damaged(self, shown: int) -> Refusal:
         place = f"after frame {shown:,}" if shown else "from its start"
-        return Refusal(
-            f"{self._name} is damaged {place}, so no frame of it was added. "
-            "Copy it again, or keep what plays by encoding it anew: ffmpeg -i damaged.mp4 -crf 15 new.mp4"
-        )
+        return Refusal(f"{self._name} is damaged {place}, so no frame of it was added. {_ENCODE_ANEW}")
 
 
 def _reaches(frames: Iterator[Frame], place: Place) -> bool:

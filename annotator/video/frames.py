@@ -6,6 +6,7 @@ end. So nobody judges a frame that would have to be taken back.
 
 import hashlib
 import io
+import math
 import time
 from collections.abc import Generator
 from contextlib import closing
@@ -93,10 +94,8 @@ def _read(job: Job, video: "Video", after: Place | None) -> Generator[Progress, 
 
 def _keep(wanted: Wanted, frame: "Frame", kept: list[_Kept]) -> None:
     content = frame.as_jpeg()
-    header, sha256 = (
-        pictures.read_header(wanted.name, io.BytesIO(content)),
-        hashlib.sha256(content).hexdigest(),
-    )
+    header = pictures.read_header(wanted.name, io.BytesIO(content))
+    sha256 = hashlib.sha256(content).hexdigest()
     kept.append(_Kept(frame.number, sha256, header.width, header.height))
     picture_files.keep(wanted.name, sha256, content)
 
@@ -109,7 +108,7 @@ def _check_length(wanted: Wanted, frames: int) -> None:
     if len(wanted.numbers(frames)) > limits.FRAMES_KEPT:
         raise Refusal(
             f"{wanted.name} would give more than {limits.FRAMES_KEPT:,} images, the limit for one video. "
-            f"Set every to {-(-frames // limits.FRAMES_KEPT):,} or more."
+            f"Set every to {math.ceil(frames / limits.FRAMES_KEPT):,} or more."
         )
 
 

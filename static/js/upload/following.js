@@ -1,6 +1,6 @@
 // Following the jobs that the page has started, until they end. The tray has their progress, and cancels them.
 
-/** @import { Job } from "./types.d.ts" */
+/** @import { Job } from "../jobs.js" */
 
 import { ApiError, call } from "../api.js";
 import { notices } from "./report.js";

@@ -67,16 +67,6 @@ export interface ImagesReport {
   failure?: Error;
 }
 
-/** Work in the background. The server's side is in annotator/jobs/api.py. */
-export interface Job {
-  id: number;
-  title: string;
-  state: "waiting" | "running" | "done" | "failed" | "cancelled";
-  problem: string;
-  outcome: string;
-  ended_at: string | null;
-}
-
 /** The refusal of files that can be read in several ways. */
 export interface Question {
   problems: string[];

@@ -1,6 +1,7 @@
 // Sending videos one at a time, so that each is decoded while the next is on its way.
 
-/** @import { Chosen, Fields, Job, Watch } from "./types.d.ts" */
+/** @import { Job } from "../jobs.js" */
+/** @import { Chosen, Fields, Watch } from "./types.d.ts" */
 
 import { ApiError } from "../api.js";
 import { totalSize } from "./picking.js";

@@ -87,9 +87,8 @@ def test_a_name_is_free_again_once_its_clip_is_deleted(work, manager, dataset):
     work()
     pk = dataset.images.get().pk
     manager.delete(f"{API}images/{pk}/?confirm={pk}")
-    post(manager, "videos", {"a.mp4": video_bytes(1, first=77)})
-    work()
-    assert downloaded(manager) == {"a/1.jpg": 77}
+    post(manager, "images", {"a.zip": zipped({"5.png": picture_bytes()})}, folders="clips")
+    assert post(manager, "videos", {"a.mp4": video_bytes(1)}).status_code == 409
 
 
 def test_a_folder_that_takes_the_name_meanwhile_fails_the_job(work, frame_by_frame, manager, stored_files):

@@ -125,6 +125,10 @@ def test_colours_follow_the_videos_matrix_and_range(write, colours):
     assert red == pytest.approx((200, 30, 30), abs=4)
 
 
+def test_colours_that_ffmpeg_cannot_convert_are_a_refusal(write):
+    assert "cannot be converted" in refusal(write("a.mp4", f"{H264} -colorspace ycgco"))
+
+
 def test_a_varying_frame_rate_neither_repeats_nor_drops_a_frame(write):
     content = write("a.mkv", f"{H264} -vf setpts=N*N/25/TB -vsync passthrough")
     assert list(map(number_on, pictures(content))) == list(range(1, 13))
