@@ -3,6 +3,7 @@
 These bytes are what the database and backups hold, so a change to them needs a migration.
 """
 
+import struct
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
@@ -82,6 +83,16 @@ def unpack_shapes(packed: Sequence[bytes], *, texts: bool = True) -> Shapes:
         ignore=heads.real < 0,
         images=len(packed),
     )
+
+
+def unpack_list(packed: bytes) -> list[Shape]:
+    """Those of one image."""
+    return unpack_shapes([packed]).to_lists()[0] if packed else []
+
+
+def shape_count(packed: bytes) -> int:
+    """How many polygons one image's bytes hold."""
+    return int(struct.unpack_from("<d", packed)[0]) if packed else 0
 
 
 def pack_ids(ids: Iterable[str]) -> bytes:

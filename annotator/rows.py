@@ -1,9 +1,31 @@
-"""Writing many rows at once. Django's bulk methods spend far longer on each value than the database does."""
+"""Plain SQL for where the ORM spends far longer on a query, or on each value, than the database does."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any, TypeVar
 
 from django.db import connection
 from django.db.models import Model
+
+M = TypeVar("M", bound=Model)
+
+
+def select_rows(statement: str, *values: object) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, values)  # type: ignore[arg-type]
+        return list(cursor.fetchall())
+
+
+def select_all(model: type[M], **equal: object) -> list[M]:
+    """The objects whose fields have these values, with ids for relations. In the order of their own ids."""
+    return list(model._base_manager.raw(_selection(model, *equal), list(equal.values())))
+
+
+@cache
+def _selection(model: type[Model], *names: str) -> str:
+    columns = ", ".join(_columns(model, [field.name for field in model._meta.concrete_fields]))
+    conditions = " AND ".join(f"{column} = %s" for column in _columns(model, names))
+    return f"SELECT {columns} FROM {_quote(model._meta.db_table)} WHERE {conditions} ORDER BY id"
 
 
 def insert_rows(model: type[Model], names: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

@@ -37,7 +37,7 @@ class Sitting(NamedTuple):
 
 def open_desk(browser: Browser, study: Study, on_response: Callable[[Response], None] | None = None) -> Page:
     page = browser.new_page(viewport={"width": 1280, "height": 720})
-    page.goto(f"{study.server.url}/d/{study.slug}/judge/")
+    page.goto(f"{study.server.url}/d/{study.slug}/judge/?image=0")  # That passes over the practice round.
     if on_response:
         page.on("response", lambda response: on_response(response))  # It takes no built-in method.
     page.get_by_label("Username").fill(USER)

@@ -21,7 +21,8 @@ class Study:
     def __init__(self, server: Server, manager: requests.Session, slug: str, images: int) -> None:
         self.server, self.manager, self.slug, self.images = server, manager, slug, images
         self.api = f"{server.api}datasets/{slug}/"
-        checked(manager.post(f"{server.api}datasets/", json={"slug": slug, "name": slug}))
+        settings = {"assistant": "off", "checks": False}  # benchmarks/assistant.py measures those.
+        checked(manager.post(f"{server.api}datasets/", json={"slug": slug, "name": slug, **settings}))
 
     def call(self, method: str, path: str, **details: Any) -> requests.Response:
         return checked(self.manager.request(method, self.api + path, **details))

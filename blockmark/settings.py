@@ -81,8 +81,10 @@ SECRET_KEY = environment.secret_key()
 
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
 JOB_KINDS = [
+    "annotator.assistant.proposing.PROPOSING",
     "annotator.datasets.deleting.REMOVING",
     "annotator.datasets.deleting.REMOVING_IMAGES",
+    "annotator.judging.attention.MOVING",
     "annotator.uploads.detecting.DETECTING",
     "annotator.video.frames.TAKING_FRAMES",
     "scoring.results.ahead.COUNTING",

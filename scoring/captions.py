@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from annotator.assistant.assistance import Assistance
 from annotator.formats.problems import counted, some
 from scoring import columns
 from scoring.methods import ClosePair
@@ -54,13 +55,19 @@ def ranking(result: Result, options: Options) -> str:
 
 
 def status(row: Row, *, size: bool = True) -> str:
-    """Why a row has no rank, and whether its threshold is tuned. `size` adds how many images it has."""
+    """Why a row has no rank, and what gives it an advantage. `size` adds how many images it has."""
     parts = [
         "reported" if row.reported else "" if row.complete else "provisional",
         f"{row.finished:,} of {row.images:,} images" * (size and row.is_partial),
-        TUNED * row.min_score_tuned,
+        *marks([row]),
     ]
     return ", ".join(filter(None, parts))
+
+
+def marks(rows: Sequence[Row]) -> list[str]:
+    """What gives one method's rows an advantage over the others."""
+    is_tuned, is_assistant = any(row.min_score_tuned for row in rows), any(row.made_proposals for row in rows)
+    return [TUNED] * is_tuned + ["made the proposals"] * is_assistant
 
 
 def notes(rows: Sequence[Row]) -> list[str]:
@@ -69,12 +76,46 @@ def notes(rows: Sequence[Row]) -> list[str]:
     thresholds = dict.fromkeys(
         threshold(row.method, row.min_score, row.min_score_tuned) for row in rows if row.min_score is not None
     )
-    return [*filter(None, [clips(max((row.clips or 0 for row in rows), default=0))]), *flags, *thresholds]
+    by_clip = clips(max((row.clips or 0 for row in rows), default=0))
+    return [*filter(None, [by_clip, judging(rows)]), *flags, *thresholds]
 
 
 def threshold(method: str, min_score: float, tuned: bool) -> str:
     kept = f"{method} keeps only blocks with a confidence of at least {columns.threshold(min_score)}"
     return f"{kept}, a threshold that was tuned on the dataset that it is scored on." if tuned else f"{kept}."
+
+
+def judging(rows: Sequence[Row]) -> str:
+    own = sorted({row.method for row in rows if row.made_proposals})
+    return assistance([row.assistance for row in rows if row.assistance], own)
+
+
+def assistance(studies: Sequence[Assistance], own: Sequence[str] = ()) -> str:
+    """With which model's help people judged, and how attentively. Several datasets give ranges.
+
+    `own` names the methods that are runs of that model.
+    """
+    sentences = []
+    if models := sorted({model for study in studies for model in study.models}):
+        changed = _shares([study.changed for study in studies])
+        rest = f", and people changed {changed} of the suggestions" if changed else ""
+        sentences.append(f"The judging was assisted by a text model ({'; '.join(models)}){rest}.")
+    if own:
+        sentences.append(f"That model is also the method {some(own)}, so the suggestions favoured it.")
+    if passed := _shares([study.checks_passed for study in studies]):
+        checks = {study.checks for study in studies}
+        number = f"{min(checks):,}" if len(checks) == 1 else "the"
+        sentences.append(
+            f"The annotators passed {passed} of {number} check{'s' * (checks != {1})} on their attention."
+        )
+    return " ".join(sentences)
+
+
+def _shares(shares: Sequence[float | None]) -> str:
+    """Such as "4.2%", or "4.2% to 6%"."""
+    known = [share for share in shares if share is not None]
+    ends = [min(known), max(known)] if known else []
+    return " to ".join(dict.fromkeys(f"{100 * share:.1f}".removesuffix(".0") + "%" for share in ends))
 
 
 def clips(number: int | None) -> str:

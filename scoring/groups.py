@@ -32,8 +32,7 @@ class Line(NamedTuple):
     @property
     def mark(self) -> str:
         """What must be said beside its name, if anything."""
-        is_tuned = any(row and row.min_score_tuned for row in self.rows)
-        return "reported" if self.reported else captions.TUNED * is_tuned
+        return "reported" if self.reported else ", ".join(captions.marks(list(filter(None, self.rows))))
 
 
 class Table(msgspec.Struct):

@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 from msgspec import UNSET, UnsetType
 
+from annotator.assistant.assistance import Assistance
 from annotator.errors import Refusal
 from annotator.shapes import Bools
 from scoring.curves import Curve
@@ -31,6 +32,8 @@ class MethodCounts(NamedTuple):
     note: str = ""  # Why it cannot be ranked, if that is not just for want of verdicts.
     min_score: float | None = None
     min_score_tuned: bool = False
+    assistance: Assistance | None = None
+    made_proposals: bool = False
 
 
 class _Standing(Scores):
@@ -54,6 +57,8 @@ class Row(_Standing, kw_only=True):
     note: str = ""
     min_score: float | None = None  # Its blocks with a lower confidence were left out.
     min_score_tuned: bool = False  # That threshold was picked from results on this dataset.
+    assistance: Assistance | None = None  # How its blocks were judged, if with proposals or with checks.
+    made_proposals: bool = False  # It is the assistant's own model, which suggestions favour.
     average_precision: float | UnsetType = UNSET
     best_threshold: float | UnsetType = UNSET
     best_f: float | UnsetType = UNSET
@@ -143,6 +148,8 @@ def _row(entry: MethodCounts, options: Options, sampling: Sampling | None) -> Ro
     if sampling and sampling.queue is not None and 0 < len(counts) < sampling.population:
         sample = len(counts), sampling.population
     images = len(entry.counts) + entry.images_lacking
+    digest = entry.digest or digest_of(counts.astype("<i8").tobytes())
+    assistants = entry.assistance.models if entry.assistance else []
     row = Row(
         **msgspec.structs.asdict(scores(counts, options)),
         method=entry.method,
@@ -151,17 +158,13 @@ def _row(entry: MethodCounts, options: Options, sampling: Sampling | None) -> Ro
         reported=entry.reported,
         finished=len(counts),
         images=images,
-        signature=signature(
-            options,
-            entry.digest or digest_of(counts.astype("<i8").tobytes()),
-            sample,
-            entry.min_score,
-            entry.min_score_tuned,
-        ),
+        signature=signature(options, digest, sample, entry.min_score, entry.min_score_tuned, assistants),
         intervals=dict.fromkeys(MEASURES),
         note=entry.note,
         min_score=entry.min_score,
         min_score_tuned=entry.min_score_tuned,
+        assistance=entry.assistance,
+        made_proposals=entry.made_proposals,
     )
     if curve := entry.curve:
         row.average_precision = curve.average_precision

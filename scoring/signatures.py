@@ -1,5 +1,6 @@
 """The text that says what a score depends on, to be quoted beside it."""
 
+from collections.abc import Sequence
 from hashlib import blake2b
 
 from annotator import __version__
@@ -12,6 +13,7 @@ def signature(
     sample: tuple[int, int] | None = None,
     min_score: float | None = None,
     tuned: bool = False,
+    assistants: Sequence[str] = (),
 ) -> str:
     """`sample` is how many images were drawn at random, and from how many. `tuned` is of `min_score`."""
     parts = {
@@ -23,6 +25,7 @@ def signature(
         "min_score": "" if min_score is None else _number(min_score) + ", tuned on this dataset" * tuned,
         "subset": options.subset,
         "images": "a random sample of {} of {}".format(*sample) if sample else "",
+        "assistant": " + ".join(assistants),
         "data": digest,
         "version": __version__,
     }

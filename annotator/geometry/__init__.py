@@ -6,7 +6,15 @@ imported only where a polygon needs it, because most runs have plain quadrilater
 """
 
 from annotator.geometry.canonical import digests, normalise, packed_digests
-from annotator.geometry.measures import areas, bounds, copies, rectangles, self_crossing
+from annotator.geometry.measures import (
+    areas,
+    bounds,
+    copies,
+    rectangle_corners,
+    rectangles,
+    self_crossing,
+    with_area,
+)
 from annotator.geometry.neighbours import Overlaps, box_overlaps
 from annotator.geometry.overlap import are_piled, ious, overlap_lengths, overlaps
 
@@ -23,6 +31,8 @@ __all__ = [
     "overlap_lengths",
     "overlaps",
     "packed_digests",
+    "rectangle_corners",
     "rectangles",
     "self_crossing",
+    "with_area",
 ]

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 Array = TypeVar("Array", bound=NDArray[Any])
 _AT_ONCE = 4096
+_UNIT_SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
 _SHORT_RING = 32
 _SCRIBBLE = 16  # How many other edges the box of an average edge meets. In a traced contour it is a handful.
 
@@ -63,6 +64,25 @@ def _in_runs(measure: Callable[[Shapes], Floats]) -> Callable[[Shapes], Floats]:
         return np.concatenate([measure(run).T for run in runs], axis=-1).T
 
     return in_runs
+
+
+def with_area(shapes: Shapes) -> Shapes:
+    """With a square of one pixel in the place of each shape that is a single point."""
+    is_point = shapes.sizes == 1
+    if not is_point.any():
+        return shapes
+    is_corner = np.repeat(is_point, np.where(is_point, 4, shapes.sizes))
+    points = np.repeat(shapes.points, np.repeat(np.where(is_point, 4, 1), shapes.sizes), axis=0)
+    points[is_corner] += np.tile(_UNIT_SQUARE, (is_point.sum(), 1))
+    return replace(shapes, points=points, sizes=np.where(is_point, 4, shapes.sizes))
+
+
+def rectangle_corners(frames: Floats) -> Floats:
+    """The corners of what `rectangles` gives, as (rectangle, corner, x or y), clockwise on screen."""
+    x, y, length, height, angle = frames.T[:, :, None]
+    along, across = _UNIT_SQUARE[:, 0] * length, _UNIT_SQUARE[:, 1] * height
+    cos, sin = np.cos(angle), np.sin(angle)
+    return np.stack([x + along * cos - across * sin, y + along * sin + across * cos], axis=-1)
 
 
 def corners(shapes: Shapes, chosen: Ints, count: int) -> Floats:

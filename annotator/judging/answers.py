@@ -7,14 +7,16 @@ from dataclasses import replace
 from msgspec import UNSET
 
 from annotator.access import Access, Visit
+from annotator.assistant.proposals import corrections, proposed_for
 from annotator.errors import Forbidden, Refusal
 from annotator.images.changes import store_changes
 from annotator.judging import agreement, contributions, deleted_blocks, history, queue, summaries
 from annotator.judging.cases import COUNT, Case, answers_in, load_case
+from annotator.judging.checks.grading import Grader, as_missed
 from annotator.judging.history import Answers
 from annotator.judging.schema import Answer, Receipt, UnknownBlocks
 from annotator.models import Change, Dataset, Image, Judgement, Reservation
-from annotator.rows import update_all
+from annotator.rows import select_all, update_all
 from annotator.shapes import Floats
 from annotator.transactions import writing
 from annotator.verdicts import Verdict
@@ -31,12 +33,32 @@ def save_answer(visit: Visit, image_id: int, answer: Answer) -> Receipt:
 
 def store_answer(visit: Visit, case: Case, answer: Answer) -> Receipt:
     """Call it within `writing`."""
-    image, own = case.image, case.judgement_by(visit.user.pk)
-    earlier = list(image.changes.filter(author=visit.user.username)) if own.pk else []
+    own, grader = case.judgement_by(visit.user.pk), Grader.of(visit, case.image)
+    earlier = select_all(Change, image=case.image.pk, author=visit.user.username) if own.pk else []
     if answer.key and any(entry.key == answer.key for entry in earlier):
         # The first receipt may have been lost, so this one says the same.
         late = history.late_answers(earlier).keys() & answer.by_question(own.verdicts).keys()
-        return _receipt(case, own, answer, late - answers_in(own).keys())
+        return _receipt(case, own, answer, late - answers_in(own).keys(), grader)
+    if not grader:
+        case, late = _apply(visit, case, own, answer, earlier)
+        return _receipt(case, own, answer, late, grader)
+
+    answered = answers_in(own).keys()
+    case, late = _apply(visit, case, own, grader.without_extra_blocks(answer, case.pool.ids), earlier)
+    finishes = bool(answers_in(own).keys() - answered) and case.left_for(own) <= {COUNT}
+    if grader.grade(answer, finishes=finishes):
+        case = load_case(visit.dataset, case.image.pk)
+        summaries.refresh(visit.dataset, case)
+        own = case.judgement_by(visit.user.pk)
+        queue.take_back(visit, case, blocks_only=answer.count is UNSET)
+    return _receipt(case, own, answer, late, grader)
+
+
+def _apply(
+    visit: Visit, case: Case, own: Judgement, answer: Answer, earlier: Sequence[Change]
+) -> tuple[Case, set[str]]:
+    """Store an answer. Returns the case as it then is, and the questions that were answered too late."""
+    image = case.image
     strange = answer.verdicts.keys() - set(case.pool.ids) - own.verdicts.keys() - image.rulings.keys()
     if unknown := deleted_blocks.never_on(image, strange):
         raise UnknownBlocks(image.name, unknown)
@@ -47,6 +69,7 @@ def store_answer(visit: Visit, case: Case, answer: Answer) -> Receipt:
         image.ruled_atb, image.rulings, changes[Change.Kind.RULING]
     )
     own.atb, own.verdicts = history.merged(own.atb, own.verdicts, changes[Change.Kind.ANSWER])
+    _locate(own, answer, changes)
     unskips = own.skipped and answer.skipped is False
     if answer.skipped is not UNSET:
         own.skipped = answer.skipped
@@ -54,20 +77,35 @@ def store_answer(visit: Visit, case: Case, answer: Answer) -> Receipt:
         own.marks = answer.marks
     case = _store(visit.dataset, case, own)
     contributions.note_agreement(visit.dataset, _agreement_in(case) - agreed)
-    _record(visit, image, answer, changes, earlier)
+    _record(visit, own, answer, changes, earlier)
     _flag(image, visit.user.username, answer)
 
     withdrawn = [question for question, value in changes[Change.Kind.ANSWER].items() if value is None]
     if (withdrawn or unskips) and not own.skipped:
         # After an undo the image is on their screen again, so nobody else must be handed it.
         queue.take_back(visit, case, blocks_only=not unskips and COUNT not in withdrawn)
-    return _receipt(case, own, answer, set(changes[Change.Kind.LATE]))
+    return case, set(changes[Change.Kind.LATE])
 
 
-def _receipt(case: Case, own: Judgement, answer: Answer, late: set[str]) -> Receipt:
+def _locate(own: Judgement, answer: Answer, changes: dict[Change.Kind, Answers]) -> None:
+    """Keep the texts that came with a count, and give up those that a newly typed count contradicts."""
+    before, answers = own.texts, changes[Change.Kind.ANSWER]
+    if answer.texts is UNSET:
+        own.texts = None if COUNT in answers and own.atb != len(before or ()) else before
+    elif COUNT not in changes[Change.Kind.LATE]:
+        own.texts = answer.shapes
+    if own.texts != before and own.atb is not None and COUNT not in changes[Change.Kind.RULING]:
+        answers[COUNT] = own.atb  # The history has it as a new count, even if the number is the same.
+
+
+def _receipt(case: Case, own: Judgement, answer: Answer, late: set[str], grader: Grader | None) -> Receipt:
     standing = answer.expected.keys() & answer.verdicts.keys() & own.verdicts.keys()
     kept = {block: own.verdicts[block] for block in standing if own.verdicts[block] != answer.verdicts[block]}
-    return Receipt(case.atb_shown_to(own), sorted(late), kept)
+    receipt = Receipt(case.atb_shown_to(own), sorted(late), kept)
+    if grader:
+        check = grader.held_back_by
+        receipt.missed_check, receipt.stopped = as_missed(check) if check else None, grader.attention.stopped
+    return receipt
 
 
 def _sort_out(visit: Visit, case: Case, own: Judgement, answer: Answer) -> dict[Change.Kind, Answers]:
@@ -104,22 +142,25 @@ def _agreement_in(case: Case) -> Floats:
 
 def _store(dataset: Dataset, case: Case, own: Judgement) -> Case:
     others = [judgement for judgement in case.judgements if judgement is not own]
-    case = replace(case, judgements=[*others, own])
+    case = replace(case, judgements=case.judgements if own.pk else [*others, own])
     summaries.summarise(dataset, case)
     case.image.coincidences = agreement.verdict_coincidences([each.verdicts for each in case.judgements])
     store_changes(dataset, [case.image], [*summaries.SUMMARY, "coincidences", "ruled_atb", "rulings"])
     own.save()
     update_all(others, ["open_answers"])
-    seat, left = Reservation.objects.filter(image=case.image, annotator=own.annotator_id), case.left_for(own)
-    if not left or own.skipped:
-        seat.delete()
-    elif left == {COUNT}:
-        seat.filter(blocks_only=True).delete()
+    left = case.left_for(own)
+    for seat in select_all(Reservation, image=case.image.pk, annotator=own.annotator_id):
+        if not left or own.skipped or (seat.blocks_only and left == {COUNT}):
+            seat.delete()
     return case
 
 
 def _record(
-    visit: Visit, image: Image, answer: Answer, changes: dict[Change.Kind, Answers], earlier: Sequence[Change]
+    visit: Visit,
+    own: Judgement,
+    answer: Answer,
+    changes: dict[Change.Kind, Answers],
+    earlier: Sequence[Change],
 ) -> None:
     """Add to the history. `earlier` are the caller's own entries there."""
     # A late answer leaves no trace but its entry, so only that can show that it has come before.
@@ -135,9 +176,19 @@ def _record(
         return
     entries[0].seconds = answer.seconds
     for entry in entries:
-        entry.image, entry.author, entry.key = image, visit.user.username, answer.key
+        entry.image, entry.author, entry.key = own.image, visit.user.username, answer.key
+        if entry.kind == Change.Kind.ANSWER and answers_in(entry):
+            _note_assistance(visit.dataset, entry, own)
         entry.save()
     contributions.note_entries(visit.dataset, earlier, entries)
+
+
+def _note_assistance(dataset: Dataset, entry: Change, own: Judgement) -> None:
+    entry.texts = None if entry.atb is None else own.texts
+    if proposed := proposed_for(dataset, entry.image):
+        entry.assistant = proposed.model
+        if entry.texts is not None:
+            entry.texts_added, entry.texts_removed = corrections(proposed.texts, entry.texts)
 
 
 def _flag(image: Image, author: str, answer: Answer) -> None:

@@ -4,27 +4,31 @@ from typing import Annotated
 
 import msgspec
 from django.db.models import F, Q
-from drf_spectacular.utils import OpenApiResponse, extend_schema
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from msgspec import Meta
 from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.access import Access
-from annotator.errors import Conflict
-from annotator.judging import queue
+from annotator.assistant import proposing
+from annotator.errors import Conflict, Forbidden
+from annotator.judging import attention, queue
 from annotator.judging.answers import save_answer
 from annotator.judging.drawings import save_outlines
 from annotator.judging.progress import Progress, progress_of
 from annotator.judging.schema import Answer, Receipt, UnknownBlocks
-from annotator.judging.tasks import Task, task_for
+from annotator.judging.tasks import Task, tasks_for
 from annotator.models import Judgement
 from annotator.truth.outlines import Outlines
 from annotator.web.api_defaults import JSONParser
+from annotator.web.options import is_on
 from annotator.web.rest import DatasetView
 from annotator.web.structs import Id, body_of
 
 ImageIds = Annotated[list[Id], Meta(max_length=5_000)]
+_CHECKS_HELP = "A task may hold a check, unless the dataset's checks are off."
+CHECKS = OpenApiParameter("checks", bool, description=_CHECKS_HELP)
 
 
 class TaskOrder(msgspec.Struct, forbid_unknown_fields=True):
@@ -33,6 +37,10 @@ class TaskOrder(msgspec.Struct, forbid_unknown_fields=True):
     count: Annotated[int, Meta(ge=0, le=20)] = 1
     have: ImageIds = []
     blocks_only: Annotated[bool, Meta(description="Ask for no counts.")] = False
+    checks: Annotated[bool, Meta(description=_CHECKS_HELP)] = False
+    unassisted: Annotated[
+        ImageIds, Meta(description="Images of `have` to give again, if their proposals have been made since.")
+    ] = []
 
 
 class Tasks(msgspec.Struct):
@@ -41,6 +49,8 @@ class Tasks(msgspec.Struct):
     left: Annotated[int, Meta(description="Images that are left for the caller.")]
     held: Annotated[int, Meta(description="How many of those other people have reserved.")]
     skipped: Annotated[int, Meta(description="Unfinished images that the caller skipped.")]
+    proposing: Annotated[bool, Meta(description="Some of `tasks` or `unassisted` may yet get proposals.")]
+    stopped: Annotated[bool, Meta(description="The caller gets no images until a manager has looked.")]
 
 
 class Release(msgspec.Struct):
@@ -67,6 +77,10 @@ class JudgingView(DatasetView):
             raise OtherUser("Somebody else has signed in in this browser. Sign in as yourself again.")
         super().check_permissions(request)
 
+    def task_of(self, assignment: queue.Assignment) -> Task:
+        checks, hands_out = is_on(self.request.query_params, "checks"), self.request.method == "POST"
+        return tasks_for(self.visit, [assignment], checks=checks, hands_out=hands_out)[0]
+
     def handle_exception(self, error: Exception) -> Response:
         response = super().handle_exception(error)
         if isinstance(error, OtherUser):
@@ -79,11 +93,20 @@ class JudgingView(DatasetView):
 class NextView(JudgingView):
     access = {"POST": Access.JUDGE}
 
-    @extend_schema(request=None, responses={200: Task, 204: OpenApiResponse(description="Nothing is left.")})
+    @extend_schema(
+        request=None,
+        parameters=[CHECKS],
+        responses={200: Task, 204: OpenApiResponse(description="Nothing is left.")},
+    )
     def post(self, request: Request, slug: str) -> Response:
-        """Reserve the next image for the caller, or give again the one that they hold."""
+        """Reserve the next image for the caller, or give again the one that they hold.
+
+        A caller whose queue has been stopped gets 403.
+        """
         for assignment in queue.reserve(self.visit, 1):
-            return Response(task_for(self.visit, assignment))
+            return Response(self.task_of(assignment))
+        if attention.is_stopped(self.visit.dataset, self.visit.user):
+            raise Forbidden(attention.STOPPED)
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
@@ -95,16 +118,23 @@ class TasksView(JudgingView):
         """Reserve several images ahead."""
         visit, order = self.visit, body_of(request, TaskOrder)
         reserved = queue.renew(visit, order.have, blocks_only=order.blocks_only)
-        assignments = queue.reserve(visit, order.count, have=order.have, blocks_only=order.blocks_only)
+        again = proposing.made_for(visit.dataset, set(order.unassisted).intersection(reserved))
+        have = [image for image in order.have if image not in again]
+        assignments = queue.reserve(visit, order.count + len(again), have=have, blocks_only=order.blocks_only)
+        ahead = [image for image in reserved if image not in again]
+        tasks = tasks_for(visit, assignments, checks=order.checks, ahead=ahead)
+        is_waiting = len(order.unassisted) > len(again) or any(task.proposals is None for task in tasks)
         left = queue.open_images(visit, blocks_only=order.blocks_only)
         return Response(
             Tasks(
-                tasks=[task_for(visit, assignment) for assignment in assignments],
+                tasks=tasks,
                 reserved=reserved,
                 # A save that lands meanwhile must not put this out of step with `reserved`.
                 left=left.exclude(pk__in=reserved).count() + len(reserved),
                 held=left.filter(pk__in=queue.held_by_others(visit)).count(),
                 skipped=queue.open_images(visit, skipped=True).count(),
+                proposing=is_waiting and proposing.is_under_way(visit.dataset),
+                stopped=not (tasks or reserved) and attention.is_stopped(visit.dataset, visit.user),
             )
         )
 
@@ -145,15 +175,15 @@ class JudgedView(JudgingView):
 class TaskView(JudgingView):
     access = {"GET": Access.JUDGE, "POST": Access.JUDGE}
 
-    @extend_schema(responses=Task)
+    @extend_schema(parameters=[CHECKS], responses=Task)
     def get(self, request: Request, slug: str, image_id: int) -> Response:
         """Look at one image's task. It reserves nothing."""
-        return Response(task_for(self.visit, queue.preview(self.visit, image_id)))
+        return Response(self.task_of(queue.preview(self.visit, image_id)))
 
-    @extend_schema(request=None, responses=Task)
+    @extend_schema(request=None, parameters=[CHECKS], responses=Task)
     def post(self, request: Request, slug: str, image_id: int) -> Response:
         """Open one image. Whatever it still needs of the caller is reserved for them."""
-        return Response(task_for(self.visit, queue.revisit(self.visit, image_id)))
+        return Response(self.task_of(queue.revisit(self.visit, image_id)))
 
 
 class JudgementView(JudgingView):
@@ -161,14 +191,14 @@ class JudgementView(JudgingView):
 
     @extend_schema(request=Answer, responses=Receipt)
     def put(self, request: Request, slug: str, image_id: int) -> Response:
-        """Save the caller's count and verdicts. It is safe to repeat."""
+        """Save the caller's count or texts, and their verdicts. It is safe to repeat."""
         return Response(save_answer(self.visit, image_id, body_of(request, Answer)))
 
 
 class OutlinesView(JudgingView):
     access = {"PUT": Access.JUDGE}
 
-    @extend_schema(request=Outlines, responses=Task)
+    @extend_schema(request=Outlines, parameters=[CHECKS], responses=Task)
     def put(self, request: Request, slug: str, image_id: int) -> Response:
         """Replace an image's outlines, as the caller's task shows them.
 
@@ -176,7 +206,7 @@ class OutlinesView(JudgingView):
         An edit of an earlier version is refused with 409.
         """
         save_outlines(self.visit, image_id, body_of(request, Outlines))
-        return Response(task_for(self.visit, queue.revisit(self.visit, image_id)))
+        return Response(self.task_of(queue.revisit(self.visit, image_id)))
 
 
 class ProgressView(JudgingView):

@@ -5,6 +5,7 @@ from django.http import Http404
 
 from annotator.access import Access, Visit
 from annotator.errors import Conflict, Forbidden
+from annotator.judging import attention
 from annotator.models import Drawing, EarlierOutlines
 from annotator.transactions import writing
 from annotator.truth.outlines import replace_outlines
@@ -49,6 +50,8 @@ def _open_to(visit: Visit) -> QuerySet[Drawing]:
     drawings = Drawing.objects.filter(WAITING, image__dataset=visit.dataset)
     if visit.allows(Access.MANAGE):
         return drawings
+    if attention.is_stopped(visit.dataset, visit.user):
+        return drawings.none()
     settled = Q(image__seats=0, image__disputes=0, image__summary_version=visit.dataset.summary_version)
     had_truth = Exists(EarlierOutlines.objects.filter(image=OuterRef("image"), complete=True))
     return drawings.filter(_FIRST_TRUTH, settled, ~had_truth, image__given_atb=None).exclude(

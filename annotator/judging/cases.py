@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import compress
 
 import numpy as np
-from django.db.models import QuerySet
 from django.http import Http404
 
 from annotator import packing, verdicts
@@ -16,12 +15,13 @@ from annotator.judging import stored
 from annotator.judging.consensus import NONE, Records
 from annotator.judging.work import Placement, Work, place
 from annotator.models import Change, Dataset, Detections, Image, Judgement
+from annotator.models.datasets import NO_LIMIT
+from annotator.rows import select_all
 from annotator.shapes import Shape, Shapes
 from annotator.verdicts import UNJUDGED, Verdict
 
 # People are asked questions: one for each block, named by the block's id, and one for the count.
 COUNT = "atb"
-_CURRENT = Detections.objects.filter(submission__current=True)
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,8 @@ class Case:
 
     @cached_property
     def records(self) -> Records:
-        return stored.records_of(self.image, self.judgements, self.panel)
+        outlines = self.pool.detected.records.images[0].outlines
+        return stored.records_of(self.image, outlines, self.judgements, self.panel)
 
     @cached_property
     def work(self) -> Work:
@@ -165,22 +166,25 @@ def answers_in(record: Judgement | Change) -> dict[str, Verdict | int]:
 
 
 def load_case(dataset: Dataset, image_id: int) -> Case:
-    for image in dataset.images.filter(pk=image_id):
+    for image in select_all(Image, id=image_id, dataset=dataset.pk) if image_id < NO_LIMIT else ():
         return case_of(dataset, image)
     raise Http404("The dataset has no such image.")
 
 
 def case_of(dataset: Dataset, image: Image) -> Case:
     image.dataset = dataset
-    judgements = list(Judgement.objects.filter(image_id=image.pk))
-    return Case(image, _pool(image, _CURRENT), judgements, dataset.annotators_per_image)
+    judgements = select_all(Judgement, image=image.pk)
+    for judgement in judgements:
+        judgement.image = image
+    pool = Pool(stored.load_current(_bare_records(image)))
+    return Case(image, pool, judgements, dataset.annotators_per_image)
 
 
 def replaced_blocks(image: Image) -> dict[str, Shape]:
     """The blocks of uploads that have left the leaderboard, and those that a threshold may have taken out."""
     rows = Detections.objects.exclude(submission__current=True, submission__min_score=None)
-    return _pool(image, rows, min_scores={}).blocks
+    return Pool(stored.load_detected(_bare_records(image), rows, min_scores={})).blocks
 
 
-def _pool(image: Image, detections: QuerySet[Detections], min_scores: dict[int, None] | None = None) -> Pool:
-    return Pool(stored.load_detected(stored.records_of(image, [], panel=1), detections, min_scores))
+def _bare_records(image: Image) -> Records:
+    return stored.records_of(image, packing.pack_list(image.outlines), [], panel=1)

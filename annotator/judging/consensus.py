@@ -1,9 +1,9 @@
 """When a verdict or a count is settled. It works on many images at once, and needs no Django."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -34,6 +34,7 @@ class JudgementRecord(NamedTuple):
     image_id: int
     atb: int | None
     verdicts: bytes
+    texts: bytes | None = None
     open_answers: int = 0
 
 
@@ -58,7 +59,7 @@ class Records:
     """Some images' truth, and what people have said about them. Arrays name an image by its place here."""
 
     images: Sequence[ImageRecord]
-    judgements: Sequence[JudgementRecord]
+    judgements: Sequence[JudgementRecord]  # The earliest first.
     panel: int  # How many people are asked each question.
 
     @cached_property
@@ -93,6 +94,24 @@ class Records:
         atb = _first(ruled, _first(outlined, given))
         wanted = np.where(atb == NONE, vacancies, 0)
         return SettledCounts(atb, _first(ruled, given), wanted, (atb == NONE) & (wanted == 0))
+
+    @cached_property
+    def located(self) -> dict[int, bytes]:
+        """By place, for images without outlines: the texts of the first whose count is the settled one."""
+        found: dict[int, bytes] = {}
+        for each in self.judgements:
+            if each.texts is not None:
+                place = self.places[each.image_id]
+                if not self.outlined[place] and packing.shape_count(each.texts) == self.counts.atb[place]:
+                    found.setdefault(place, each.texts)
+        return found
+
+    def with_located_texts(self) -> Self:
+        """The same, with people's located texts standing in for outlines. That suits `blocks` alone."""
+        images = list(self.images)
+        for place, texts in self.located.items():
+            images[place] = images[place]._replace(outlines=texts, outlines_complete=True)
+        return replace(self, images=images) if self.located else self
 
     def verdicts(self, blocks: DistinctBlocks) -> SettledVerdicts:
         """A manager's ruling comes before the majority."""

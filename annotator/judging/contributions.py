@@ -3,14 +3,13 @@
 Each change to an image's answers adds the difference that it makes. Call these within `writing`.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import groupby
-from operator import attrgetter, itemgetter, neg, sub
+from operator import attrgetter, itemgetter, neg
 
 import numpy as np
-from django.apps import apps
-from django.apps.registry import Apps
 from django.db import connection
 from django.db.models import QuerySet
 
@@ -23,8 +22,9 @@ from annotator.shapes import Floats
 _TABLE = Contribution._meta.db_table
 # By hand, since the ORM would spend a tenth of a save's time on it.
 _ADD = """
-    INSERT INTO {table} (dataset_id, author, last_answer_at, {columns}) VALUES (%s, %s, %s, {blanks})
-    ON CONFLICT (dataset_id, author) DO UPDATE
+    INSERT INTO {table} (dataset_id, author, assistant, last_answer_at, {columns})
+    VALUES (%s, %s, %s, %s, {blanks})
+    ON CONFLICT (dataset_id, author, assistant) DO UPDATE
     SET last_answer_at = COALESCE(excluded.last_answer_at, {table}.last_answer_at), {sums}
 """.format(
     table=_TABLE,
@@ -36,7 +36,8 @@ _ADD = """
 
 def note_entries(dataset: Dataset, earlier: Sequence[Change], new: Sequence[Change]) -> None:
     """After one person has added entries to an image's history. `earlier` are those they had there."""
-    _add(dataset, new[0].author, map(sub, effort_in([*earlier, *new]), effort_in(earlier)), _last_answer(new))
+    _take_out(dataset, earlier)
+    _add(dataset, new[0].author, *effort_in([*earlier, *new]), _last_answer(new))
 
 
 def note_agreement(dataset: Dataset, difference: Floats) -> None:
@@ -63,32 +64,42 @@ def forget(image: Image) -> None:
     """Take out an image that is about to be deleted."""
     dataset = image.dataset
     note_agreement(dataset, -agreement_on(dataset.images.filter(pk=image.pk)))
-    for author, entries in groupby(image.changes.order_by("author", "pk"), attrgetter("author")):
-        _add(dataset, author, map(neg, effort_in(entries)))
+    for _, entries in groupby(image.changes.order_by("author", "pk"), attrgetter("author")):
+        _take_out(dataset, list(entries))
 
 
-def recount(dataset: Dataset, registry: Apps = apps) -> None:
-    """Add everything up afresh, for answers that no save has counted. A migration passes its own models."""
+def recount(dataset: Dataset) -> None:
+    """Add everything up afresh, for answers that no save has counted."""
     dataset.contributions.all().delete()
-    history = registry.get_model("annotator", "Change").objects.filter(image__dataset=dataset)
+    history = Change.objects.filter(image__dataset=dataset)
     for author, own in groupby(history.order_by("author", "image", "pk").iterator(), attrgetter("author")):
-        efforts, times = [], []
+        efforts, times = defaultdict(list), []
         for _, entries in groupby(own, attrgetter("image_id")):
-            efforts.append(effort_in(on_image := list(entries)))
+            assistant, effort = effort_in(on_image := list(entries))
+            efforts[assistant].append(effort)
             times.append(_last_answer(on_image))
-        _add(dataset, author, map(sum, zip(*efforts, strict=True)), max(filter(None, times), default=None))
-    registry.get_model("annotator", "AgreementSums").objects.update_or_create(
+        for assistant, alike in efforts.items():
+            total = map(sum, zip(*alike, strict=True))
+            _add(dataset, author, assistant, total, max(filter(None, times), default=None))
+    AgreementSums.objects.update_or_create(
         dataset=dataset, defaults={"sums": agreement_on(dataset.images.all()).tolist()}
     )
 
 
-def _add(dataset: Dataset, author: str, effort: Iterable[float], answered_at: datetime | None = None) -> None:
+def _take_out(dataset: Dataset, entries: Sequence[Change]) -> None:
+    if entries:
+        assistant, effort = effort_in(entries)
+        _add(dataset, entries[0].author, assistant, map(neg, effort), None)
+
+
+def _add(
+    dataset: Dataset, author: str, assistant: str, effort: Iterable[float], answered_at: datetime | None
+) -> None:
+    time = connection.ops.adapt_datetimefield_value(answered_at)
     with connection.cursor() as cursor:
-        cursor.execute(
-            _ADD, [dataset.pk, author, connection.ops.adapt_datetimefield_value(answered_at), *effort]
-        )
+        cursor.execute(_ADD, [dataset.pk, author, assistant, time, *effort])
 
 
 def _last_answer(entries: Sequence[Change]) -> datetime | None:
-    answers = (entry for entry in entries if entry.kind != Change.Kind.RULING and answers_in(entry))
-    return max((entry.created_at for entry in answers), default=None)
+    given = (entry for entry in entries if entry.kind in (Change.Kind.ANSWER, Change.Kind.LATE))
+    return max((entry.created_at for entry in given if answers_in(entry)), default=None)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from annotator.access import Access, Visit
 from annotator.errors import Conflict
+from annotator.judging import attention
 from annotator.judging.answers import store_answer
 from annotator.judging.cases import COUNT, Case, load_case
 from annotator.judging.schema import Answer
@@ -103,6 +104,7 @@ def _may_change_truth(visit: Visit, case: Case, shapes: list[Shape], *, complete
         or (complete and image.given_atb not in (None, sum(not shape.ignore for shape in shapes)))
         or image.earlier_outlines.filter(complete=True).exclude(outlined_by=visit.user).exists()
         or image.drawings.filter(decision=Drawing.Decision.APPROVED).exists()
+        or attention.is_stopped(visit.dataset, visit.user)
     )
 
 

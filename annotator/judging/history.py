@@ -15,13 +15,18 @@ Answers: TypeAlias = dict[str, Verdict | int | None]  # By question. None withdr
 
 @dataclass(frozen=True)
 class Event:
-    """One answer to one question. `value` is None where the answer was withdrawn."""
+    """One answer to one question. `value` is None where the answer was withdrawn or set aside."""
 
     author: str
     kind: str
     value: Verdict | int | None
     suggestion: Verdict | None
     at: datetime
+
+
+def latest_entry() -> int:
+    """The id of the latest in any dataset. Within `writing`, the dataset's later ones get higher ids."""
+    return Change.objects.order_by("pk").values_list("pk", flat=True).last() or 0
 
 
 def history_of(image: Image) -> dict[str, list[Event]]:

@@ -3,15 +3,21 @@
 from datetime import datetime
 
 import msgspec
+from django.contrib.auth.models import User
 from django.db.models import Count, Q, Sum
 from django.db.models.functions import Coalesce
 
 from annotator.judging import agreement, contributions, summaries
-from annotator.models import Contribution, Dataset, Image
+from annotator.judging.effort import Effort
+from annotator.models import Attention, Contribution, Dataset, Image
 
 
 class Pace(msgspec.Struct):
-    """One person's answers as they now stand. `changed` is the share that differ from their suggestions."""
+    """One person's answers that now count, and their checks.
+
+    `changed` is the share of their verdicts that differ from the suggestions. `texts_added` and
+    `texts_removed` are their corrections to proposals. With `set_aside`, some or all answers do not count.
+    """
 
     name: str
     images: int
@@ -19,7 +25,13 @@ class Pace(msgspec.Struct):
     seconds: float | None
     seconds_per_image: float | None
     changed: float | None
-    last_seen: datetime
+    texts_added: int
+    texts_removed: int
+    checks_passed: int
+    checks_missed: int
+    set_aside: bool
+    stopped: bool
+    last_seen: datetime | None
 
 
 class Progress(msgspec.Struct):
@@ -46,32 +58,57 @@ def progress_of(dataset: Dataset) -> Progress:
         verdicts_left=Coalesce(Sum("waiting"), 0),
         counts_left=Coalesce(Sum("counts_waiting"), 0),
     )
-    people = list(dataset.contributions.exclude(last_answer_at=None).order_by("-verdicts", "author"))
-    seconds, answers = sum(each.seconds for each in people), sum(each.timed_answers for each in people)
+    people = _people(dataset)
+    pace = dataset.contributions.aggregate(seconds=Sum("seconds", default=0), answers=Sum("timed_answers"))
     excluded = Image.objects.filter(pk__in=dataset.images.filter(excluded=True))  # So that the index is used.
     agreed = contributions.agreement_in(dataset) - contributions.agreement_on(excluded)
     verdict_alpha, count_alpha = agreement.alphas(agreed)
     return Progress(
         **totals,
-        seconds_left=_ratio(seconds * (totals["verdicts_left"] + totals["counts_left"]), answers),
+        seconds_left=_ratio(
+            pace["seconds"] * (totals["verdicts_left"] + totals["counts_left"]), pace["answers"]
+        ),
         verdict_alpha=verdict_alpha,
         count_alpha=count_alpha,
-        annotators=list(map(_pace, people)),
+        annotators=[person for person in people.values() if person.last_seen or person.stopped],
     )
 
 
-def _pace(person: Contribution) -> Pace:
-    seconds = round(person.seconds, 6)  # Adding and taking away leaves crumbs.
+def pace_of(dataset: Dataset, user: User) -> Pace:
+    return _people(dataset).get(user.username) or _pace(user.username, [], Attention())
+
+
+def _people(dataset: Dataset) -> dict[str, Pace]:
+    """By name, the busiest first."""
+    attention = {each.annotator.username: each for each in dataset.attention.select_related("annotator")}
+    work: dict[str, list[Contribution]] = {name: [] for name in attention}
+    for contribution in dataset.contributions.all():
+        work.setdefault(contribution.author, []).append(contribution)
+    people = [_pace(name, own, attention.get(name, Attention())) for name, own in work.items()]
+    return {
+        person.name: person for person in sorted(people, key=lambda person: (-person.verdicts, person.name))
+    }
+
+
+def _pace(name: str, work: list[Contribution], attention: Attention) -> Pace:
+    total = Effort._make(sum(getattr(each, field) for each in work) for field in Effort._fields)
+    seconds = round(total.seconds, 6)  # Adding and taking away leaves crumbs.
     return Pace(
-        name=person.author,
-        images=person.images,
-        verdicts=person.verdicts,
+        name=name,
+        images=total.images,
+        verdicts=total.verdicts,
         seconds=seconds or None,
-        seconds_per_image=_ratio(seconds, person.timed_images),
-        changed=_ratio(person.changed, person.suggested),
-        last_seen=person.last_answer_at,  # type: ignore[arg-type]
+        seconds_per_image=_ratio(seconds, total.timed_images),
+        changed=_ratio(total.changed, total.suggested),
+        texts_added=total.texts_added,
+        texts_removed=total.texts_removed,
+        checks_passed=attention.passed,
+        checks_missed=attention.missed,
+        set_aside=attention.set_aside,
+        stopped=attention.stopped,
+        last_seen=max(filter(None, (each.last_answer_at for each in work)), default=None),
     )
 
 
-def _ratio(part: float, whole: int) -> float | None:
+def _ratio(part: float, whole: int | None) -> float | None:
     return part / whole if whole else None

@@ -12,9 +12,10 @@ from django.db.models.lookups import Exact
 from django.utils import timezone
 
 from annotator.access import Visit
-from annotator.judging import summaries
+from annotator.judging import attention, summaries
 from annotator.judging.cases import COUNT, Case, case_of, load_case
-from annotator.models import Dataset, Image, Judgement, Reservation
+from annotator.models import Attention, Dataset, Image, Judgement, Reservation
+from annotator.rows import select_all
 from annotator.transactions import writing
 
 RESERVATION = timedelta(minutes=15)
@@ -24,6 +25,7 @@ RETAKEN_AT_ONCE = 100  # More than a page holds, and few enough that nobody wait
 class Assignment(NamedTuple):
     case: Case
     questions: set[str]  # Those that are put to this person now.
+    attention: Attention | None  # Theirs.
 
 
 class Seating:
@@ -32,9 +34,11 @@ class Seating:
     def __init__(self, visit: Visit, *, blocks_only: bool = False) -> None:
         self.user_id, self.blocks_only = visit.user.pk, blocks_only
         self.panel = visit.dataset.annotators_per_image
+        self.attention = attention.of(visit.dataset, visit.user)
+        self.is_stopped = bool(self.attention and self.attention.stopped)
         now = timezone.now()
         self.expires_at = now + RESERVATION
-        found = list(Reservation.objects.filter(dataset_id=visit.dataset.pk))
+        found = select_all(Reservation, dataset=visit.dataset.pk)
         self._expired = [seat.pk for seat in found if seat.expires_at <= now]
         self.live = [seat for seat in found if seat.expires_at > now]
         self.own = {seat.image_id: seat for seat in self.live if seat.annotator_id == self.user_id}
@@ -73,7 +77,7 @@ class Seating:
 
     def questions(self, case: Case) -> set[str]:
         """Those that are left for this person, once the people with earlier seats have had theirs."""
-        if case.image.excluded:
+        if case.image.excluded or self.is_stopped:
             return set()
         own = self.own.get(case.image.pk)
         promised: Counter[str] = Counter()
@@ -95,6 +99,8 @@ def reserve(
     while len(found) < count:
         with writing(dataset, changes_scores=False):
             seating, wanted = Seating(visit, blocks_only=blocks_only), count - len(found)
+            if seating.is_stopped:
+                return []
             held = seating.own.keys() - seen
             images = list(candidates.filter(pk__in=held)[:wanted]) if held else []
             images = images or list(candidates.exclude(pk__in=[*seen, *seating.full_images()])[:wanted])
@@ -102,7 +108,7 @@ def reserve(
                 seen.add(image.pk)
                 case = case_of(dataset, image)
                 if questions := seating.take(case):
-                    found.append(Assignment(case, questions))
+                    found.append(Assignment(case, questions, seating.attention))
                 elif not _covered(case, visit.user.pk, blocks_only):
                     summaries.refresh(dataset, case)  # Its summary promised work that is not there.
         if not images:
@@ -116,14 +122,14 @@ def reserve(
 def revisit(visit: Visit, image_id: int) -> Assignment:
     """One image of the caller's choice. Whatever it still needs of them is reserved."""
     with writing(visit.dataset, changes_scores=False):
-        case = load_case(visit.dataset, image_id)
-        return Assignment(case, Seating(visit).take(case))
+        case, seating = load_case(visit.dataset, image_id), Seating(visit)
+        return Assignment(case, seating.take(case), seating.attention)
 
 
 def preview(visit: Visit, image_id: int) -> Assignment:
     """As `revisit`, but it reserves nothing."""
-    case = load_case(visit.dataset, image_id)
-    return Assignment(case, Seating(visit).questions(case))
+    case, seating = load_case(visit.dataset, image_id), Seating(visit)
+    return Assignment(case, seating.questions(case), seating.attention)
 
 
 def take_back(visit: Visit, case: Case, *, blocks_only: bool) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.judging import approval
+from annotator.judging.checks.grading import MISSES_TO_STOP
 from annotator.models import Dataset, Drawing, EarlierOutlines, Flag, Image, Judgement
 from annotator.transactions import writing
 
@@ -86,6 +87,13 @@ def image_after(image: Image, concern: Concern) -> Image | None:
     """The next on that list, or the first one after the last."""
     others = images_with(image.dataset, concern).exclude(pk=image.pk)
     return others.filter(name__gt=image.name).first() or others.first()
+
+
+def stopped_in(dataset: Dataset) -> list[str]:
+    """The members whom missed checks have stopped, and on whom no manager has decided."""
+    waiting = dataset.attention.filter(stopped=True, misses_in_a_row__gte=MISSES_TO_STOP)
+    members = waiting.filter(annotator__memberships__dataset=dataset)
+    return sorted(members.values_list("annotator__username", flat=True))
 
 
 def resolve_flag(image: Image, flag_id: int) -> None:

@@ -7,12 +7,13 @@ from string import ascii_uppercase
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from annotator import limits
+from annotator import geometry, limits
 from annotator.access import Access, Visit
 from annotator.errors import Refusal
 from annotator.judging import approval, review
@@ -22,7 +23,7 @@ from annotator.judging.history import Event, history_of
 from annotator.judging.outline_views import DrawingCard, decide_as_posted, unapproved_drawings
 from annotator.judging.schema import Answer
 from annotator.judging.views import catching_up
-from annotator.shapes import Point
+from annotator.shapes import Point, Shape, Shapes
 from annotator.templatetags.drawing import Polygon, outline_polygons
 from annotator.verdicts import HOLD_TEXT, Verdict
 from annotator.web.pages import dataset_page
@@ -64,12 +65,13 @@ class BlockUnderReview:
 
 @dataclass(frozen=True)
 class Marks:
-    """Where one person clicked to count."""
+    """Where one person located the texts."""
 
     letter: str  # Stands for them in the picture.
     name: str
     atb: int | None
-    points: list[Point]
+    points: list[Point]  # The middle of each text.
+    polygons: list[Polygon]  # Of those that have a shape.
 
 
 @dataset_page(Access.MANAGE)
@@ -86,6 +88,7 @@ def concerns(request: HttpRequest, visit: Visit) -> HttpResponse:
     context = {
         "tabs": [(name, review.CONCERNS[name].title, count) for name, count in counts.items()],
         "chosen": chosen,
+        "stopped": review.stopped_in(visit.dataset),
         "concern": concern,
         "page": Paginator(images, IMAGES_PER_PAGE).get_page(request.GET.get("page")),
     }
@@ -133,9 +136,15 @@ def resolve_flag(request: HttpRequest, visit: Visit, image_id: int, flag_id: int
 
 
 def _marks(case: Case) -> list[Marks]:
-    judgements = case.image.judgements.exclude(atb=None).exclude(marks=[]).order_by("pk")
-    people = zip(ascii_uppercase, judgements.values_list("annotator__username", "atb", "marks"), strict=False)
-    return [Marks(letter, name or "A deleted account", atb, points) for letter, (name, atb, points) in people]
+    counted = case.image.judgements.filter(~Q(texts=None) | ~Q(marks=[]), atb__isnull=False).order_by("pk")
+    found = []
+    for letter, own in zip(ascii_uppercase, counted.select_related("annotator"), strict=False):
+        if texts := own.texts or [Shape([point]) for point in own.marks]:
+            middles = geometry.rectangles(Shapes.from_lists([texts]))[:, :2].tolist()
+            polygons = [Polygon(text.points) for text in texts if len(text.points) > 1]
+            name = own.annotator.username if own.annotator else "A deleted account"
+            found.append(Marks(letter, name, own.atb, middles, polygons))
+    return found
 
 
 def _blocks(case: Case, history: dict[str, list[Event]]) -> list[BlockUnderReview]:

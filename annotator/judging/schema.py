@@ -9,10 +9,12 @@ from annotator import limits
 from annotator.errors import Refusal
 from annotator.judging.cases import COUNT
 from annotator.judging.history import Answers
+from annotator.shapes import Point, Shape
 from annotator.verdicts import Verdict
 from annotator.web.structs import NO_NUL, Coordinates
 
 VERDICTS_AT_ONCE = 10 * limits.BLOCKS_PER_IMAGE  # An image pools the blocks of every method.
+TEXT_POINTS = 10 * limits.BLOCKS_PER_IMAGE
 
 BlockId: TypeAlias = Annotated[str, Meta(pattern=r"^[0-9a-f]{16}$", max_length=16)]
 Verdicts: TypeAlias = Annotated[dict[BlockId, Verdict | None], Meta(max_length=VERDICTS_AT_ONCE)]
@@ -20,16 +22,35 @@ Marks: TypeAlias = Annotated[list[Coordinates], Meta(max_length=limits.BLOCKS_PE
 Comment: TypeAlias = Annotated[str, Meta(max_length=2_000, pattern=NO_NUL)]
 
 
+class Text(msgspec.Struct, forbid_unknown_fields=True):
+    """Where a text is: a rough polygon, or just one point on it."""
+
+    points: Annotated[list[Coordinates], Meta(min_length=1, max_length=limits.POINTS)]
+
+    def __post_init__(self) -> None:
+        if len(self.points) == 2:
+            raise ValueError("A text is one point, or a polygon of at least three")
+
+
+Texts: TypeAlias = Annotated[list[Text], Meta(max_length=limits.BLOCKS_PER_IMAGE)]
+
+
 class Answer(msgspec.Struct, forbid_unknown_fields=True):
     """What is left out stays as it was, and null withdraws an earlier answer."""
 
     atb: Annotated[int, Meta(ge=0, le=limits.BLOCKS_PER_IMAGE)] | UnsetType | None = UNSET
+    texts: Annotated[
+        Texts | UnsetType | None,
+        Meta(description="The image's texts, from which `atb` follows. Null keeps only the number."),
+    ] = UNSET
     verdicts: Verdicts = {}
     expected: Annotated[
         Verdicts,
         Meta(description="A block listed here is changed only if this is still the caller's verdict on it."),
     ] = {}
-    marks: Annotated[Marks | UnsetType, Meta(description="Where each counted text was clicked.")] = UNSET
+    marks: Annotated[Marks | UnsetType, Meta(description="Clicks, for Review to show. Prefer `texts`.")] = (
+        UNSET
+    )
     suggestions: Annotated[
         dict[BlockId, Verdict],
         Meta(max_length=VERDICTS_AT_ONCE, description="What was on show for each block."),
@@ -46,14 +67,39 @@ class Answer(msgspec.Struct, forbid_unknown_fields=True):
         Meta(description="Decide as a manager. By default a manager decides what is settled or disputed."),
     ] = None
 
+    def __post_init__(self) -> None:
+        if isinstance(self.texts, list):
+            if self.atb not in (UNSET, len(self.texts)):
+                raise ValueError("`atb` is not the number of `texts`. Leave it out, as it follows from them")
+            if sum(len(text.points) for text in self.texts) > TEXT_POINTS:
+                raise ValueError(f"An image's texts may have at most {TEXT_POINTS:,} points in all")
+
+    @property
+    def count(self) -> int | UnsetType | None:
+        return len(self.texts) if isinstance(self.texts, list) else self.atb
+
+    @property
+    def shapes(self) -> list[Shape] | None:
+        """The texts, if it gives any."""
+        return [Shape(text.points) for text in self.texts] if isinstance(self.texts, list) else None
+
     def by_question(self, standing: dict[str, Verdict]) -> Answers:
         """Less the verdicts that expect another than the caller's `standing` one."""
         stale = {block for block, verdict in self.expected.items() if standing.get(block) != verdict}
         verdicts = {block: verdict for block, verdict in self.verdicts.items() if block not in stale}
-        return {**verdicts, **({} if self.atb is UNSET else {COUNT: self.atb})}
+        return {**verdicts, **({} if self.count is UNSET else {COUNT: self.count})}
 
 
-class Receipt(msgspec.Struct):
+class MissedCheck(msgspec.Struct):
+    """`points` are those of an extra block that had a wrong suggestion, or of a text that was left out."""
+
+    kind: Annotated[str, Meta(description="half, whole or left_out.")]
+    points: list[Point]
+    answer: Verdict | None
+    right_answer: Verdict | None
+
+
+class Receipt(msgspec.Struct, omit_defaults=True):
     atb: Annotated[int | None, Meta(description="The settled count, or else the caller's own.")]
     late: Annotated[
         list[str],
@@ -63,6 +109,15 @@ class Receipt(msgspec.Struct):
         dict[str, Verdict],
         Meta(description="The caller's verdicts that were not the `expected` ones, and stay as they were."),
     ]
+    missed_check: Annotated[
+        MissedCheck | None,
+        Meta(
+            description="The caller's answers here do not count until they have been given the image again."
+        ),
+    ] = None
+    stopped: Annotated[
+        bool, Meta(description="The caller's answers are set aside, and their queue stopped.")
+    ] = False
 
 
 class UnknownBlocks(Refusal):

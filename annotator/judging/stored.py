@@ -1,6 +1,7 @@
 """Reading many images' truth, answers and blocks from the database, without making an object of each."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from django.db.models import Q, QuerySet, Sum
@@ -12,10 +13,17 @@ from annotator.detected import Detected
 from annotator.judging.consensus import ImageRecord, JudgementRecord, Records
 from annotator.models import Dataset, Detections, Image, Judgement, Submission
 from annotator.models.fields import packed
+from annotator.rows import select_rows
 from annotator.shapes import Bools
 
 _BLOCKS_AT_ONCE = 200_000
 _IMAGES_AT_ONCE = 900  # Older versions of SQLite take 999 parameters.
+_CURRENT_ROWS = f"""
+    SELECT found.image_id, found.submission_id, found.block_ids, found.blocks, upload.min_score
+    FROM {Detections._meta.db_table} found
+    JOIN {Submission._meta.db_table} upload ON upload.id = found.submission_id
+    WHERE found.image_id = %s AND upload."current"
+"""
 
 
 def in_batches(
@@ -43,7 +51,9 @@ def load_records(dataset: Dataset, image_ids: Sequence[int], *, answers: bool = 
     )
     found = {row[0]: ImageRecord._make(row) for row in rows}
     judgements = Judgement.objects.filter(among("image", found if answers else ())).order_by("pk")
-    answered = judgements.values_list("pk", "image", "atb", packed("verdicts"), "open_answers")
+    answered = judgements.values_list(
+        "pk", "image", "atb", packed("verdicts"), packed("texts"), "open_answers"
+    )
     return Records(
         [found[pk] for pk in image_ids if pk in found],
         list(map(JudgementRecord._make, answered)),
@@ -51,14 +61,19 @@ def load_records(dataset: Dataset, image_ids: Sequence[int], *, answers: bool = 
     )
 
 
-def records_of(image: Image, judgements: Sequence[Judgement], panel: int) -> Records:
-    """From objects, which may have changes that are not yet stored."""
-    outlines = packing.pack_list(image.outlines)
+def records_of(image: Image, outlines: bytes, judgements: Sequence[Judgement], panel: int) -> Records:
+    """From objects, which may have changes that are not yet stored. `outlines` are the image's, packed."""
     counts = image.given_atb, image.ruled_atb
     return Records(
         [ImageRecord(image.pk, image.sha256, outlines, image.outlines_complete, *counts, image.rulings)],
         [
-            JudgementRecord(each.pk, image.pk, each.atb, packing.pack_verdicts(each.verdicts))
+            JudgementRecord(
+                each.pk,
+                image.pk,
+                each.atb,
+                packing.pack_verdicts(each.verdicts),
+                None if each.texts is None else packing.pack_list(each.texts),
+            )
             for each in judgements
         ],
         panel,
@@ -75,6 +90,17 @@ def load_detected(
     rows = detections.filter(among("image", records.places)).values_list(
         "image", "submission", packed("block_ids"), packed("blocks"), "submission__min_score"
     )
+    return _detected(records, rows, min_scores)
+
+
+def load_current(records: Records) -> Detected:
+    """The same for the current submissions on one image, which an annotator is waiting for."""
+    return _detected(records, select_rows(_CURRENT_ROWS, records.images[0].pk))
+
+
+def _detected(
+    records: Records, rows: Iterable[tuple[Any, ...]], min_scores: Mapping[int, float | None] | None = None
+) -> Detected:
     images, submissions, ids, blocks, stored = list(zip(*rows, strict=True)) or ((), (), (), (), ())
     places = np.fromiter(map(records.places.__getitem__, images), np.int64, len(images))
     detected = Detected(records, places, np.array(submissions, np.int64), ids, blocks)

@@ -1,42 +1,30 @@
-"""What an annotator is shown. Nothing here may tell which method made a block."""
+"""What an annotator is shown. Nothing here may tell which method made a block, or give a check away."""
+
+from collections.abc import Sequence
 
 import msgspec
-import numpy as np
 
-from annotator import geometry, suggestions, verdicts
 from annotator.access import Visit
-from annotator.judging.cases import COUNT, Case, replaced_blocks
-from annotator.judging.drawings import ShownOutlines, outlines_shown
+from annotator.judging.cases import COUNT
+from annotator.judging.checks.grading import as_missed
+from annotator.judging.checks.planting import Planter
+from annotator.judging.drawings import outlines_shown
+from annotator.judging.guides import guide_for
 from annotator.judging.queue import Assignment
-from annotator.models import Judgement
-from annotator.shapes import Floats, Point, Shapes
+from annotator.judging.schema import MissedCheck, Text
+from annotator.judging.task_blocks import Block, blocks_for
+from annotator.models import Check
+from annotator.shapes import Point, Shape
 from annotator.truth.outlines import Outline, Outlines
-from annotator.verdicts import Verdict
-
-ROWS = 8  # Blocks are read from left to right in this many strips of the picture.
-
-
-class Block(msgspec.Struct):
-    """`verdict` is the caller's own, and `ruling` a manager's decision, which counts in its place.
-
-    `rectangle` is the smallest one around it: centre x and y, long side, short side, angle in radians.
-    """
-
-    id: str
-    points: list[Point]
-    suggestion: Verdict
-    verdict: Verdict | None
-    ruling: Verdict | None
-    doubt: float
-    twins: list[str]
-    rectangle: list[float]
 
 
 class Task(msgspec.Struct):
     """An image with the blocks that need the caller's verdict, and those that they have judged.
 
-    `outlines` are the caller's own, if they have drawn some that are not the truth. `awaits_approval` says
-    that a manager or a second person has been asked to make them so.
+    `proposals` are where the assistant takes the texts to be: null until they are made, and where there is
+    ground truth. `texts` are the caller's own or, if one person judges each image, that person's. `outlines`
+    are the caller's own, if they have drawn some that are not the truth. `awaits_approval` says that a
+    manager or a second person has been asked to make them so. `missed_check` says why the image came back.
     """
 
     id: int
@@ -46,16 +34,38 @@ class Task(msgspec.Struct):
     height: int
     atb: int | None
     atb_open: bool
+    proposals: list[Text] | None
+    texts: list[Text] | None
     marks: list[Point]
     blocks: list[Block]
     outlines: Outlines
     awaits_approval: bool
+    missed_check: MissedCheck | None
 
 
-def task_for(visit: Visit, assignment: Assignment) -> Task:
-    case, questions = assignment
+def tasks_for(
+    visit: Visit,
+    assignments: Sequence[Assignment],
+    *,
+    checks: bool,
+    ahead: Sequence[int] = (),
+    hands_out: bool = True,
+) -> list[Task]:
+    """With `checks` they may hold checks. For the other options, see `Planter`."""
+    planter = Planter(visit, assignments, ahead, wanted=checks, hands_out=hands_out)
+    return [_task(visit, assignment, planter) for assignment in assignments]
+
+
+def _task(visit: Visit, assignment: Assignment, planter: Planter) -> Task:
+    case, questions, _ = assignment
     image, own = case.image, case.judgement_by(visit.user.pk)
     shown = outlines_shown(visit, case)
+    guide = guide_for(visit, case, shown)
+    check, missed = planter.check_for(assignment, guide), None
+    if check and check.state != Check.State.OPEN:
+        missed, check = as_missed(check), None
+    elif check and check.kind == Check.Kind.LEFT_OUT:
+        guide, check = guide.without_proposal(check.text), None
     outlines = [Outline(shape.points, shape.ignore, shape.text) for shape in shown.shapes]
     ids = sorted((questions | own.verdicts.keys()).intersection(case.pool.ids))
     return Task(
@@ -66,57 +76,15 @@ def task_for(visit: Visit, assignment: Assignment) -> Task:
         height=image.height,
         atb=case.atb_shown_to(own),
         atb_open=COUNT in questions or (own.atb is not None and not case.count_is_fixed),
+        proposals=_as_texts(guide.proposals),
+        texts=_as_texts(guide.located),
         marks=own.marks,
-        blocks=_blocks(case, own, shown, ids),
+        blocks=blocks_for(case, own, ids, guide, check),
         outlines=Outlines(shown.version, outlines, shown.complete),
         awaits_approval=shown.awaits_approval,
+        missed_check=missed,
     )
 
 
-def _blocks(case: Case, own: Judgement, shown: ShownOutlines, ids: list[str]) -> list[Block]:
-    if not ids:
-        return []
-    shapes = case.pool.shapes(ids)
-    is_guide = shown.complete if shown.drawing else case.pool.is_linked
-    suggested, doubts = _suggest(
-        case, own, Shapes.from_lists([shown.shapes]) if is_guide else None, ids, shapes
-    )
-    rectangles, twins = geometry.rectangles(shapes), suggestions.twins(shapes)
-    # Rounded, since the number of decimals is a method's handwriting.
-    points, starts = (shapes.points.round(2) + 0.0).tolist(), shapes.offsets.tolist()
-    frames, doubt = rectangles.round(3).tolist(), doubts.round(2).tolist()
-    return [
-        Block(
-            id=ids[index],
-            points=points[starts[index] : starts[index + 1]],
-            suggestion=suggested[index],
-            verdict=own.verdicts.get(ids[index]),
-            ruling=case.image.rulings.get(ids[index]),
-            doubt=doubt[index],
-            twins=[ids[twin] for twin in sorted(twins[index])],
-            rectangle=frames[index],
-        )
-        for index in _reading_order(rectangles, twins, case.image.height)
-    ]
-
-
-def _suggest(
-    case: Case, own: Judgement, outlines: Shapes | None, ids: list[str], shapes: Shapes
-) -> tuple[list[Verdict], Floats]:
-    known = {} if outlines is not None else case.verdicts if case.panel == 1 else own.verdicts
-    if others := sorted(known.keys() - set(ids)):
-        # The best guide to a method's new upload is what was said of its last one.
-        blocks = case.pool.blocks | (
-            {} if known.keys() <= case.pool.blocks.keys() else replaced_blocks(case.image)
-        )
-        ids = ids + [block for block in others if block in blocks]
-        shapes = Shapes.from_lists([[blocks[block] for block in ids]])
-    codes, doubts = suggestions.suggest(shapes, outlines, verdicts.encode(map(known.get, ids)))
-    return [verdict for verdict in verdicts.decode(codes) if verdict], doubts
-
-
-def _reading_order(rectangles: Floats, twins: list[list[int]], height: int) -> list[int]:
-    """With each block followed by its twins."""
-    x, y = rectangles[:, :2].T
-    order: list[int] = np.lexsort((x, y * ROWS // height)).tolist()
-    return list(dict.fromkeys(index for block in order for index in [block, *sorted(twins[block])]))
+def _as_texts(shapes: list[Shape] | None) -> list[Text] | None:
+    return None if shapes is None else [Text(shape.points) for shape in shapes]

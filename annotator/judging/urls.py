@@ -1,13 +1,15 @@
 from django.urls import path
 
+from annotator.judging import annotators, approval_api, outline_views, review_views, views
 from annotator.judging import api as calls
-from annotator.judging import approval_api, outline_views, review_views, views
 
 pages = [
     path("d/<slug:slug>/judge/", views.judge, name="judge"),
     path("d/<slug:slug>/wall/", views.wall, name="wall"),
+    path("d/<slug:slug>/practice/", views.practice, name="practice"),
     path("d/<slug:slug>/drawings/", outline_views.drawings, name="drawings"),
     path("d/<slug:slug>/progress/", views.progress, name="progress"),
+    path("d/<slug:slug>/progress/annotators/<str:username>/", annotators.annotator, name="annotator"),
     path("d/<slug:slug>/review/", review_views.concerns, name="review"),
     path("d/<slug:slug>/review/<int:image_id>/", review_views.review_image, name="review-image"),
     path(
@@ -34,6 +36,11 @@ api = [
         "datasets/<slug:slug>/drawings/<int:drawing_id>/", approval_api.DrawingView.as_view(), name="drawing"
     ),
     path("datasets/<slug:slug>/progress/", calls.ProgressView.as_view(), name="progress"),
+    path(
+        "datasets/<slug:slug>/annotators/<str:username>/",
+        annotators.AnnotatorView.as_view(),
+        name="annotator",
+    ),
     path("datasets/<slug:slug>/images/<int:image_id>/task/", calls.TaskView.as_view(), name="task"),
     path(
         "datasets/<slug:slug>/images/<int:image_id>/judgement/",

@@ -4,13 +4,14 @@ from django.contrib.auth.models import User
 from django.contrib.auth.signals import user_logged_out
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_safe
 
 from annotator.access import Access, Visit
-from annotator.judging import queue, summaries
+from annotator.judging import queue, review, summaries
 from annotator.judging.progress import progress_of
+from annotator.models import Judgement, Practice
 from annotator.web.pages import dataset_page
 
 PATIENCE = 1.5  # Seconds that a page may spend on the summaries.
@@ -20,14 +21,33 @@ PATIENCE = 1.5  # Seconds that a page may spend on the summaries.
 @require_safe
 @ensure_csrf_cookie
 def judge(request: HttpRequest, visit: Visit) -> HttpResponse:
-    return render(request, "judging/image.html")
+    return _desk(request, visit, "judging/image.html", "judge")
 
 
 @dataset_page(Access.JUDGE)
 @require_safe
 @ensure_csrf_cookie
 def wall(request: HttpRequest, visit: Visit) -> HttpResponse:
-    return render(request, "judging/wall.html")
+    return _desk(request, visit, "judging/wall.html", "wall")
+
+
+@dataset_page(Access.JUDGE)
+def practice(request: HttpRequest, visit: Visit) -> HttpResponse:
+    """Its form ends or skips the round, and leads on to the page that was asked for."""
+    if request.method != "POST":
+        return render(request, "judging/practice.html", {"then": "judge"})
+    Practice.objects.get_or_create(user=visit.user)
+    return redirect("wall" if request.POST.get("then") == "wall" else "judge", visit.dataset.slug)
+
+
+def _desk(request: HttpRequest, visit: Visit, template: str, name: str) -> HttpResponse:
+    """Whoever has never judged on this site gets the practice round first, unless they ask for one image."""
+    is_ready = (
+        "image" in request.GET
+        or Practice.objects.filter(user=visit.user).exists()
+        or Judgement.objects.filter(annotator=visit.user).exists()
+    )
+    return render(request, template if is_ready else "judging/practice.html", {"then": name})
 
 
 @receiver(user_logged_out)
@@ -42,7 +62,14 @@ def release_on_signing_out(user: User | None, **_: object) -> None:
 def progress(request: HttpRequest, visit: Visit) -> HttpResponse:
     if notice := catching_up(request, visit):
         return notice
-    return render(request, "review/progress.html", {"progress": progress_of(visit.dataset)})
+    found = progress_of(visit.dataset)
+    accounts = User.objects.filter(username__in=[person.name for person in found.annotators])
+    context = {
+        "progress": found,
+        "accounts": set(accounts.values_list("username", flat=True)),
+        "stopped": review.stopped_in(visit.dataset),
+    }
+    return render(request, "review/progress.html", context)
 
 
 def catching_up(request: HttpRequest, visit: Visit) -> HttpResponse | None:

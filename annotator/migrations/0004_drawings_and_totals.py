@@ -1,5 +1,11 @@
 """Adds drawings that await approval, the ids of deleted blocks, and the running totals behind Progress."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import groupby
+from operator import attrgetter, itemgetter
+from typing import Any
+
 import django.db.models.deletion
 from django.apps.registry import Apps
 from django.conf import settings
@@ -7,14 +13,58 @@ from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 import annotator.models.fields
-from annotator.judging import contributions
+from annotator.judging import agreement
 from annotator.rows import update_rows
 
 
 def _add_up(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
+    """As `annotator.judging.contributions` did when this was written. That follows the latest models."""
     for dataset in apps.get_model("annotator", "Dataset")._base_manager.all():
-        contributions.recount(dataset, apps)
+        history = (
+            apps.get_model("annotator", "Change")
+            .objects.filter(image__dataset=dataset)
+            .exclude(kind="ruling")
+        )
+        for author, own in groupby(
+            history.order_by("author", "image", "pk").iterator(), attrgetter("author")
+        ):
+            dataset.contributions.create(author=author, **_totals_of(own))
+        rows = (
+            dataset.images.exclude(coincidences=[])
+            .order_by("pk")
+            .values_list("pk", "coincidences", "judgements__atb")
+        )
+        sums = agreement.sums()
+        for (_, coincidences), people in groupby(rows.iterator(), itemgetter(0, 1)):
+            sums += agreement.sums(coincidences, map(itemgetter(2), people))
+        apps.get_model("annotator", "AgreementSums").objects.create(dataset=dataset, sums=sums.tolist())
     editor.connection.check_constraints()  # PostgreSQL alters no table while these checks are pending.
+
+
+def _totals_of(history: Iterable[Any]) -> dict[str, Any]:
+    totals: defaultdict[str, float] = defaultdict(int)
+    answered_at = []
+    for _, entries in groupby(history, attrgetter("image_id")):
+        answers: dict[str, object] = {}
+        suggestions: dict[str, object] = {}
+        is_timed = False
+        for entry in entries:
+            given = entry.verdicts | ({} if entry.atb is None else {"atb": entry.atb})
+            answered_at += [entry.created_at] * bool(given)
+            is_timed |= entry.seconds is not None
+            totals["seconds"] += entry.seconds or 0
+            if entry.kind != "late":
+                answers, suggestions = answers | given, suggestions | entry.suggestions
+                for question in entry.withdrawn:
+                    answers.pop(question, None)
+                    suggestions.pop(question, None)
+        totals["images"] += bool(answers)
+        totals["verdicts"] += len(answers.keys() - {"atb"})
+        totals["suggested"] += len(suggestions)
+        totals["changed"] += sum(answers[block] != shown for block, shown in suggestions.items())
+        totals["timed_images"] += bool(answers) * is_timed
+        totals["timed_answers"] += len(answers) * is_timed
+    return {**totals, "last_answer_at": max(answered_at, default=None)}
 
 
 def _count_in_each_entry(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:

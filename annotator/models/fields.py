@@ -88,7 +88,17 @@ class PackedShapesField(PackedField[list[Shape]]):
         return packing.pack_list(value)
 
     def unpack(self, value: bytes) -> list[Shape]:
-        return packing.unpack_shapes([value]).to_lists()[0] if value else []
+        return packing.unpack_list(value)
+
+
+class OptionalShapesField(PackedField[list[Shape] | None]):
+    """For a column in which null differs from no shapes at all."""
+
+    def pack(self, value: list[Shape] | None) -> bytes:
+        return packing.pack_list(value or [])
+
+    def unpack(self, value: bytes) -> list[Shape]:
+        return packing.unpack_list(value)
 
 
 class PackedIdsField(PackedField[list[str]]):

@@ -1,17 +1,35 @@
 """People's work. It belongs to images and shapes, and outlives accounts and submissions."""
 
+import msgspec
 from django.conf import settings
 from django.db import models
 
 from annotator.models.datasets import Dataset
 from annotator.models.fields import (
+    OptionalShapesField,
     PackedIdsField,
     PackedVerdictsField,
     PointsField,
     StringsField,
+    TypedJSONField,
     VerdictsField,
 )
 from annotator.models.images import Image
+from annotator.shapes import Point, Shape
+from annotator.verdicts import Verdict
+
+
+class SetAside(msgspec.Struct, omit_defaults=True):
+    """Answers that were taken out of a `Judgement`, under the names of its fields."""
+
+    atb: int | None = None
+    texts: list[Shape] | None = None
+    marks: list[Point] = []
+    verdicts: dict[str, Verdict] = {}
+
+
+class SetAsideField(TypedJSONField[SetAside | None]):
+    decoder = msgspec.json.Decoder(SetAside)
 
 
 class Judgement(models.Model):
@@ -20,8 +38,12 @@ class Judgement(models.Model):
     image = models.ForeignKey(Image, models.CASCADE, related_name="judgements", db_index=False)
     annotator = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     atb = models.PositiveIntegerField(null=True, blank=True)
-    marks = PointsField(default=list, blank=True)  # Where they clicked to count.
+    # Their count as located texts, each a rough polygon or a point. None where they only typed it.
+    texts = OptionalShapesField(null=True, blank=True)
+    marks = PointsField(default=list, blank=True)  # Clicks, as 0.1.0 keeps them. No score rests on them.
     verdicts = PackedVerdictsField(default=dict, blank=True)
+    # What does not count is kept apart, so that nobody who reads the fields above need know of it.
+    aside = SetAsideField(null=True, blank=True)
     skipped = models.BooleanField(default=False)
     # Part of the image's summary: how many of its `open_blocks` this person has judged.
     open_answers = models.PositiveIntegerField(default=0)
@@ -44,6 +66,8 @@ class Change(models.Model):
         ANSWER = "answer"
         RULING = "ruling"
         LATE = "late", "Late answer"  # Enough others had answered first, so it is kept but does not count.
+        SET_ASIDE = "aside"  # The questions in `withdrawn` no longer have the author's answers.
+        BROUGHT_BACK = "back"
 
     image = models.ForeignKey(Image, models.CASCADE, related_name="changes")
     author = models.CharField(max_length=150)  # A name, so that it outlasts the account.
@@ -52,6 +76,11 @@ class Change(models.Model):
     verdicts = VerdictsField(default=dict, blank=True)
     withdrawn = StringsField(default=list, blank=True)  # Block ids, and "atb" for the count.
     suggestions = VerdictsField(default=dict, blank=True)  # What was shown before these verdicts were given.
+    texts = OptionalShapesField(null=True, blank=True)
+    # How those texts differ from the proposals, if the image had any.
+    texts_added = models.PositiveIntegerField(null=True, blank=True)
+    texts_removed = models.PositiveIntegerField(null=True, blank=True)
+    assistant = models.CharField(max_length=100, blank=True)  # The model that made those proposals.
     seconds = models.FloatField(null=True, blank=True)
     key = models.CharField(max_length=64, blank=True)  # The sender's name for this save, to spot a replay.
     created_at = models.DateTimeField(auto_now_add=True)
@@ -107,3 +136,15 @@ class Flag(models.Model):
 
     def __str__(self) -> str:
         return self.comment
+
+
+class Practice(models.Model):
+    """Somebody has finished the practice round, or skipped it. Their answers in it are not kept."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+
+    class Meta:
+        verbose_name_plural = "practice"
+
+    def __str__(self) -> str:
+        return f"{self.user} has practised"

@@ -7,21 +7,27 @@ from annotator.models.fields import NumbersField
 
 
 class Contribution(models.Model):
-    """One person's `Effort`, added up over a dataset's images."""
+    """One person's `Effort`, added up over those of a dataset's images that had the same assistant."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="contributions", db_index=False)
     author = models.CharField(max_length=150)  # As in the history.
+    assistant = models.CharField(max_length=100, blank=True)  # Likewise.
     images = models.BigIntegerField(default=0)
     verdicts = models.BigIntegerField(default=0)
     suggested = models.BigIntegerField(default=0)
     changed = models.BigIntegerField(default=0)
+    located = models.BigIntegerField(default=0)
+    texts_added = models.BigIntegerField(default=0)
+    texts_removed = models.BigIntegerField(default=0)
     seconds = models.FloatField(default=0)
     timed_images = models.BigIntegerField(default=0)
     timed_answers = models.BigIntegerField(default=0)
     last_answer_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(name="one_contribution_each", fields=["dataset", "author"])]
+        constraints = [
+            models.UniqueConstraint(name="one_contribution_each", fields=["dataset", "author", "assistant"])
+        ]
 
     def __str__(self) -> str:
         return f"{self.author} in {self.dataset}"

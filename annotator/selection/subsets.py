@@ -4,20 +4,25 @@ from typing import NamedTuple
 
 import numpy as np
 from django.core.cache import cache
+from numpy.typing import NDArray
 
 from annotator.images.listing import ImageList
 from annotator.judging import stored
+from annotator.judging.consensus import Records
 from annotator.models import Dataset
 from annotator.selection import tags, texts
 from annotator.selection.names import NON_HORIZONTAL, subset_named, subset_names
-from annotator.shapes import Bools, Ints, Shapes, places_in
+from annotator.shapes import Bools, Ints, places_in
+
+_UNKNOWN, _LEVEL, _LEANING = range(3)
 
 
 class Subsets:
     def __init__(self, dataset: Dataset, images: ImageList) -> None:
         self.dataset, self.images = dataset, images
         self.tags = list(tags.tags_in(dataset).values_list("name", flat=True))
-        self.names = subset_names(self.tags, has_shapes=bool((_has_shapes(images) & images.included).any()))
+        has_shapes = (images.outlined & images.included).any() or _has_located_texts(dataset)
+        self.names = subset_names(self.tags, has_shapes=bool(has_shapes))
 
     def members(self, name: str) -> Bools:
         """For each of the images, whether it is in that subset. An unknown name is refused."""
@@ -26,41 +31,43 @@ class Subsets:
             return np.ones(len(self.images.ids), np.bool_)
         if name in self.tags:
             return np.isin(self.images.ids, tags.images_tagged(self.dataset, name))
-        is_member: Bools = _leaning(self.dataset, self.images) == (name == NON_HORIZONTAL)
-        return is_member & _has_shapes(self.images)
+        wanted = _LEANING if name == NON_HORIZONTAL else _LEVEL
+        is_member: Bools = _leans(self.dataset, self.images) == wanted
+        return is_member
 
 
-def _has_shapes(images: ImageList) -> Bools:
-    """The images for which `_shapes` knows all the texts."""
-    return images.outlined
-
-
-def _shapes(dataset: Dataset, image_ids: list[int]) -> tuple[list[int], Shapes]:
-    """Those of the images that still exist, and their texts."""
-    records = stored.load_records(dataset, image_ids, answers=False)
-    return list(records.places), records.outlines
+def _has_located_texts(dataset: Dataset) -> bool:
+    return dataset.contributions.filter(located__gt=0).exists()
 
 
 class _Measured(NamedTuple):
     ids: Ints
     revisions: Ints
-    is_leaning: Bools
+    leans: NDArray[np.int8]
 
 
-def _leaning(dataset: Dataset, images: ImageList) -> Bools:
-    """Which images have a text that is not horizontal. Each is measured again only when it changes."""
-    key = f"leaning:{dataset.cache_key}"
+def _leans(dataset: Dataset, images: ImageList) -> NDArray[np.int8]:
+    """How each image's texts lean. Each is measured again only when it changes."""
+    key = f"leaning:{dataset.cache_key}:{dataset.annotators_per_image}"
     kept: _Measured | None = cache.get(key)
-    is_leaning, is_stale = np.zeros(len(images.ids), np.bool_), _has_shapes(images).copy()
+    leans, is_stale = np.zeros(len(images.ids), np.int8), np.ones(len(images.ids), np.bool_)
     if kept and np.array_equal(kept.ids, images.ids):
-        is_leaning = kept.is_leaning
-        is_stale &= kept.revisions != images.revisions
+        leans, is_stale = kept.leans, kept.revisions != images.revisions
     if is_stale.any():
-        leaning_ids = []
-        for some in stored.in_batches(dataset, sorted(images.ids[is_stale].tolist())):
-            ids, shapes = _shapes(dataset, list(some))
-            leaning_ids.append(np.array(ids, np.int64)[texts.has_leaning_text(shapes)])
-        is_leaning[is_stale] = False
-        is_leaning[places_in(images.ids, np.concatenate(leaning_ids))] = True
-        cache.set(key, _Measured(images.ids, images.revisions, is_leaning), timeout=None)
-    return is_leaning
+        leans[is_stale], is_located = _UNKNOWN, _has_located_texts(dataset)
+        measured = [(np.zeros(0, np.int64), np.zeros(0, np.int64))]
+        wanted = sorted(images.ids[is_stale & (images.outlined | is_located)].tolist())
+        for some in stored.in_batches(dataset, wanted):
+            records = stored.load_records(dataset, some, answers=is_located).with_located_texts()
+            measured.append((np.array(list(records.places), np.int64), _leans_in(records)))
+        ids, found = map(np.concatenate, zip(*measured, strict=True))
+        leans[places_in(images.ids, ids)] = found
+        cache.set(key, _Measured(images.ids, images.revisions, leans), timeout=None)
+    return leans
+
+
+def _leans_in(records: Records) -> Ints:
+    """Points are passed over, so an image whose texts are all points is in neither subset."""
+    shapes = records.outlines
+    is_known = records.outlined & ((shapes.per_image == 0) | (shapes.count(shapes.sizes > 1) > 0))
+    return np.where(texts.has_leaning_text(shapes), _LEANING, np.where(is_known, _LEVEL, _UNKNOWN))

@@ -10,6 +10,12 @@ MOST_LEAN = 15  # Degrees, for a horizontal text.
 _CLEARLY_LONG = 2  # Times its short side.
 
 
+def are_measurable(texts: Shapes) -> Bools:
+    """Those that count and have a shape. A located text may be only a point."""
+    measurable: Bools = ~texts.ignore & (texts.sizes > 1)
+    return measurable
+
+
 def leans(texts: Shapes) -> Floats:
     """The angle between each text and the horizontal, from 0 to 90 degrees.
 
@@ -24,7 +30,7 @@ def leans(texts: Shapes) -> Floats:
 
 def has_leaning_text(texts: Shapes) -> Bools:
     """For each image, whether a text that counts is not horizontal."""
-    return texts.count((leans(texts) > MOST_LEAN) & ~texts.ignore) > 0
+    return texts.count((leans(texts) > MOST_LEAN) & are_measurable(texts)) > 0
 
 
 def heights(texts: Shapes) -> Floats:

@@ -21,6 +21,7 @@ class Parameters:
 
 
 PARAMETERS = Parameters()
+_OUTLINE_SCORE, _FAINT_OUTLINE_SCORE = 0.5, 0.3  # How like text a place must look, before it is read.
 _SHORTEST_SIDE = 32  # RapidOCR would enlarge a narrower strip to tens of megapixels, so it is padded.
 
 
@@ -28,12 +29,20 @@ def version() -> str:
     return f"{_engine().cfg.Det.ocr_version.value}, RapidOCR {metadata.version('rapidocr')}"
 
 
-def find(picture: Image.Image, *, words: bool = False) -> list[Shape]:
-    """Lines or words, each with what was read there and the confidence in that."""
+def find(picture: Image.Image, *, words: bool = False, faint: bool = False) -> list[Shape]:
+    """Lines or words, each with what was read there and the confidence in that.
+
+    With `faint` it looks at more places, and keeps what it reads with any confidence at all.
+    """
     zoom = max(PARAMETERS.least_long_side / max(picture.size), 1)
     enlarged = ImageOps.scale(picture.convert("RGB"), zoom)
     padded = enlarged.crop((0, 0, max(enlarged.width, _SHORTEST_SIDE), max(enlarged.height, _SHORTEST_SIDE)))
-    found = _engine()(np.asarray(padded)[..., ::-1], return_word_box=words)
+    found = _engine()(
+        np.asarray(padded)[..., ::-1],
+        return_word_box=words,
+        text_score=0.0 if faint else PARAMETERS.confidence,
+        box_thresh=_FAINT_OUTLINE_SCORE if faint else _OUTLINE_SCORE,
+    )
     if getattr(found, "txts", None) is None or getattr(found, "boxes", None) is None:
         return []
     if words:
@@ -46,13 +55,17 @@ def find(picture: Image.Image, *, words: bool = False) -> list[Shape]:
     ]
 
 
+def unload() -> None:
+    """Give back the models' memory, until they are next needed."""
+    _engine.cache_clear()
+
+
 @cache
 def _engine() -> Any:
     cv2.setNumThreads(1)
     return RapidOCR(
         params={
             "Global.log_level": "critical",
-            "Global.text_score": PARAMETERS.confidence,
             "Det.limit_side_len": _SHORTEST_SIDE,
             "Rec.rec_batch_num": 1,  # A batch is padded to its longest line.
             "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,

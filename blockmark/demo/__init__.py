@@ -1,4 +1,4 @@
-"""A made-up dataset to look around in: pictures of signs, their outlines, three methods and most verdicts."""
+"""Made-up datasets to look around in: one with outlines and most verdicts, and one with neither."""
 
 from blockmark.demo.study import SLUG, create_demo
 

@@ -1,4 +1,4 @@
-"""Three simulated detectors. Each starts from the true outlines and makes mistakes of its own kind."""
+"""Simulated detectors. Each starts from the true outlines and makes mistakes of its own kind."""
 
 import math
 from collections.abc import Callable
@@ -23,8 +23,8 @@ def _any_angle(rng: Random, outlines: list[Shape]) -> list[Shape]:
         is_small = math.dist(outline.points[0], outline.points[3]) < 26
         if rng.random() > (0.3 if is_small else 0.04):
             end = rng.uniform(0.6, 0.8) if rng.random() < 0.07 else 1
-            blocks.append(_block(rng, _part(outline, 0, end), 0.7 if is_small else 0.88))
-    return blocks + _false_alarms(rng, outlines, rng.choice([0, 0, 0, 1]), 0.45)
+            blocks.append(_block(rng, part_of(outline, 0, end), 0.7 if is_small else 0.88))
+    return blocks + false_alarms(rng, outlines, rng.choice([0, 0, 0, 1]), 0.45)
 
 
 def _upright_boxes(rng: Random, outlines: list[Shape]) -> list[Shape]:
@@ -33,11 +33,11 @@ def _upright_boxes(rng: Random, outlines: list[Shape]) -> list[Shape]:
         (x0, y0), (x1, y1), *_ = outline.points
         slant = abs(math.degrees(math.atan2(y1 - y0, x1 - x0)))
         if rng.random() > 0.03 + max(0, slant - 10) / 50:
-            points = _part(outline, 0, rng.uniform(0.55, 0.75) if rng.random() < slant / 45 else 1)
+            points = part_of(outline, 0, rng.uniform(0.55, 0.75) if rng.random() < slant / 45 else 1)
             (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
             box = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
             blocks.append(_block(rng, box, 0.9 - slant / 100, jitter=0))
-    return blocks + _false_alarms(rng, outlines, rng.choice([0, 0, 1]), 0.5, tilt=0)
+    return blocks + false_alarms(rng, outlines, rng.choice([0, 0, 1]), 0.5, tilt=0)
 
 
 def _eager(rng: Random, outlines: list[Shape]) -> list[Shape]:
@@ -45,11 +45,16 @@ def _eager(rng: Random, outlines: list[Shape]) -> list[Shape]:
     for outline in outlines:
         if " " in outline.text and rng.random() < 0.3:
             gap = (outline.text.index(" ") + 0.5) / len(outline.text)
-            parts = [_part(outline, 0, gap - 0.02), _part(outline, gap + 0.02, 1)]
+            parts = [part_of(outline, 0, gap - 0.02), part_of(outline, gap + 0.02, 1)]
             blocks += [_block(rng, part, 0.62) for part in parts]
         elif rng.random() > 0.02:
-            blocks.append(_block(rng, _part(outline, 0, 1), 0.78, jitter=3))
-    return blocks + _false_alarms(rng, outlines, rng.randint(0, 3), 0.42)
+            blocks.append(_block(rng, part_of(outline, 0, 1), 0.78, jitter=3))
+    return blocks + false_alarms(rng, outlines, rng.randint(0, 3), 0.42)
+
+
+def _noisy(rng: Random, outlines: list[Shape]) -> list[Shape]:
+    found = [outline for outline in outlines if rng.random() < 0.55]
+    return _upright_boxes(rng, found) + false_alarms(rng, outlines, rng.randint(8, 24), 0.5, tilt=0)
 
 
 DETECTORS = [
@@ -69,9 +74,14 @@ DETECTORS = [
         _eager,
     ),
 ]
+NOISY = Detector(
+    "Noisy (simulated)",
+    "Simulated, not a real detector. Most of its blocks lie on bricks and leaves.",
+    _noisy,
+)
 
 
-def _part(outline: Shape, start: float, end: float) -> Floats:
+def part_of(outline: Shape, start: float, end: float) -> Floats:
     """The stretch of a line between two fractions of its length."""
     a, b, c, d = np.array(outline.points)
     return np.array([a + (b - a) * start, a + (b - a) * end, d + (c - d) * end, d + (c - d) * start])
@@ -86,10 +96,10 @@ def _block(rng: Random, points: Floats, confidence: float, jitter: float = 1.5) 
     return Shape(corners, round(min(0.99, max(0.05, rng.gauss(confidence, 0.11))), 3))
 
 
-def _false_alarms(
+def false_alarms(
     rng: Random, outlines: list[Shape], count: int, confidence: float, tilt: float = 0.6
 ) -> list[Shape]:
-    text = np.array([_part(outline, 0, 1) for outline in outlines]).reshape(-1, 4, 2)
+    text = np.array([part_of(outline, 0, 1) for outline in outlines]).reshape(-1, 4, 2)
     blocks: list[Shape] = []
     while len(blocks) < count:
         middle = np.array([rng.uniform(70, WIDTH - 70), rng.uniform(50, HEIGHT - 50)])

@@ -1,7 +1,7 @@
 """The demo's pictures: signs set into backdrops in perspective, with their outlines carried along."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from blockmark.demo import backdrops, plates, wordings
 from blockmark.demo.backdrops import HEIGHT, WIDTH
 from blockmark.demo.plates import Paint, Plate
 
-_PAINTS = [
+PAINTS = [
     Paint("#17458f", "#f4f2ea"),
     Paint("#12603d", "#f4f2ea"),
     Paint("#b3242a", "#fbf5ea"),
@@ -83,13 +83,25 @@ class Scene:
 
 def scenes() -> Iterator[tuple[str, Scene]]:
     """The same pictures every time, each with its file name."""
-    rng, words = Random(7), wordings.Wordings()
+    rng = Random(7)
     kinds = [_wall, _signpost, _fallen, _noticeboard, _roadside, _wall, _fallen, _signpost, _video] * 4
-    for number, kind in enumerate(kinds[:-1], 1):
+    yield from _numbered("sign", kinds[:-1], rng)
+    yield f"sign_{len(kinds)}.jpg", Scene(backdrops.landscape(rng))  # One without any text.
+
+
+def more_scenes() -> Iterator[tuple[str, Scene]]:
+    """Others, for the dataset whose outlines are not loaded."""
+    return _numbered("photo", [_fallen, _wall, _noticeboard, _signpost, _roadside, _video] * 2, Random(23))
+
+
+def _numbered(
+    name: str, kinds: Sequence[Callable[[Random, wordings.Wordings], Scene]], rng: Random
+) -> Iterator[tuple[str, Scene]]:
+    words = wordings.Wordings()
+    for number, kind in enumerate(kinds, 1):
         scene = kind(rng, words)
         scene.picture = backdrops.lit(rng, scene.picture)
-        yield f"sign_{number:02}.jpg", scene
-    yield f"sign_{len(kinds)}.jpg", Scene(backdrops.landscape(rng))  # One without any text.
+        yield f"{name}_{number:02}.jpg", scene
 
 
 def _wall(rng: Random, words: wordings.Wordings) -> Scene:
@@ -125,7 +137,7 @@ def _signpost(rng: Random, words: wordings.Wordings) -> Scene:
     for side in -1, 1:
         slope, y = rng.uniform(-22, 22), rng.uniform(95, 125)
         for _ in range(rng.randint(2, 3)):
-            arm = plates.finger(next(words.places), rng.choice(_PAINTS), points_left=side < 0)
+            arm = plates.finger(next(words.places), rng.choice(PAINTS), points_left=side < 0)
             length = min(345, arm.picture.width * 0.62)
             spot = Spot(x + side * (length / 2 + 2), y, length, HEIGHT)
             scene.mount(arm, spot, slope + rng.uniform(-4, 4), side * rng.uniform(0, 0.25), depth=0)
@@ -148,8 +160,8 @@ def _roadside(rng: Random, words: wordings.Wordings) -> Scene:
 def _video(rng: Random, words: wordings.Wordings) -> Scene:
     photograph, channel, stamp, headline = next(words.stills)
     scene = Scene(backdrops.still(photograph))
-    scene.mount(plates.caption(channel, _PAINTS[2]), Spot(730, 50, 160, 44), 0, depth=0)
-    scene.mount(plates.caption(stamp, _PAINTS[3]), Spot(140, 120, 220, 170), rng.uniform(-38, -22), depth=3)
+    scene.mount(plates.caption(channel, PAINTS[2]), Spot(730, 50, 160, 44), 0, depth=0)
+    scene.mount(plates.caption(stamp, PAINTS[3]), Spot(140, 120, 220, 170), rng.uniform(-38, -22), depth=3)
     scene.mount(plates.caption(headline, Paint("#101c36", "#ffffff")), Spot(420, 480, 720, 104), 0, depth=0)
     return scene
 
@@ -157,7 +169,7 @@ def _video(rng: Random, words: wordings.Wordings) -> Scene:
 def _any_plate(rng: Random, words: wordings.Wordings) -> Plate:
     wording = next(words.signs)
     make = plates.notice if "/" in wording and rng.random() < 0.5 else plates.enamel
-    plate = make(wording, rng.choice(_PAINTS))
+    plate = make(wording, rng.choice(PAINTS))
     weathering = backdrops.mottle(rng, (7, 4), plate.picture.size, 218).convert("RGBA")
     plate.picture = ImageChops.multiply(plate.picture, weathering)
     return plate

@@ -1,7 +1,9 @@
 """Putting the demo together, through the same services as any other dataset."""
 
 import io
+from collections.abc import Iterable
 from random import Random
+from typing import TypeAlias
 
 import msgspec
 from django.contrib.auth.hashers import make_password
@@ -13,61 +15,82 @@ from annotator.images.adding import add_images
 from annotator.judging.answers import save_answer
 from annotator.judging.schema import Answer
 from annotator.models import Dataset, Detections, Method, Role
-from annotator.reading import Reading, ReadingOptions, entries_in, read_json
+from annotator.reading import Entry, Reading, ReadingOptions, entries_in, read_json
 from annotator.shapes import Shape, Shapes
 from annotator.suggestions import auto_verdicts
 from annotator.truth.loading import load_truth
 from annotator.uploads.catalogue import Catalogue
 from annotator.uploads.submissions import submit
 from annotator.verdicts import decode
-from blockmark.demo.detectors import DETECTORS
-from blockmark.demo.scenes import scenes
+from blockmark.demo.detectors import DETECTORS, NOISY, Detector
+from blockmark.demo.scenes import Scene, more_scenes, scenes
 
-SLUG = "demo"
+SLUG, ASSISTED_SLUG = "demo", "demo-assisted"
 _AUTHOR = "simulated"
 _LEFT_TO_JUDGE = 12  # Images on which the last detector has no verdicts.
-_DESCRIPTION = (
-    "A demonstration. The pictures are drawn by the program, and the three methods and the ready-made "
-    "verdicts are simulated from the outlines. Eager is provisional until its last blocks are judged."
-)
+_JUDGED = {
+    "name": "Signs (demo)",
+    "description": "A demonstration. The pictures are drawn by the program, and the three methods and the "
+    "ready-made verdicts are simulated from the outlines. Eager is provisional until its last blocks "
+    "are judged.",
+    "public": True,
+}
+_ASSISTED = {
+    "name": "No ground truth (demo)",
+    "description": "A demonstration of the assistant: a text model proposes the texts, and you correct them. "
+    "The pictures are drawn by the program, and the three methods are simulated.",
+}
+
+_Outlines: TypeAlias = dict[str, list[Shape]]
 
 
 def create_demo() -> Dataset | None:
-    """Make the demo, once. It appears whole or not at all. Returns None if it has been deleted since."""
+    """Make the demo's two datasets, once. They appear whole or not at all.
+
+    Returns the one with ground truth, or None if that has been deleted since.
+    """
     dataset = Dataset.objects.filter(slug=SLUG).first()
     # The account that gave its verdicts stays when the dataset is deleted, and is in backups too.
     if dataset or User.objects.filter(username=_AUTHOR, is_active=False).exists():
         return dataset
+    (files, outlines), (more_files, withheld) = _drawn(scenes()), _drawn(more_scenes())
+
+    with transaction.atomic():
+        dataset, is_new = Dataset.objects.get_or_create(slug=SLUG, defaults=_JUDGED)
+        if is_new:
+            add_images(dataset, files)
+            catalogue = Catalogue.of(dataset)
+            load_truth(catalogue, _read(catalogue, outlines, truth=True), _AUTHOR)
+            _detect(catalogue, DETECTORS, outlines)
+            _judge(dataset)
+            dataset.refresh_from_db()
+        assisted, is_new = Dataset.objects.get_or_create(slug=ASSISTED_SLUG, defaults=_ASSISTED)
+        if is_new:
+            add_images(assisted, more_files)
+            _detect(Catalogue.of(assisted), [DETECTORS[0], DETECTORS[-1], NOISY], withheld)
+    return dataset
+
+
+def _drawn(named: Iterable[tuple[str, Scene]]) -> tuple[list[Entry], _Outlines]:
     files, outlines = [], {}
-    for name, scene in scenes():
+    for name, scene in named:
         file = io.BytesIO()
         scene.picture.save(file, "JPEG", quality=88)
         file.seek(0)
         files.append((name, file))
         outlines[name] = scene.outlines
-
-    with transaction.atomic():
-        dataset, is_new = Dataset.objects.get_or_create(
-            slug=SLUG, defaults={"name": "Signs (demo)", "description": _DESCRIPTION, "public": True}
-        )
-        if is_new:
-            add_images(dataset, entries_in(files))
-            _fill(Catalogue.of(dataset), outlines)
-            dataset.refresh_from_db()
-    return dataset
+    return entries_in(files), outlines
 
 
-def _fill(catalogue: Catalogue, outlines: dict[str, list[Shape]]) -> None:
-    load_truth(catalogue, _read(catalogue, outlines, truth=True), _AUTHOR)
+def _detect(catalogue: Catalogue, detectors: list[Detector], outlines: _Outlines) -> None:
     rng = Random(11)
-    for detector in DETECTORS:
+    for detector in detectors:
         blocks = {name: detector.detect(rng, shapes) for name, shapes in outlines.items()}
         submission, _ = submit(catalogue, detector.name, _read(catalogue, blocks, truth=False))
         Method.objects.filter(pk=submission.method_id).update(description=detector.description)
-    _judge(catalogue.dataset)
 
 
-def _read(catalogue: Catalogue, shapes: dict[str, list[Shape]], *, truth: bool) -> Reading:
+def _read(catalogue: Catalogue, shapes: _Outlines, *, truth: bool) -> Reading:
     return read_json(msgspec.json.encode({"images": shapes}), catalogue.images, ReadingOptions(), truth=truth)
 
 

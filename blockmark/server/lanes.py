@@ -35,7 +35,7 @@ LANES = [JUDGING, PICTURES, QUICK, RESULTS, EXPORTS, UPLOADS, LARGE_SHAPES]
 SLOW_THREADS = sum(lane.threads for lane in LANES if lane.is_slow)
 
 _BY_ROUTE = {
-    **dict.fromkeys(["judge", "wall", "drawings"], JUDGING),
+    **dict.fromkeys(["judge", "wall", "practice", "drawings"], JUDGING),
     **dict.fromkeys(["picture", "thumbnail"], PICTURES),
     **dict.fromkeys(["dataset", "api:jobs", "api:job", "api:cancel-job"], QUICK),
     "api:schema": RESULTS,

@@ -18,24 +18,33 @@ _IMAGES_AT_ONCE = 900
 
 def counts_csv(dataset: Dataset) -> Iterator[str]:
     """A row for the count that each person now gives each image, and for each uploaded count and ruling."""
-    yield csv_line(["image", "annotator", "atb", "settled", "excluded", "marks"])
+    yield csv_line(["image", "annotator", "atb", "settled", "excluded", "marks", "texts"])
     for ids in chunks(image_list(dataset).ids.tolist(), _IMAGES_AT_ONCE):
         records = stored.load_records(dataset, ids)
         counted = Judgement.objects.filter(stored.among("image", ids)).exclude(atb=None).order_by("pk")
-        counts: dict[int, list[tuple[str, int | None, str]]] = {pk: [] for pk in ids}
-        for pk, name, atb, marks in counted.values_list("image", "annotator__username", "atb", "marks"):
-            points = msgspec.json.encode(marks).decode() if marks else ""
-            counts[pk].append((name or DELETED_ACCOUNT, atb, points))
+        counts: dict[int, list[tuple[str, int | None, str, str]]] = {pk: [] for pk in ids}
+        columns = "image", "annotator__username", "atb", "marks", "texts"
+        for pk, name, atb, marks, texts in counted.values_list(*columns):
+            polygons = None if texts is None else [text.points for text in texts]
+            counts[pk].append((name or DELETED_ACCOUNT, atb, _json(marks or None), _json(polygons)))
         images = Image.objects.filter(stored.among("pk", ids)).values_list("pk", "name", "excluded")
         details = {pk: (name, excluded) for pk, name, excluded in images}
 
         lines = []
         for image, settled in zip(records.images, records.counts.atb.tolist(), strict=True):
             name, excluded = details.get(image.pk, ("", False))  # It may have been deleted meanwhile.
-            given = [*counts[image.pk], (UPLOADED, image.given_atb, ""), (RULING, image.ruled_atb, "")]
+            given = [
+                *counts[image.pk],
+                (UPLOADED, image.given_atb, "", ""),
+                (RULING, image.ruled_atb, "", ""),
+            ]
             lines += [
-                csv_line([name, voice, atb, None if settled == NONE else settled, excluded, points])
-                for voice, atb, points in given
+                csv_line([name, voice, atb, None if settled == NONE else settled, excluded, *places])
+                for voice, atb, *places in given
                 if atb is not None
             ]
         yield "".join(lines)
+
+
+def _json(points: object) -> str:
+    return "" if points is None else msgspec.json.encode(points).decode()

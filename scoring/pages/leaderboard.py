@@ -41,6 +41,7 @@ def leaderboard(request: HttpRequest, visit: Visit) -> HttpResponse:
         sort=result.sort,
         direction="ascending" if result.sort in LOWER_IS_BETTER else "descending",
         clips=captions.clips(max((row.clips or 0 for row in rows), default=0)),
+        judging=captions.judging(rows),
         has_surplus=any("surplus" in row.flags for row in rows),
         has_outlines=has_outlines(dataset),
         has_images=bool(result.images) or dataset.images.exists(),

@@ -16,7 +16,7 @@ class Inputs(NamedTuple):
     """One method's blocks on some images, with what is known about those images."""
 
     blocks: Shapes
-    outlines: Shapes  # Complete outlines only.
+    outlines: Shapes  # Complete ones only. For `blocks`, located texts stand in, and may be single points.
     verdicts: Codes | None = None  # The settled verdict on each block, for `blocks`.
     atb: Ints | None = None  # Each image's settled count or -1, for `blocks`.
 

@@ -37,6 +37,8 @@ def _count(inputs: Inputs, links: Links, verdicts: Codes, atb: Ints) -> Outcome:
     counts = np.column_stack([finished, atb, *map(blocks.count, kinds)]) * finished[:, None]
     surplus = holds_text & ~credited & finished[blocks.image]
     missed = ~outlines.mask(found) & ~outlines.ignore & finished[outlines.image]
+    # A block may well hold a text and not the point that stands for it.
+    missed &= (outlines.sizes > 1) | (blocks.count(credited) < atb)[outlines.image]
     return Outcome(counts, verdicts, surplus, missed, cut_off=outlines.mask(found[verdicts[matched] == MDB]))
 
 

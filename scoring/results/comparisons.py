@@ -5,6 +5,7 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
+from annotator.assistant.assistance import Assistance
 from annotator.models import Submission
 from annotator.shapes import Floats
 from scoring import captions
@@ -40,6 +41,7 @@ class Comparison(msgspec.Struct, kw_only=True):
     images: int
     population: int
     clips: int | None  # How many clips the images are frames of, unless each is its own.
+    assistance: Assistance | None
     a: Side
     b: Side
     difference: Difference
@@ -84,6 +86,7 @@ def compare(a: Counted, b: Counted, options: Options, gaps: int) -> Comparison:
         images=len(shared),
         population=scope.sampling.population,
         clips=methods.units("a", "b").clips,
+        assistance=scope.assistance,
         a=side(a, b),
         b=side(b, a),
         difference=pair.difference() if pair else Difference(),

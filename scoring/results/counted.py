@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from annotator.assistant.proposing import DETECTOR
 from annotator.models import Submission
 from annotator.shapes import Bools
 from scoring import captions
@@ -49,11 +50,25 @@ class Counted:
     def digest(self) -> str:
         return digest_of(self.digests[self.scored].astype("<i4").tobytes())
 
+    @property
+    def made_proposals(self) -> bool:
+        """Whether it is a run of the very model that assisted the judging."""
+        assistance, detector = self.scope.assistance, self.submission.detector or {}
+        return bool(assistance and assistance.models and detector.get("name") == DETECTOR.name)
+
     def entry(self, note: str) -> MethodCounts:
         """For ranking. `note` says why it cannot be ranked, if so."""
         own = self.submission
-        entry = MethodCounts(own.method.name, self.counts, self.digest, note=note)
-        return entry._replace(min_score=own.min_score, min_score_tuned=own.min_score_tuned)
+        return MethodCounts(
+            own.method.name,
+            self.counts,
+            self.digest,
+            note=note,
+            min_score=own.min_score,
+            min_score_tuned=own.min_score_tuned,
+            assistance=self.scope.assistance,
+            made_proposals=self.made_proposals,
+        )
 
     def amounts(self) -> dict[str, Counts]:
         return evidence.amounts(self.counts, self.gallery_sizes, self.scope.protocol.layout)

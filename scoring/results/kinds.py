@@ -111,7 +111,7 @@ def texts_per_image(counted: Counted, kind: str, fate: str) -> Ints:
 
 def are_in(scored: Scored, kind: str, fate: str) -> Bools:
     """Which of the outlines are texts of that kind, in that gallery."""
-    return _matching(kind, fate)[_codes(scored)] & ~scored.inputs.outlines.ignore
+    return _matching(kind, fate)[_codes(scored)] & texts.are_measurable(scored.inputs.outlines)
 
 
 def _matching(kind: str, fate: str) -> Bools:
@@ -134,7 +134,7 @@ def _texts_of(counted: Counted) -> _Texts:
     scope = counted.scope
     parts = [_Texts(np.zeros(0, np.int64), np.zeros(0, np.uint16), np.zeros(0, np.uint8))]
     for scored in score_stored(scope.dataset, scope.protocol, [counted.submission], counted.scored_ids):
-        counts = ~scored.inputs.outlines.ignore
+        counts = texts.are_measurable(scored.inputs.outlines)
         per_image = scored.inputs.outlines.count(counts).astype(np.uint16)
         parts.append(_Texts(scored.image_ids, per_image, _codes(scored)[counts]))
     return _Texts(*map(np.concatenate, zip(*parts, strict=True)))

@@ -84,7 +84,8 @@ def _overlays_of(
             for block, fate in zip(own_blocks[row], block_fates[block_span], strict=True)
         ]
         # The image's own outlines have their transcriptions, unless they have just been replaced.
-        texts = image.outlines if len(image.outlines) == len(own_outlines[row]) else own_outlines[row]
+        is_own = image.outlines_complete and len(image.outlines) == len(own_outlines[row])
+        texts = image.outlines if is_own else [_visible(text, image) for text in own_outlines[row]]
         drawn_outlines = [
             _outline(text, *fate) for text, fate in zip(texts, text_fates[outline_span], strict=True)
         ]
@@ -104,6 +105,15 @@ def _overlays_of(
             totals={name: int(each[row]) for name, each in amounts.items()},
             picks=picks,
         )
+
+
+def _visible(text: Shape, image: Image) -> Shape:
+    """A located text that is only a point is drawn as a ring around it."""
+    if len(text.points) > 1:
+        return text
+    radius, turns = max(image.width, image.height) / 40, np.linspace(0, 2 * np.pi, 16, endpoint=False)
+    ring = text.points[0] + radius * np.column_stack([np.cos(turns), np.sin(turns)])
+    return Shape(list(map(tuple, ring.tolist())))
 
 
 def _merged(scored: Scored) -> Bools:

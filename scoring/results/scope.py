@@ -7,6 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from annotator.assistant.assistance import Assistance
+from annotator.assistant.disclosure import assistance_in
 from annotator.images.listing import ImageList, image_list
 from annotator.models import Dataset
 from annotator.selection import samples
@@ -51,6 +53,11 @@ class Scope:
     @cached_property
     def ids(self) -> Ints:
         return self.images.ids[self.selected]
+
+    @cached_property
+    def assistance(self) -> Assistance | None:
+        """Only people's verdicts rest on suggestions."""
+        return None if self.protocol.needs_outlines else assistance_in(self.dataset)
 
     @cached_property
     def sampling(self) -> Sampling:

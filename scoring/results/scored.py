@@ -50,6 +50,8 @@ def score_stored(
     ids = list(min_scores)
     for batch in stored.in_batches(dataset, image_ids):
         records = stored.load_records(dataset, batch, answers=not protocol.needs_outlines)
+        if not protocol.needs_outlines:
+            records = records.with_located_texts()
         detected = stored.load_detected(records, Detections.objects.filter(submission__in=ids), min_scores)
         if records.images and ids:
             yield from (Scored(protocol, part) for part in detected.filled(ids).parts())

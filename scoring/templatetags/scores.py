@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 from django import template
 
+from annotator.assistant.assistance import Assistance
 from annotator.templatetags import drawing
 from annotator.templatetags.drawing import Polygon
-from scoring import columns
+from scoring import captions, columns
+from scoring.ranking import Row
 from scoring.results.overlays import Overlay
 
 register = template.Library()
@@ -59,6 +61,16 @@ def minus(value: float, other: float) -> float:
 @register.filter
 def span(interval: Sequence[float] | None) -> str:
     return "–".join(map(columns.decimal, interval or ()))
+
+
+@register.filter
+def judging(row: Row) -> str:
+    return captions.judging([row])
+
+
+@register.filter
+def assistance(study: Assistance | None) -> str:
+    return captions.assistance([study] if study else [])
 
 
 @register.inclusion_tag("parts/overlay.html")

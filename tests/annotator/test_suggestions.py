@@ -1,10 +1,22 @@
+import numpy as np
 import pytest
 
-from annotator.suggestions import auto_verdicts, link, suggest, twins
+from annotator.judging.suggesting import Group, Suggester, grouped_order, groups_of
+from annotator.shapes import Shape, Shapes
+from annotator.suggestions import auto_verdicts, link
 from annotator.verdicts import Verdict, decode, encode
 from tests.polygons import box, image
 
 TRUTH = image(box(0, 0, 100, 20), box(0, 100, 100, 120, ignore=True))
+
+
+def suggest(blocks, outlines, known):
+    suggester = Suggester(blocks)
+    return (suggester.from_neighbours(known) if outlines is None else suggester.from_texts(outlines))[:2]
+
+
+def twins(blocks):
+    return Suggester(blocks).twins(np.zeros(len(blocks), int))
 
 
 @pytest.mark.parametrize(
@@ -67,3 +79,28 @@ def test_with_nothing_to_go_by_specks_and_squares_are_more_doubtful_than_lines()
     blocks = image(box(0, 0, 100, 20), box(0, 50, 9, 52), box(0, 100, 300, 400))
     _, (line, speck, square) = suggest(blocks, None, encode([None] * 3))
     assert line < min(speck, square)
+
+
+def test_a_text_that_is_a_point_makes_the_blocks_that_hold_it_true():
+    texts = Shapes.from_lists([[Shape([(50, 10)]), Shape([(0, 50), (100, 50), (100, 70), (0, 70)])]])
+    blocks = image(box(0, 0, 100, 20), box(60, 0, 100, 20), box(0, 0, 60, 70))
+    assert decode(auto_verdicts(blocks, texts)) == ["TDB", "FDB", "MDB"]
+
+
+def test_blocks_that_may_be_a_missed_text_come_first_and_the_plainly_false_last():
+    speck, hinted, piece, whole = (
+        box(0, 300, 9, 303),
+        box(0, 200, 60, 220),
+        box(0, 0, 40, 20),
+        box(0, 0, 99, 20),
+    )
+    agreeing, long = [box(200, 50, 240, 80), box(204, 50, 244, 80)], box(0, 400, 200, 430)
+    blocks = image(speck, hinted, piece, whole, *agreeing, long)
+    suggested = Suggester(blocks).from_texts(image(box(0, 0, 100, 20)), hints=image(box(0, 200, 62, 220)))
+    order = grouped_order(blocks, suggested, 500)
+    assert order.tolist() == [1, 4, 5, 3, 2, 6, 0]
+    assert [list(Group)[place] for place in groups_of(suggested)[order]] == [
+        *["missed"] * 3,
+        *["texts"] * 2,
+        *["false"] * 2,
+    ]

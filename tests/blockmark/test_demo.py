@@ -1,14 +1,19 @@
+import json
+
 import numpy as np
+import pytest
 from django.contrib.auth.models import User
 from rest_framework.test import APIClient
 
 from annotator import geometry
 from annotator.datasets.deleting import delete_dataset
+from annotator.jobs.worker import Watch
 from annotator.models import Dataset, Judgement, Role, Submission
 from annotator.shapes import Shapes
 from blockmark.demo import create_demo
 from blockmark.demo.backdrops import SIZE
-from blockmark.demo.scenes import scenes
+from blockmark.demo.lessons import FOLDER, write_lessons
+from blockmark.demo.scenes import more_scenes, scenes
 from tests.people import client_for, make_user
 
 API = "/api/v1/datasets/demo/"
@@ -34,15 +39,41 @@ def test_a_newcomer_sees_a_ranking_and_can_finish_the_last_method(db):
     assert ranks() == [1, 2, 3]
 
 
+def test_the_dataset_without_ground_truth_opens_with_its_texts_proposed(work):
+    pytest.importorskip("rapidocr")
+    create_demo()
+    Watch().look()
+    work()
+    dataset = Dataset.objects.get(slug="demo-assisted")
+    newcomer = client_for(make_user("nina", dataset, Role.ANNOTATOR))
+    tasks = newcomer.post("/api/v1/datasets/demo-assisted/tasks/", {"count": 12}).json()["tasks"]
+    drawn = {name: sum(not each.ignore for each in scene.outlines) for name, scene in more_scenes()}
+
+    assert not dataset.images.filter(outlines_complete=True).exists()
+    assert len(tasks) == 12
+    assert all(abs(len(task["proposals"]) - drawn[task["name"]]) <= 2 for task in tasks)
+    assert all({"texts", "false"} <= {block["group"] for block in task["blocks"]} for task in tasks)
+
+
+def test_the_examples_of_the_practice_round_are_those_that_the_program_draws(tmp_path):
+    write_lessons(tmp_path)
+    assert {path.name for path in tmp_path.iterdir()} == {path.name for path in FOLDER.iterdir()}
+    made, kept = (json.loads((folder / "lessons.json").read_bytes()) for folder in (tmp_path, FOLDER))
+    for lesson in *made, *kept:  # Another version of the font library may move a corner by a pixel.
+        lesson["task"], lesson["texts"] = len(lesson["task"]["blocks"]), len(lesson["texts"])
+        lesson["verdicts"] = sorted(lesson["verdicts"].values())
+    assert made == kept
+
+
 def test_the_demo_is_made_once_and_says_that_it_is_simulated(db):
-    assert create_demo() == create_demo() == Dataset.objects.get()
+    assert create_demo() == create_demo() == Dataset.objects.get(slug="demo")
 
     author = User.objects.get()
     assert (author.username, author.is_active, author.has_usable_password()) == ("simulated", False, False)
     assert not Judgement.objects.exclude(annotator=author).exists()
     assert [
         ("simulated" in each.method.name, each.has_scores, each.warnings) for each in Submission.objects.all()
-    ] == [(True, True, [])] * 3
+    ] == [(True, True, [])] * 6
 
 
 def test_the_outlines_lie_apart_inside_the_pictures_at_all_angles():
@@ -56,8 +87,10 @@ def test_the_outlines_lie_apart_inside_the_pictures_at_all_angles():
 
 
 def test_a_demo_that_was_deleted_returns_only_once_its_account_is_deleted_too(db):
-    delete_dataset(create_demo())
+    create_demo()
+    for dataset in Dataset.objects.all():
+        delete_dataset(dataset)
     assert (create_demo(), Dataset.objects.exists()) == (None, False)
 
     User.objects.all().delete()
-    assert create_demo() == Dataset.objects.get()
+    assert create_demo() == Dataset.objects.get(slug="demo")

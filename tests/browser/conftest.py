@@ -6,6 +6,7 @@ import pytest
 from django.conf import settings
 from playwright.sync_api import expect, sync_playwright
 
+from annotator.models import Practice
 from benchmarks import chromium
 from tests.browser import firefox
 from tests.browser.gate import Gate
@@ -42,7 +43,7 @@ def open_page(browser, live_server, gate, transactional_db):
     """Opens a path as a user, in a browser of their own. A script error or a CSP violation fails the test."""
     contexts, faults = [], []
 
-    def open_page(user, path, **options):
+    def open_page(user, path, *, practised=True, **options):
         options = {"viewport": {"width": 1280, "height": 720}} | options
         context = browser.new_context(base_url=live_server.url, **options)
         contexts.append(context)
@@ -51,6 +52,8 @@ def open_page(browser, live_server, gate, transactional_db):
             "console", lambda line: "Content Security Policy" in line.text and faults.append(line.text)
         )
         if user:
+            if practised:
+                Practice.objects.get_or_create(user=user)
             cookie = client_for(user).cookies[settings.SESSION_COOKIE_NAME]
             context.add_cookies([{"name": cookie.key, "value": cookie.value, "url": live_server.url}])
         page = context.new_page()

@@ -39,7 +39,7 @@ def test_the_reference_uploads_with_no_option_that_the_user_did_not_choose(open_
     names = [
         name.split()[0] for name in page.locator(".opblock.is-open td .parameter__name").all_inner_texts()
     ]
-    assert sorted(names) == sorted(["slug", "method", "file", "dry_run", *HELP])
+    assert sorted(names) == sorted(["slug", "method", "file", "dry_run", "min_score", "note", *HELP])
 
     page.get_by_placeholder("slug").fill("signs")
     page.get_by_placeholder("method").fill("east")

@@ -7,6 +7,15 @@ REVIEW = PAGE + "review/<image_id>/"
 ROUTES = {
     PAGE + "judge/": {"GET": Decision(JUDGES)},
     PAGE + "wall/": {"GET": Decision(JUDGES)},
+    PAGE + "practice/": {"GET": Decision(JUDGES), "POST": Decision(JUDGES, 302)},
+    PAGE + "progress/annotators/<username>/": {
+        "GET": Decision(MANAGERS),
+        "POST": Decision(MANAGERS, 302, form={"decision": "set-aside"}),
+    },
+    API + "annotators/<username>/": {
+        "GET": Decision(MANAGERS),
+        "PATCH": Decision(MANAGERS, json={"set_aside": True}),
+    },
     PAGE + "drawings/": {"GET": Decision(JUDGES), "POST": Decision(JUDGES, 302)},
     PAGE + "progress/": {"GET": Decision(MANAGERS)},
     PAGE + "review/": {"GET": Decision(MANAGERS)},

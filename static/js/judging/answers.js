@@ -27,8 +27,8 @@ export function sameOutlines(first, second) {
  * @param {Task} task
  * @returns {Answers}
  */
-export function answersIn({ blocks, atb, marks }) {
-  return { verdicts: Object.fromEntries(blocks.map((block) => [block.id, block.verdict])), atb, marks };
+export function answersIn({ blocks, atb, texts, marks }) {
+  return { verdicts: Object.fromEntries(blocks.map((block) => [block.id, block.verdict])), atb, texts, marks };
 }
 
 /**
@@ -37,11 +37,12 @@ export function answersIn({ blocks, atb, marks }) {
  * @param {Judgement} judgement
  * @returns {Answers}
  */
-export function applied(answers, { verdicts = {}, expected = {}, atb = answers.atb, marks = answers.marks }) {
+export function applied(answers, judgement) {
+  const { verdicts = {}, expected = {}, atb = answers.atb, texts = answers.texts, marks = answers.marks } = judgement;
   const taken = Object.entries(verdicts).filter(
     ([block]) => !(block in expected) || expected[block] === (answers.verdicts[block] ?? null),
   );
-  return { verdicts: { ...answers.verdicts, ...Object.fromEntries(taken) }, atb, marks };
+  return { verdicts: { ...answers.verdicts, ...Object.fromEntries(taken) }, atb, texts, marks };
 }
 
 /**
@@ -61,6 +62,8 @@ export function reversal(before, after, now) {
   }
   if (Object.keys(verdicts).length) Object.assign(judgement, { verdicts, expected });
   if (before.atb !== after.atb && now.atb === after.atb) judgement.atb = before.atb;
+  if (!same(before.texts, after.texts) && same(now.texts, after.texts)) judgement.texts = before.texts;
+  if (judgement.texts) judgement.atb = judgement.texts.length;
   if (!same(before.marks, after.marks) && same(now.marks, after.marks)) judgement.marks = before.marks;
   return judgement;
 }

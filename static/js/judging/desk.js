@@ -30,6 +30,7 @@ import { describe } from "./view/tile.js";
  * @property {(shared: Commands) => Commands} commands Adds its own to those that both views have.
  * @property {() => void} render
  * @property {(item: Item) => void} reveal Called when the keys move the focus.
+ * @property {(item: Item, verdict: Verdict) => void} [follow] Called as part of marking a block.
  */
 
 /** @type {Record<string, Verdict>} */
@@ -114,6 +115,22 @@ export class Desk {
     this.#turnTo(0);
   }
 
+  /** Starts again from the source's first images. Pages with work left are forgotten, and so are the steps to undo. */
+  restart() {
+    this.onTurn.notify();
+    const open = new Set(this.#source.open);
+    this.#pages = this.#pages.filter((page) => !page.images.some((work) => open.has(work)));
+    this.forgetSteps();
+    this.#turnTo(this.#pages.length);
+    this.#newSince = performance.now();
+  }
+
+  /** What has been done so far can no longer be undone. */
+  forgetSteps() {
+    this.#steps = new UndoStack();
+    buttonById("undo").disabled = true;
+  }
+
   /** @param {number} id */
   hasShown(id) {
     return this.#pages.some((page) => page.images.some((work) => work.id === id));
@@ -176,7 +193,7 @@ export class Desk {
     for (const control of findAll("[data-needs-page]", HTMLButtonElement)) control.disabled = !page;
     byId("no-picture").hidden = !page?.images.some((work) => pictures.failed(work.task));
     this.#view.render();
-    this.#grid.render(page?.items ?? [], this.focus, this.overlays);
+    this.#grid.render(page?.items ?? [], this.focus, { edges: this.overlays, numbers: this.#view.counts });
     this.onRender.notify();
   }
 
@@ -190,8 +207,8 @@ export class Desk {
       ...Object.fromEntries(verdicts),
       ArrowLeft: () => this.moveFocus(this.focus - 1),
       ArrowRight: () => this.moveFocus(this.focus + 1),
-      ArrowUp: () => this.moveFocus(this.focus - this.#grid.columns),
-      ArrowDown: () => this.moveFocus(this.focus + this.#grid.columns),
+      ArrowUp: () => this.moveFocus(this.#grid.beyond(this.focus, -1)),
+      ArrowDown: () => this.moveFocus(this.#grid.beyond(this.focus, 1)),
       " ": () => this.#toggle(this.focus, "FDB"),
       Enter: (event) => this.#confirm(event),
       u: (event) => this.#undo(event),
@@ -223,7 +240,10 @@ export class Desk {
     const item = this.page?.items[index];
     if (!item) return remark("This image has no block to mark.");
     this.focus = index;
-    this.act(() => item.work.mark(item.block, verdict));
+    this.act(() => {
+      item.work.mark(item.block, verdict);
+      this.#view.follow?.(item, verdict);
+    });
   }
 
   /**

@@ -8,6 +8,7 @@ import { outbox } from "./sync/outbox.js";
 import { settleRefusal } from "./sync/refusals.js";
 import { AFTER_PAINT_MS, isFailedCall, request } from "./sync/server.js";
 import { byId } from "./view/dom.js";
+import { MissedChecks } from "./view/missed.js";
 import { showLate, showRefusals } from "./view/notices.js";
 import { remark } from "./view/remarks.js";
 import { showFigure, showObstacle, showQueue, showSaveState } from "./view/status.js";
@@ -15,6 +16,8 @@ import { showFigure, showObstacle, showQueue, showSaveState } from "./view/statu
 export class Session {
   #desk;
   #reservations;
+  #misses;
+  #wasStopped = false;
 
   /**
    * @param {Desk} desk
@@ -23,9 +26,11 @@ export class Session {
   constructor(desk, reservations) {
     this.#desk = desk;
     this.#reservations = reservations;
+    this.#misses = new MissedChecks(() => desk.restart());
     desk.onRender.add(() => this.#render());
     desk.onLeave.add(() => setTimeout(() => reservations.refill(), AFTER_PAINT_MS));
     reservations.onChange.add(() => {
+      this.#followChecks();
       desk.refresh();
       if (!desk.page && reservations.exhausted && !reservations.error) this.attempt(countOutlinesToApprove);
     });
@@ -76,7 +81,23 @@ export class Session {
       this.#reservations.known(image)?.followReceipt(receipt, outbox.waiting);
       this.#desk.render();
     }
-    this.#refillIfIdle();
+    if (receipt.missed_check) {
+      const work = this.#reservations.known(image);
+      if (work && this.#misses.add(work.task, receipt.missed_check)) work.prepareToRedo(receipt.missed_check);
+      this.#reservations.startOver(image);
+    } else if (receipt.stopped) this.#reservations.refill();
+    else this.#refillIfIdle();
+  }
+
+  /** Once the images have come back, shows what was missed on them. */
+  #followChecks() {
+    const { open, figures, isStartingOver } = this.#reservations;
+    if (isStartingOver) return;
+    const stopped = Boolean(figures?.stopped);
+    for (const { task } of open) if (task.missed_check) this.#misses.add(task, task.missed_check);
+    this.#misses.show({ stopped });
+    if (stopped && !this.#wasStopped) this.#desk.restart();
+    this.#wasStopped = stopped;
   }
 
   /** @param {Task} task */

@@ -2,6 +2,8 @@
 
 export type Point = [x: number, y: number];
 export type Verdict = "TDB" | "MDB" | "FDB" | "IGNORE";
+export type Group = "missed" | "texts" | "false";
+export type Rectangle = [x: number, y: number, long: number, short: number, angle: number];
 
 /** By block id. Null withdraws a verdict. */
 export type Verdicts = Record<string, Verdict | null | undefined>;
@@ -13,8 +15,23 @@ export interface Block {
   verdict: Verdict | null;
   ruling: Verdict | null;
   doubt: number;
+  group: Group | null;
   twins: string[];
-  rectangle: [x: number, y: number, long: number, short: number, angle: number];
+  rectangle: Rectangle;
+  /** Only in the practice round: what the person answered, where that was wrong. */
+  mistake?: Verdict | null;
+}
+
+/** Where one text is: a rough polygon, or a single point. */
+export interface Text {
+  points: Point[];
+}
+
+export interface MissedCheck {
+  kind: "half" | "whole" | "left_out";
+  points: Point[];
+  answer: Verdict | null;
+  right_answer: Verdict | null;
 }
 
 export interface Outline {
@@ -40,23 +57,31 @@ export interface Task extends Picture {
   name: string;
   atb: number | null;
   atb_open: boolean;
+  proposals: Text[] | null;
+  texts: Text[] | null;
   marks: Point[];
   blocks: Block[];
   outlines: Outlines;
   awaits_approval: boolean;
+  missed_check: MissedCheck | null;
 }
 
-/** How many images are left for this person, how many of those others hold, and how many they skipped. */
+/** How many images are left for this person, held by others, and skipped; and what holds up the queue. */
 export interface QueueFigures {
   left: number;
   held: number;
   skipped: number;
+  proposing: boolean;
+  stopped: boolean;
 }
 
 /** One person's answers on one image. */
 export interface Answers {
   verdicts: Verdicts;
   atb: number | null;
+  /** Null where the count is only typed. */
+  texts: Text[] | null;
+  /** Clicks that 0.1.0 kept. They are shown until texts take their place. */
   marks: Point[];
 }
 
@@ -84,6 +109,8 @@ export interface Judgement extends Partial<Answers> {
 export interface Receipt {
   late: string[];
   kept: Verdicts;
+  missed_check?: MissedCheck;
+  stopped?: boolean;
 }
 
 /** What a save asks of the server. Its kind is the last part of the call's path. */

@@ -4,23 +4,26 @@
 /** @import { Block, Commands } from "./types.js" */
 /** @import { ImageWork } from "./work.js" */
 import { Desk } from "./desk.js";
+import { byGroup, twinRuns } from "./groups.js";
 import { Session } from "./session.js";
 import { Reservations } from "./sync/reservations.js";
-import { twinGroups } from "./twins.js";
 import { buttonById, byId, find, findAll, plural, setText } from "./view/dom.js";
 import { PIXEL_BUDGET, pictures, pixels } from "./view/pictures.js";
 import { Viewer } from "./view/viewer.js";
 
-/** @typedef {{work: ImageWork, blocks: Block[], order: number, doubt: number}} Group Twins with one suggestion. */
+/** @typedef {{work: ImageWork, blocks: Block[], order: number, doubt: number}} Run Twins with one suggestion. */
 
 const CROPS_PER_PAGE = 60;
+/** The room that a crop of each group takes, with its share of the headings and of the rows that are not full. */
+const ROOM = { missed: 1.25, texts: 1.25, false: 0.4 };
 const MOST_HELD = 80;
-const GROUP_ORDER = ["TDB", "MDB", "FDB", "IGNORE"];
+const VERDICT_ORDER = ["TDB", "MDB", "FDB", "IGNORE"];
 
 /** Shows the crop in focus in its picture. */
 const context = find("#context", HTMLDialogElement);
 const viewer = new Viewer(byId("viewer"));
-const reservations = new Reservations({ counts: false, shortfall });
+const reservations = new Reservations({ counts: false, shortfall, hasShown: (id) => desk.hasShown(id) });
+/** @type {Desk} */
 const desk = new Desk(reservations, {
   counts: false,
   compose,
@@ -29,9 +32,17 @@ const desk = new Desk(reservations, {
   reveal: ({ block }) => context.open && viewer.reveal(block),
 });
 
+/**
+ * How many crops of the usual size these blocks are worth.
+ * @param {Block[]} blocks
+ */
+function roomFor(blocks) {
+  return blocks.reduce((total, block) => total + (block.group ? ROOM[block.group] : 1), 0);
+}
+
 /** @param {ImageWork[]} images */
 function cropsIn(images) {
-  return images.reduce((total, work) => total + work.unconfirmedBlocks.length, 0);
+  return images.reduce((total, work) => total + roomFor(work.unconfirmedBlocks), 0);
 }
 
 /**
@@ -52,45 +63,45 @@ function shortfall(open) {
 function compose(open) {
   const moreAreComing = shortfall(open) > 0 && !reservations.exhausted && !reservations.error;
   if (cropsIn(open) < CROPS_PER_PAGE && moreAreComing) return;
-  const groups = [];
+  const runs = [];
   let [crops, room] = [0, PIXEL_BUDGET / 2];
   for (const work of open) {
     room -= pixels(work.task);
     if (crops >= CROPS_PER_PAGE || (crops && room < 0)) break;
-    for (const group of groupsOf(work)) {
+    for (const run of runsOf(work)) {
       if (crops >= CROPS_PER_PAGE) break;
-      groups.push(group);
-      crops += group.blocks.length;
+      runs.push(run);
+      crops += roomFor(run.blocks);
     }
   }
-  const items = groups.sort(byRank).flatMap(({ work, blocks }) => blocks.map((block) => ({ work, block })));
+  const items = runs.sort(byRank).flatMap(({ work, blocks }) => blocks.map((block) => ({ work, block })));
   return crops ? { images: [...new Set(items.map((item) => item.work))], items } : undefined;
 }
 
 /**
  * @param {ImageWork} work
- * @returns {Group[]}
+ * @returns {Run[]}
  */
-function groupsOf(work) {
-  const groups = GROUP_ORDER.flatMap((verdict, order) => {
+function runsOf(work) {
+  const runs = VERDICT_ORDER.flatMap((verdict, order) => {
     const alike = work.unconfirmedBlocks.filter((block) => work.shown(block) === verdict);
-    return twinGroups(alike).map((blocks) => ({
+    return twinRuns(alike).map((blocks) => ({
       work,
       blocks,
       order,
       doubt: Math.max(...blocks.map(({ doubt }) => doubt)),
     }));
   });
-  return groups.sort(byRank);
+  return runs.sort(byRank);
 }
 
 /**
- * By suggestion, and then the doubtful first.
- * @param {Group} first
- * @param {Group} second
+ * By group and by suggestion, and then the doubtful first.
+ * @param {Run} first
+ * @param {Run} second
  */
 function byRank(first, second) {
-  return first.order - second.order || second.doubt - first.doubt;
+  return byGroup(first.blocks[0], second.blocks[0]) || first.order - second.order || second.doubt - first.doubt;
 }
 
 function render() {

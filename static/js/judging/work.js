@@ -1,7 +1,9 @@
 // One person's work on one image: what they have confirmed, and the draft that is on screen over it.
 
-/** @import { Block, Draft, Judgement, Keeper, Outlines, Point, Receipt, Save, Task, Verdict } from "./types.js" */
+/** @import { Block, Draft, Judgement, Keeper, MissedCheck, Outlines, Point, Receipt, Save, Task, Text, Verdict } from "./types.js" */
 import { answersIn, applied, reversal, same, sameOutlines } from "./answers.js";
+import { followed } from "./texts/edits.js";
+import { fitOf } from "./texts/rules.js";
 
 /** @typedef {ReturnType<ImageWork["snapshot"]>} Snapshot */
 
@@ -22,6 +24,10 @@ export class ImageWork {
   seconds = 0;
 
   #keeper;
+  /** @type {Text[] | null} The proposals, with the texts that TDBs from the wall add to them. */
+  #proposed = null;
+  /** @type {Text[] | null} The confirmed marks. */
+  #marked = null;
 
   /**
    * @param {Task} task
@@ -32,6 +38,7 @@ export class ImageWork {
     this.task = task;
     this.confirmed = answersIn(task);
     this.outlines = task.outlines;
+    this.#findStartingTexts();
   }
 
   get id() {
@@ -40,11 +47,27 @@ export class ImageWork {
 
   get atb() {
     if (!this.task.atb_open) return this.task.atb;
-    return this.draft.atb === undefined ? this.confirmed.atb : this.draft.atb;
+    return this.draft.atb === undefined ? (this.confirmed.atb ?? this.texts?.length ?? null) : this.draft.atb;
   }
 
-  get marks() {
-    return this.draft.marks ?? this.confirmed.marks;
+  /** Those on screen. Where the outlines are complete, there are none. */
+  get texts() {
+    if (this.outlines.complete) return null;
+    return this.draft.texts ?? this.confirmed.texts ?? this.#marked ?? this.#proposed;
+  }
+
+  /** Whether the count is that of the texts on screen, and not only typed. */
+  get isLocated() {
+    return this.texts?.length === this.atb;
+  }
+
+  get mayLocate() {
+    return this.task.atb_open && !this.outlines.complete;
+  }
+
+  /** Whether the suggestions follow the texts on screen. */
+  get isGuided() {
+    return Boolean(this.texts && this.texts !== this.#marked && (this.task.texts ?? this.task.proposals));
   }
 
   get unconfirmedBlocks() {
@@ -56,7 +79,8 @@ export class ImageWork {
   }
 
   get hasDraft() {
-    return this.unconfirmedBlocks.some((block) => this.verdict(block)) || Object.keys(this.#newCount).length > 0;
+    const hasCount = this.draft.atb !== undefined && Object.keys(this.#newCount).length > 0;
+    return hasCount || this.unconfirmedBlocks.some((block) => this.verdict(block));
   }
 
   /**
@@ -73,7 +97,26 @@ export class ImageWork {
    */
   shown(block) {
     const { moved, presumed } = this.draft;
-    return this.verdict(block) ?? moved?.[block.id] ?? presumed?.[block.id] ?? block.suggestion;
+    return this.verdict(block) ?? moved?.[block.id] ?? presumed?.[block.id] ?? this.suggestion(block);
+  }
+
+  /**
+   * The server's, which may know more than geometry does, until a change to the texts bears on the block.
+   * @param {Block} block
+   */
+  suggestion({ points, suggestion }) {
+    const [texts, atFirst] = [this.texts, this.task.texts ?? this.task.proposals];
+    if (!this.isGuided || !texts || !atFirst || texts === atFirst) return suggestion;
+    const { verdict } = fitOf(points, texts);
+    return verdict === fitOf(points, atFirst).verdict ? suggestion : verdict;
+  }
+
+  /**
+   * The index of the text that a block lies on most, or -1.
+   * @param {Block} block
+   */
+  textOf({ points }) {
+    return this.texts ? fitOf(points, this.texts).text : -1;
   }
 
   // What the person does.
@@ -110,17 +153,27 @@ export class ImageWork {
   /**
    * Changes the count on screen.
    * @param {number | null} atb
-   * @param {Point[]} marks
    */
-  count(atb, marks = this.marks) {
-    this.#redraft({ atb, marks });
+  count(atb) {
+    this.#redraft({ atb });
+  }
+
+  /**
+   * Changes the texts, and with them the count. A correction to a confirmed count is sent at once.
+   * @param {Text[]} texts
+   */
+  locate(texts) {
+    // Without proposals, taking away the last text is no more than starting again.
+    const atb = texts.length || this.isGuided ? texts.length : null;
+    this.#redraft({ atb, texts });
+    if (atb !== null) this.correctCount();
   }
 
   /** If a count was confirmed before, sends the one on screen in its place. An empty one is given up. */
   correctCount() {
     if (this.confirmed.atb === null) return;
     if (this.atb !== null) this.#send(this.#newCount);
-    this.#redraft({ atb: undefined, marks: undefined });
+    this.#redraft({ atb: undefined, texts: undefined });
   }
 
   /**
@@ -141,7 +194,7 @@ export class ImageWork {
       judgement.expected = Object.fromEntries(unmarked.map(({ id }) => [id, null]));
     }
     if (Object.keys(judgement).length || this.skipped) this.#send({ ...judgement, skipped: false });
-    this.#redraft(withCount ? { atb: undefined, marks: undefined } : {});
+    this.#redraft(withCount ? { atb: undefined, texts: undefined } : {});
   }
 
   skip() {
@@ -206,7 +259,21 @@ export class ImageWork {
       if (save.kind === "outlines") this.outlines = { ...save.body, version: save.body.version + 1 };
       else if (!save.refusal) this.confirmed = applied(this.confirmed, save.body);
     }
-    this.draft = this.#keeper.readDraft(this.id);
+    const { marks, ...draft } = this.#keeper.readDraft(this.id);
+    this.draft = marks?.length ? { ...draft, texts: asTexts(marks) } : draft;
+    this.#findStartingTexts();
+  }
+
+  /**
+   * After a missed check, the server has dropped the answers. Keeps the person's own corrections as the draft.
+   * @param {MissedCheck} check
+   */
+  prepareToRedo({ kind, points }) {
+    const { atb, texts } = this.confirmed;
+    const isLacking = kind === "left_out" && texts && fitOf(points, texts).text < 0;
+    const count = texts ? { texts: isLacking ? [...texts, { points }] : texts } : {};
+    const typed = kind === "left_out" ? undefined : (atb ?? undefined);
+    this.#keeper.writeDraft(this.id, { verdicts: this.draft.verdicts, ...count, atb: count.texts?.length ?? typed });
   }
 
   /**
@@ -233,19 +300,34 @@ export class ImageWork {
     const added = task.blocks.filter((block) => !old.has(block.id));
     this.task = { ...task, blocks: added.length || kept.length < old.size ? [...kept, ...added] : this.task.blocks };
     this.outlines = task.outlines;
+    this.#findStartingTexts();
 
     const countIsNewer = waiting.some((save) => save.image === this.id && "atb" in save.body);
     if (countIsNewer || task.atb === this.confirmed.atb) return;
-    this.confirmed = { ...this.confirmed, atb: task.atb };
+    this.confirmed = { ...this.confirmed, atb: task.atb, texts: task.texts };
     if (task.atb_open && task.atb !== null) this.#redraft({ atb: undefined });
   }
 
-  /** The count and the marks on screen, where they differ from the confirmed ones. */
+  #findStartingTexts() {
+    const { proposals, blocks } = this.task;
+    const { marks, verdicts } = this.confirmed;
+    const shown = this.task.atb_open ? blocks.filter(({ id }) => verdicts[id] === "TDB") : [];
+    this.#proposed =
+      proposals && shown.reduce((texts, block) => followed(texts, block, "TDB")?.texts ?? texts, proposals);
+    this.#marked = marks.length ? asTexts(marks) : null;
+  }
+
+  /** The count and the texts on screen, where they differ from the confirmed ones. */
   get #newCount() {
+    const { atb, confirmed } = this;
     /** @type {Judgement} */
     const judgement = {};
-    if (this.task.atb_open && this.atb !== this.confirmed.atb) judgement.atb = this.atb;
-    if (!same(this.marks, this.confirmed.marks)) judgement.marks = this.marks;
+    // A count that is merely confirmed again stays as it was given, and so do the scores that rest on it.
+    if (!this.task.atb_open || (atb === confirmed.atb && !this.draft.texts)) return judgement;
+    const texts = this.isLocated ? this.texts : null;
+    if (atb !== confirmed.atb) judgement.atb = atb;
+    if (!same(texts, confirmed.texts)) judgement.texts = texts;
+    if (texts && confirmed.marks.length) judgement.marks = [];
     return judgement;
   }
 
@@ -270,3 +352,6 @@ export class ImageWork {
     this.#keeper.writeDraft(this.id, shows ? this.draft : null);
   }
 }
+
+/** @type {(marks: Point[]) => Text[]} */
+const asTexts = (marks) => marks.map((point) => ({ points: [point] }));

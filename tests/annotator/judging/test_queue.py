@@ -43,7 +43,7 @@ def test_a_reserved_image_goes_to_nobody_else_until_the_reservation_expires(data
     first, second = team(dataset, 2, panel=1)
     assert next_task(first)["id"] == image.pk
     assert next_task(second) is None
-    assert order(second) == {"tasks": [], "reserved": [], "left": 1, "held": 1, "skipped": 0}
+    assert order(second).items() >= {"tasks": [], "reserved": [], "left": 1, "held": 1, "skipped": 0}.items()
     expire()
     assert next_task(second)["id"] == image.pk
     assert order(first, count=0, have=[image.pk])["reserved"] == []

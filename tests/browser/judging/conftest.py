@@ -4,6 +4,14 @@ from tests.browser.judging.desk import add_study, open_desk
 
 
 @pytest.fixture
+def dataset(dataset):
+    """Without checks, which come at random. The tests of checks turn them on."""
+    dataset.checks = False
+    dataset.save()
+    return dataset
+
+
+@pytest.fixture
 def images(dataset, transactional_db):
     return add_study(dataset)
 

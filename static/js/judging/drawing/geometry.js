@@ -1,15 +1,15 @@
-// The plane geometry of drawing outlines.
+// The plane geometry of drawing outlines and locating texts.
 
 /** @import { Point } from "../types.js" */
 
 /** @type {(point: Point, offset: Point, times?: number) => Point} */
-const add = ([x, y], [dx, dy], times = 1) => [x + dx * times, y + dy * times];
+export const add = ([x, y], [dx, dy], times = 1) => [x + dx * times, y + dy * times];
 
 /** @type {(first: Point, second: Point) => number} */
-const dot = ([x, y], [u, v]) => x * u + y * v;
+export const dot = ([x, y], [u, v]) => x * u + y * v;
 
 /** @type {(first: Point, second: Point) => number} */
-const cross = ([x, y], [u, v]) => x * v - y * u;
+export const cross = ([x, y], [u, v]) => x * v - y * u;
 
 /** @type {(from: Point, to: Point) => Point} */
 export const between = (from, to) => add(to, from, -1);
@@ -18,7 +18,7 @@ export const between = (from, to) => add(to, from, -1);
 export const distance = (from, to) => Math.hypot(...between(from, to));
 
 /** @type {(from: Point, to: Point) => Point} Of length 1. */
-const direction = (from, to) => add([0, 0], between(from, to), 1 / (distance(from, to) || 1));
+export const direction = (from, to) => add([0, 0], between(from, to), 1 / (distance(from, to) || 1));
 
 /** @type {(points: Point[]) => Point} */
 export const centre = (points) => points.reduce((sum, point) => add(sum, point, 1 / points.length), [0, 0]);
@@ -30,10 +30,13 @@ export const shifted = (points, offset) => points.map((point) => add(point, offs
 export const rounded = (points) => points.map(([x, y]) => [Math.round(x * 10) / 10, Math.round(y * 10) / 10]);
 
 /** @type {(points: Point[]) => [from: Point, to: Point][]} The last one closes the polygon. */
-const sides = (points) => points.map((point, index) => [point, points[(index + 1) % points.length]]);
+export const sides = (points) => points.map((point, index) => [point, points[(index + 1) % points.length]]);
+
+/** @type {(points: Point[]) => number} Positive for a polygon that runs clockwise on screen. */
+export const signedArea = (points) => sides(points).reduce((sum, side) => sum + cross(...side), 0) / 2;
 
 /** @type {(points: Point[]) => number} */
-export const area = (points) => Math.abs(sides(points).reduce((sum, side) => sum + cross(...side), 0)) / 2;
+export const area = (points) => Math.abs(signedArea(points));
 
 /** @type {(points: Point[]) => number} */
 export const shortestSide = (points) => Math.min(...sides(points).map((side) => distance(...side)));

@@ -55,6 +55,7 @@ export class Outlining {
     /** @type {Commands} */
     const commands = {
       n: () => this.#select(count ? ((this.#selected ?? -1) + 1) % count : null),
+      "Shift+k": () => this.#adoptTexts(),
       d: () => this.#desk.act(() => work?.draw({ complete: !work.outlines.complete })),
     };
     if (shape) {
@@ -161,6 +162,15 @@ export class Outlining {
     setAttributes(byId("ignore"), { "aria-pressed": Boolean(this.#shape?.ignore) });
     buttonById("ignore").disabled = buttonById("delete").disabled = !this.#shape;
     if (this.#corners.length) buttonById("undo").disabled = false;
+  }
+
+  /** Gives each located text that has a shape an outline, to be adjusted. They count only once complete. */
+  #adoptTexts() {
+    const known = new Set(this.#shapes.map((shape) => String(shape.points)));
+    const texts = this.#work?.texts?.filter(({ points }) => points.length > 1 && !known.has(String(points))) ?? [];
+    if (!texts.length) return remark("No numbered text here has a shape that is not an outline already.");
+    this.#desk.act(() => this.#work?.draw({ shapes: [...this.#shapes, ...texts] }));
+    remark("Their shapes are rough, and may be the model's. Adjust each before you mark the outlines complete.");
   }
 
   get #shapes() {

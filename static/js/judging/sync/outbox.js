@@ -147,7 +147,8 @@ class Outbox {
  * @param {RequestInit} [options]
  */
 function put(save, options) {
-  return request("PUT", `images/${save.image}/${save.kind}/`, save.body, options);
+  const query = save.kind === "outlines" ? "?checks=true" : ""; // Its answer is the task, which must stay as it was.
+  return request("PUT", `images/${save.image}/${save.kind}/${query}`, save.body, options);
 }
 
 /**

@@ -19,6 +19,7 @@ const keeper = { send: (task, edit) => outbox.add(task, edit), readDraft, writeD
  * @typedef {object} Demand
  * @property {boolean} counts Whether the page asks for counts as well as verdicts.
  * @property {(open: ImageWork[]) => number} shortfall How many more images it wants, beside these.
+ * @property {(id: number) => boolean} hasShown An image that has been on show must not change.
  */
 
 export class Reservations {
@@ -39,6 +40,8 @@ export class Reservations {
   /** @type {Set<ImageWork>} Those that `figures.left` includes. */
   #counted = new Set();
   #otherTabs = new BroadcastChannel(settings.scope);
+  /** @type {Set<number>} The images on which a check was missed, until they have been asked for again. */
+  #missed = new Set();
   #asking = false;
   #askAgain = false;
   #timer = 0;
@@ -59,9 +62,23 @@ export class Reservations {
     this.#otherTabs.onmessage = () => setTimeout(() => this.#idle || this.refill(), RETRY_MS);
   }
 
-  /** The held images that still need something. */
+  /** The held images that still need something. Those that have come back after a missed check are first. */
   get open() {
-    return [...this.#held].filter((work) => this.#isOpen(work));
+    const open = [...this.#held].filter((work) => this.#isOpen(work));
+    return open.sort((first, second) => Number(!first.task.missed_check) - Number(!second.task.missed_check));
+  }
+
+  get isStartingOver() {
+    return this.#missed.size > 0;
+  }
+
+  /**
+   * After a missed check: asks again for that image, and for all that are not begun, as the next may now get a check.
+   * @param {number} id
+   */
+  startOver(id) {
+    this.#missed = new Set([...this.#missed, id]);
+    this.refill();
   }
 
   /** How many images are left: the server's figure, corrected for what was finished or undone since. */
@@ -91,7 +108,7 @@ export class Reservations {
    */
   async fetch(id) {
     const unsent = outbox.saves;
-    const work = this.#take(await request("POST", `images/${id}/task/`), unsent);
+    const work = this.#take(await request("POST", `images/${id}/task/?checks=true`), unsent);
     this.#held.add(work);
     if (this.#isOpen(work)) this.#counted.add(work);
     return work;
@@ -115,33 +132,38 @@ export class Reservations {
     this.onChange.notify();
     const short = !this.exhausted && this.#demand.shortfall(this.open) > 0;
     if (!this.error && (this.#askAgain || short)) return void this.refill();
-    const pause = this.error ? RETRY_MS : this.open.length ? RENEW_MS : RECHECK_MS;
+    const isWaiting = this.error || (this.figures?.proposing && this.#unassisted.length);
+    const pause = isWaiting ? RETRY_MS : this.open.length ? RENEW_MS : RECHECK_MS;
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#idle || this.refill(), pause);
   }
 
   async #ask() {
-    const { open } = this;
-    const unsent = outbox.saves;
+    const [{ open }, missed, unsent] = [this, this.#missed, outbox.saves];
+    const kept = missed.size ? open.filter((work) => work.hasDraft && !missed.has(work.id)) : open;
     const answered = unsent.filter((save) => save.kind === "judgement").map((save) => save.image);
-    const have = [...new Set([...open.map((work) => work.id), ...answered])];
-    const count = Math.min(Math.max(this.#demand.shortfall(open), 0), MOST_AT_ONCE);
+    const have = [...new Set([...answered, ...kept.map((work) => work.id)])];
+    const count = Math.min(Math.max(this.#demand.shortfall(kept), missed.size), MOST_AT_ONCE);
     /** @type {QueueFigures & {tasks: Task[], reserved: number[]}} */
     const { tasks, reserved, ...figures } = await request("POST", "tasks/", {
       count,
       have,
       blocks_only: !this.#demand.counts,
+      checks: true,
+      unassisted: this.#unassisted,
     });
 
     // An image that an unsent undo has reopened looks finished to the server, but is still ours.
     const ours = new Set([...reserved, ...answered]);
-    this.#held = new Set(this.open.filter((work) => ours.has(work.id) || !open.includes(work)));
+    const stillHeld = this.open.filter((work) => ours.has(work.id) || !open.includes(work));
+    this.#held = new Set(figures.stopped ? [] : stillHeld);
     const heldBefore = this.#held.size;
-    for (const task of tasks) {
+    for (const task of tasks.filter(({ id }) => !(have.includes(id) && this.#demand.hasShown(id)))) {
       const work = this.#take(task, unsent);
       work.skipped = false;
       if (this.#isOpen(work)) this.#held.add(work);
     }
+    if (this.#missed === missed) this.#missed = new Set();
     if (count) this.exhausted = tasks.length < count || this.#held.size === heldBefore;
     this.figures = figures;
     this.#counted = new Set([...reserved, ...tasks.map((task) => task.id)].flatMap((id) => this.known(id) ?? []));
@@ -161,6 +183,14 @@ export class Reservations {
   /** @param {ImageWork} work */
   #isOpen(work) {
     return !work.skipped && (this.#demand.counts ? !work.finished : work.unconfirmedBlocks.length > 0);
+  }
+
+  /** The ids of those that could still take in proposals. */
+  get #unassisted() {
+    const waiting = this.open.filter(
+      ({ id, task }) => !task.proposals && !task.outlines.complete && !this.#demand.hasShown(id),
+    );
+    return waiting.map((work) => work.id);
   }
 
   get #idle() {

@@ -11,8 +11,8 @@ export class Camera {
   x = 0;
   y = 0;
   frame = { width: 0, height: 0 };
+  picture = { width: 1, height: 1 };
 
-  #picture = { width: 1, height: 1 };
   #onMove;
 
   /** @param {() => void} onMove */
@@ -22,7 +22,7 @@ export class Camera {
 
   /** The scale at which the whole picture shows. */
   get wholeScale() {
-    return Math.min(this.frame.width / this.#picture.width, this.frame.height / this.#picture.height) || 1;
+    return Math.min(this.frame.width / this.picture.width, this.frame.height / this.picture.height) || 1;
   }
 
   get showsWhole() {
@@ -30,8 +30,8 @@ export class Camera {
   }
 
   /** Shows the whole of a picture, by default the present one. */
-  fit(picture = this.#picture) {
-    this.#picture = picture;
+  fit(picture = this.picture) {
+    this.picture = picture;
     this.#move(0, 0, 0);
   }
 
@@ -110,8 +110,8 @@ export class Camera {
    */
   #move(wantedScale, wantedX, wantedY) {
     const scale = this.#allowed(wantedScale);
-    const x = offset(wantedX, this.frame.width - this.#picture.width * scale);
-    const y = offset(wantedY, this.frame.height - this.#picture.height * scale);
+    const x = offset(wantedX, this.frame.width - this.picture.width * scale);
+    const y = offset(wantedY, this.frame.height - this.picture.height * scale);
     if (scale === this.scale && x === this.x && y === this.y) return;
     [this.scale, this.x, this.y] = [scale, x, y];
     this.#onMove();

@@ -11,6 +11,7 @@ const SIDE_MARGIN = 0.15;
 const LEAST_VIEW = 24; // Pixels of the picture, so that a speck is seen with its surroundings.
 // A block is too short to have a direction if its long side is under this many times its short side.
 const SHORT_RATIO = { lying: 1.3, standing: 3 };
+const LEAST_FOR_DASHES = 54; // On a lower crop, a thick edge would hide what is inside it.
 const STANDING_COSINE = 0.25;
 
 const theme = getComputedStyle(document.documentElement);
@@ -51,12 +52,18 @@ export function drawCrop(canvas, size, { work, block }, withEdge) {
   pictures.draw(context, work.task, scale * devicePixelRatio);
   if (!withEdge) return;
 
-  context.beginPath();
-  for (const point of block.points) context.lineTo(...point);
-  context.closePath();
+  const edge = new Path2D(`M${block.points}Z`);
+  // The shade shows at a glance which characters are outside, even where the edge has the colour of the sign.
+  const outside = new Path2D(edge);
+  outside.rect(0, 0, work.task.width, work.task.height);
+  Object.assign(context, { fillStyle: "rgb(0 0 0 / 35%)" }).fill(outside, "evenodd");
   context.lineJoin = "round";
-  Object.assign(context, { strokeStyle: "rgb(0 0 0 / 55%)", lineWidth: 3 / scale }).stroke();
+  if (size.height < LEAST_FOR_DASHES) {
+    Object.assign(context, { strokeStyle: COLOURS[work.shown(block)], lineWidth: 1 / scale }).stroke(edge);
+    return;
+  }
+  Object.assign(context, { strokeStyle: "rgb(0 0 0 / 55%)", lineWidth: 3 / scale }).stroke(edge);
   context.setLineDash(work.verdict(block) ? [] : [6 / scale, 3 / scale]);
-  Object.assign(context, { strokeStyle: COLOURS[work.shown(block)], lineWidth: 1.75 / scale }).stroke();
+  Object.assign(context, { strokeStyle: COLOURS[work.shown(block)], lineWidth: 1.75 / scale }).stroke(edge);
   context.setLineDash([]);
 }

@@ -1,11 +1,14 @@
-// The crops, as large as will fit. Where they must scroll, only the tiles in sight exist.
+// The crops, by group and as large as will fit. Where they must scroll, only the tiles in sight exist.
 
 /** @import { Item } from "../desk.js" */
-/** @import { Verdict } from "../types.js" */
-import { byId, closest, dataAt, find, setAttributes, setText } from "./dom.js";
+/** @import { Block, Verdict } from "../types.js" */
+/** @import { Look } from "./tile.js" */
+/** @import { Place, Section } from "./tiling.js" */
+import { groupOf } from "../groups.js";
+import { byId, closest, dataAt, find, findAll, setAttributes, setText } from "./dom.js";
 import { pictures } from "./pictures.js";
 import { Tile } from "./tile.js";
-import { bestTiling, GAP } from "./tiling.js";
+import { arrange, GAP } from "./tiling.js";
 
 /**
  * @typedef {object} Actions What the pointer does to the item with this index.
@@ -22,11 +25,14 @@ export class Grid {
   /** @type {Item[]} */
   #items = [];
   #focus = 0;
-  #withEdges = true;
+  /** @type {Look} */
+  #look = { edges: true, numbers: false };
   #room = { width: 0, height: 0, buttons: 0 };
-  #tiling = bestTiling(0, this.#room);
+  /** @type {Place[]} For each item. */
+  #places = [];
   #scroll = 0;
-  #seen = new WeakSet(); // The blocks whose crops have been in sight.
+  /** @type {WeakMap<Block, Verdict>} The suggestion that each block had when its crop was last in sight. */
+  #seen = new WeakMap();
   /** @type {Item[] | null} Those that were on show when the pointer went down. */
   #pressedOn = null;
 
@@ -46,24 +52,35 @@ export class Grid {
     this.#listen(actions);
   }
 
-  get columns() {
-    return this.#tiling.columns;
+  /**
+   * The index of the item above another, or below it. -1 if there is none.
+   * @param {number} index
+   * @param {-1 | 1} way
+   */
+  beyond(index, way) {
+    const [places, from] = [this.#places, this.#places[index]];
+    let next = index;
+    while (places[next] && places[next].y === from.y) next += way;
+    const row = places.filter(({ y }) => y === places[next]?.y);
+    const away = row.map(({ x, width }) => Math.abs(x + width / 2 - from.x - from.width / 2));
+    return places.indexOf(row[away.indexOf(Math.min(...away))]);
   }
 
   /** The index of the first suggestion that has never been in sight, or -1. */
   get unseen() {
     return this.#items.findIndex(
-      ({ work, block }) => pictures.has(work.task) && !work.verdict(block) && !this.#seen.has(block),
+      ({ work, block }) =>
+        pictures.has(work.task) && !work.verdict(block) && this.#seen.get(block) !== work.suggestion(block),
     );
   }
 
   /**
    * @param {Item[]} items
    * @param {number} focus
-   * @param {boolean} withEdges
+   * @param {Look} look
    */
-  render(items, focus, withEdges) {
-    [this.#focus, this.#withEdges] = [focus, withEdges];
+  render(items, focus, look) {
+    [this.#focus, this.#look] = [focus, look];
     if (items !== this.#items) {
       this.#items = items;
       this.#scrollTo(0);
@@ -77,8 +94,9 @@ export class Grid {
    * @param {number} index
    */
   reveal(index) {
-    const top = this.#topOf(index);
-    this.#scrollTo(Math.min(top, Math.max(this.#scroll, top + this.#tiling.step.y + GAP - this.#room.height)));
+    this.#scrollTo(
+      Math.min(this.#topOf(index), Math.max(this.#scroll, this.#places[index].bottom - this.#room.height)),
+    );
     this.#paint();
   }
 
@@ -118,9 +136,12 @@ export class Grid {
     });
   }
 
-  /** @param {number} index */
+  /**
+   * Where the row before an item's ends, so that a heading between them is in sight with it.
+   * @param {number} index
+   */
   #topOf(index) {
-    return Math.floor(index / this.columns) * this.#tiling.step.y;
+    return (this.#places.findLast(({ y }) => y < this.#places[index].y)?.bottom ?? GAP) - GAP;
   }
 
   /** @param {number} top */
@@ -137,15 +158,22 @@ export class Grid {
   }
 
   #arrange() {
-    const count = this.#items.length;
-    this.#tiling = bestTiling(count, this.#room);
-    const { columns, crop, step } = this.#tiling;
-    const { style } = this.#content;
-    style.height = `${Math.ceil(count / columns) * step.y + GAP}px`;
-    style.setProperty("--crop-width", `${crop.width}px`);
-    style.setProperty("--crop-height", `${crop.height}px`);
+    const { places, headings, height } = arrange(sectionsOf(this.#items), this.#room);
+    this.#places = places;
+    this.#content.style.height = `${height}px`;
+    for (const element of findAll("[data-group]", HTMLElement, this.#content)) {
+      const heading = headings.find(({ group }) => group === element.dataset.group);
+      element.hidden = !heading;
+      element.style.top = `${heading?.y ?? 0}px`;
+      setText(find(".badge", HTMLElement, element), String(heading?.count.toLocaleString("en")));
+    }
 
-    const needed = Math.min(count, (Math.ceil(this.#room.height / step.y) + 1) * columns);
+    // As many as can be in sight at once.
+    let [needed, first] = [0, 0];
+    for (const [index, { y }] of places.entries()) {
+      while (places[first].bottom < y - this.#room.height) first++;
+      needed = Math.max(needed, index - first + 1);
+    }
     for (const tile of this.#tiles.splice(needed)) tile.element.remove();
     while (this.#tiles.length < needed) {
       const tile = new Tile();
@@ -155,26 +183,39 @@ export class Grid {
   }
 
   #paint() {
-    const { columns, crop, step } = this.#tiling;
-    const count = this.#tiles.length;
-    const first = Math.min(Math.max(0, Math.floor(this.#scroll / step.y)) * columns, this.#items.length - count);
+    const [places, count] = [this.#places, this.#tiles.length];
+    /** @param {(place: Place) => boolean} isBefore */
+    const countOf = (isBefore) => places.findLastIndex(isBefore) + 1;
+    const first = Math.min(
+      countOf(({ bottom }) => bottom <= this.#scroll),
+      places.length - count,
+    );
     for (let index = first; index < first + count; index++) {
       const tile = this.#tiles[index % count];
-      const place = { x: GAP + (index % columns) * step.x, y: GAP + this.#topOf(index), ...crop };
-      tile.paint(this.#items, index, place, this.#withEdges);
+      tile.paint(this.#items, index, places[index], this.#look);
       setAttributes(tile.element, { "aria-current": index === this.#focus });
     }
 
     // A crop is in sight if its middle is.
-    const [start, end] = [this.#scroll, this.#scroll + this.#room.height].map(
-      (y) => Math.max(0, Math.ceil((y - GAP - crop.height / 2) / step.y)) * columns,
+    const [start, end] = [this.#scroll, this.#scroll + this.#room.height].map((edge) =>
+      countOf(({ y, height }) => y + height / 2 < edge),
     );
     for (const { work, block } of this.#items.slice(start, end)) {
-      if (pictures.has(work.task)) this.#seen.add(block);
+      if (pictures.has(work.task)) this.#seen.set(block, work.suggestion(block));
     }
     setText(byId("confirm-label"), this.unseen < 0 ? "Confirm" : "More");
     const below = this.#items.length - end;
     byId("below").hidden = below <= 0;
     setText(byId("below"), `${below.toLocaleString("en")} more below`);
   }
+}
+
+/**
+ * @param {Item[]} items Those of one group must stand together.
+ * @returns {Section[]}
+ */
+function sectionsOf(items) {
+  const counts = new Map();
+  for (const { block } of items) counts.set(groupOf(block), (counts.get(groupOf(block)) ?? 0) + 1);
+  return [...counts].map(([group, count]) => ({ group, count }));
 }

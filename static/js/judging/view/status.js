@@ -13,9 +13,9 @@ import { byId, find, plural, setAttributes, setText } from "./dom.js";
  * @param {boolean} vacant
  */
 export function showQueue({ figures, left, exhausted }, vacant) {
-  setText(byId("left"), figures ? `${plural(left, "image")} left` : "");
-  byId("loading").hidden = !vacant || exhausted;
-  byId("end").hidden = !vacant || !exhausted;
+  setText(byId("left"), figures && !figures.stopped ? `${plural(left, "image")} left` : "");
+  const why = figures?.stopped ? "stopped" : exhausted ? "end" : "loading";
+  for (const id of ["stopped", "end", "loading"]) byId(id).hidden = !vacant || id !== why;
   showFigure("held", figures?.held);
   showFigure("skipped", figures?.skipped);
 }

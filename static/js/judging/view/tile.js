@@ -1,15 +1,19 @@
 // One crop in the grid, with a button for each verdict.
 
 /** @import { Item } from "../desk.js" */
+/** @import { Place } from "./tiling.js" */
 import { drawCrop } from "./crop.js";
 import { find, findAll, fromTemplate, setAttributes } from "./dom.js";
 import { pictures } from "./pictures.js";
+
+/** @typedef {{edges: boolean, numbers: boolean}} Look Whether to draw a block's edge, and the number of its text. */
 
 export class Tile {
   element = fromTemplate("tile");
 
   #canvas = find("canvas", HTMLCanvasElement, this.element);
   #label = find(".label", HTMLElement, this.element);
+  #number = find(".number", HTMLElement, this.element);
   #buttons = findAll("button", HTMLButtonElement, this.element);
   /** @type {unknown[]} All that the last painting rested on. */
   #painted = [];
@@ -17,17 +21,22 @@ export class Tile {
   /**
    * @param {Item[]} items
    * @param {number} index
-   * @param {{x: number, y: number, width: number, height: number}} place The tile's corner, and the crop's size.
-   * @param {boolean} withEdge
+   * @param {Place} place
+   * @param {Look} look
    */
-  paint(items, index, place, withEdge) {
+  paint(items, index, place, { edges, numbers }) {
     const { work, block } = items[index];
     const [verdict, suggested, label] = [work.shown(block), !work.verdict(block), labelOf(items[index])];
-    const state = [block, index, verdict, suggested, label, pictures.has(work.task), withEdge, ...Object.values(place)];
+    const isNumbered = numbers && place.buttons && work.isGuided && work.isLocated && work.atb !== 1;
+    const number = isNumbered ? work.textOf(block) + 1 : 0;
+    const state = [block, index, verdict, suggested, label, number, pictures.has(work.task), edges, place];
     if (state.every((value, position) => value === this.#painted[position])) return;
     this.#painted = state;
 
-    Object.assign(this.element.style, { left: `${place.x}px`, top: `${place.y}px` });
+    const [left, top, width] = [place.x, place.y, place.width].map((length) => `${length}px`);
+    Object.assign(this.element.style, { left, top, width, gridTemplateRows: `${place.height}px ${place.buttons}px` });
+    this.element.classList.toggle("compact", !place.buttons);
+    Object.assign(this.#number, { hidden: !number, textContent: number });
     setAttributes(this.element, {
       "data-index": index,
       "data-block": block.id,
@@ -39,15 +48,16 @@ export class Tile {
       setAttributes(button, { "aria-pressed": !suggested && button.dataset.verdict === verdict });
     }
     Object.assign(this.#label, { hidden: !label, textContent: label });
-    drawCrop(this.#canvas, place, items[index], withEdge);
+    drawCrop(this.#canvas, place, items[index], edges);
   }
 }
 
 /**
- * Why the verdict on show does not count, if it does not.
+ * What else bears on the verdict on show, if anything.
  * @param {Item} item
  */
 function labelOf({ work, block }) {
+  if (block.mistake) return `You said ${block.mistake}`;
   if (block.ruling && block.ruling !== work.shown(block)) return `Manager: ${block.ruling}`;
   return work.late.has(block.id) ? "Too late" : "";
 }

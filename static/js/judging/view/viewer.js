@@ -58,11 +58,14 @@ export class Viewer {
       this.#blocks = work.task.blocks;
       this.#polygons = new Map(this.#blocks.map((block) => [block, svg("polygon", { points: block.points })]));
       this.layer("blocks").replaceChildren(...this.#polygons.values());
-      setAttributes(this.layer("shadow"), { d: this.#blocks.map((block) => `M${block.points}Z`).join("") });
     }
+    const drawn = new Set(this.#blocks.filter((block) => isWorthDrawing(work, block)));
     for (const [block, polygon] of this.#polygons) {
       setAttributes(polygon, { "data-verdict": work.shown(block), "data-suggested": !work.verdict(block) });
+      polygon.classList.toggle("absent", !drawn.has(block));
     }
+    setAttributes(this.layer("shadow"), { d: [...drawn].map((block) => `M${block.points}Z`).join("") });
+    this.#scene.classList.toggle("guided", work.isGuided);
     for (const ring of this.layer("focus").children) setAttributes(ring, { points: focused?.points ?? "" });
   }
 
@@ -92,6 +95,17 @@ export class Viewer {
     setAttributes(this.#scene, { transform: `matrix(${scale} 0 0 ${scale} ${x} ${y})` });
     for (const layer of findAll(".pins", SVGElement, this.#scene)) layer.style.setProperty("--unit", String(1 / scale));
   }
+}
+
+/**
+ * Where the texts are numbered, most blocks would only hide them, and those that the person is to look for.
+ * @param {ImageWork} work
+ * @param {Block} block
+ */
+function isWorthDrawing(work, block) {
+  if (!work.isGuided) return true;
+  if (work.mayLocate && work.textOf(block) >= 0) return false;
+  return block.group === "missed" || work.shown(block) !== "FDB";
 }
 
 /**

@@ -1,0 +1,134 @@
+"""Marking the answers to checks, and acting on a miss. Call these within `writing`."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import msgspec
+from django.utils import timezone
+from msgspec import UNSET
+
+from annotator.access import Access, Visit
+from annotator.judging import aside, history
+from annotator.judging import attention as attentions
+from annotator.judging.schema import Answer, MissedCheck
+from annotator.judging.suggesting import linked_quickly
+from annotator.models import Attention, Check, Image
+from annotator.rows import select_all
+from annotator.shapes import Shape, Shapes
+from annotator.suggestions import auto_verdicts
+from annotator.verdicts import Verdict, decode
+
+MISSES_TO_STOP = 3
+RIGHT_VERDICTS: dict[str, Verdict] = {Check.Kind.HALF: Verdict.MDB, Check.Kind.WHOLE: Verdict.TDB}
+WRONG_SUGGESTIONS: dict[str, Verdict] = {Check.Kind.HALF: Verdict.TDB, Check.Kind.WHOLE: Verdict.FDB}
+
+
+@dataclass(frozen=True)
+class Grader:
+    """For a save by somebody who has been given checks, or whose answers have been set aside."""
+
+    visit: Visit
+    image: Image
+    attention: Attention
+    checks: list[Check]  # All that they have had on this image.
+
+    @classmethod
+    def of(cls, visit: Visit, image: Image) -> Self | None:
+        if not (attention := attentions.of(visit.dataset, visit.user)):
+            return None
+        return cls(visit, image, attention, select_all(Check, image=image.pk, annotator=visit.user.pk))
+
+    @property
+    def held_back_by(self) -> Check | None:
+        return next((check for check in self.checks if check.state == Check.State.HELD_BACK), None)
+
+    def without_extra_blocks(self, answer: Answer, real: list[str]) -> Answer:
+        extra = {check.block_id for check in self.checks}.difference(real)
+        verdicts = {block: verdict for block, verdict in answer.verdicts.items() if block not in extra}
+        return msgspec.structs.replace(answer, verdicts=verdicts)
+
+    def grade(self, answer: Answer, *, finishes: bool) -> bool:
+        """After the answer has been stored. Returns whether it has been taken out again.
+
+        `finishes` says that it gave new answers, and left no block of the image for this person.
+        """
+        attention, (dataset, user) = self.attention, (self.visit.dataset, self.visit.user)
+        attention.images_since_check += finishes
+        for check in self.checks:
+            if check.state == Check.State.OPEN and (outcome := _outcome(check, answer)):
+                self._close(check, outcome, answer)
+            elif (check.state == Check.State.CAME_BACK and finishes) or (
+                check.state == Check.State.HELD_BACK and _outcome(check, answer) == Check.State.PASSED
+            ):
+                check.state = Check.State.REDONE
+                check.save(update_fields=["state"])
+        attention.save()
+
+        if self.held_back_by or attention.stopped:
+            # Answers that a check may have misled are not kept for a manager to bring back.
+            keep = not self.held_back_by
+            aside.take_out(dataset, user, [self.image.pk], after=attention.trusted_until, keep=keep)
+        is_spared = attention.stopped or self.visit.allows(Access.MANAGE)
+        if attention.misses_in_a_row >= MISSES_TO_STOP and not is_spared:
+            attentions.stop(dataset, attention)
+        return bool(self.held_back_by or attention.stopped)
+
+    def _close(self, check: Check, outcome: Check.State, answer: Answer) -> None:
+        given = answer.count if check.kind == Check.Kind.LEFT_OUT else answer.verdicts[check.block_id]
+        check.state, check.answer, check.answered_at = outcome, str(given), timezone.now()
+        check.save(update_fields=["state", "answer", "answered_at"])
+        attention = self.attention
+        attention.images_since_check = 0
+        if outcome == Check.State.HELD_BACK:
+            attention.missed += 1
+            attention.misses_in_a_row += not attention.stopped
+        elif outcome == Check.State.PASSED:
+            attention.passed += 1
+            if not attention.stopped:
+                attention.misses_in_a_row, attention.trusted_until = 0, history.latest_entry()
+
+
+def as_missed(check: Check) -> MissedCheck:
+    is_count = check.kind == Check.Kind.LEFT_OUT
+    return MissedCheck(
+        kind=check.kind,
+        points=check.text if is_count else check.block,
+        answer=None if is_count else Verdict(check.answer),
+        right_answer=RIGHT_VERDICTS.get(check.kind),
+    )
+
+
+def _outcome(check: Check, answer: Answer) -> Check.State | None:
+    """None if this save does not answer it."""
+    if answer.override:
+        return None
+    if check.kind == Check.Kind.LEFT_OUT:
+        return _outcome_of_count(check, answer)
+    if not (verdict := answer.verdicts.get(check.block_id)):
+        return None
+    if verdict == RIGHT_VERDICTS[check.kind]:
+        return Check.State.PASSED
+    return Check.State.VOID if _is_arguable(check, answer, verdict) else Check.State.HELD_BACK
+
+
+def _is_arguable(check: Check, answer: Answer, verdict: Verdict) -> bool:
+    """A proposal may be cut short or lie on text that does not count, and they may have corrected it."""
+    if check.is_from_truth:
+        return False
+    if verdict in (Verdict.MDB, Verdict.IGNORE):
+        return True
+    if (shapes := answer.shapes) is None:
+        return False
+    block, texts = Shapes.from_lists([[Shape(check.block)]]), Shapes.from_lists([shapes])
+    return decode(auto_verdicts(block, texts, linked_quickly(block, texts))) == [verdict]
+
+
+def _outcome_of_count(check: Check, answer: Answer) -> Check.State | None:
+    if answer.count is UNSET or answer.count is None:
+        return None
+    if (shapes := answer.shapes) is not None:
+        left_out, texts = Shapes.from_lists([[Shape(check.text)]]), Shapes.from_lists([shapes])
+        return Check.State.PASSED if linked_quickly(left_out, texts).linked[0] else Check.State.HELD_BACK
+    if answer.count < check.shown_count:
+        return Check.State.VOID  # They have counted for themselves, and a number does not say what they saw.
+    return Check.State.PASSED if answer.count > check.shown_count else Check.State.HELD_BACK

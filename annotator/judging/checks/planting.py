@@ -1,0 +1,111 @@
+"""Deciding which of a person's tasks get a check."""
+
+from collections.abc import Sequence
+from random import Random
+
+from django.utils.crypto import salted_hmac
+
+from annotator.access import Visit
+from annotator.judging import attention as attentions
+from annotator.judging.cases import COUNT
+from annotator.judging.checks.making import make_check
+from annotator.judging.guides import Guide
+from annotator.judging.queue import Assignment
+from annotator.models import Attention, Check
+from annotator.transactions import writing
+
+FIRST_CHECKS = 5
+# An image gets a check if at least so many images have gone by, drawn anew for each image.
+FIRST_GAP = 2, 4  # That is about every third image,
+LATER_GAP = 2, 56  # and this about every tenth.
+
+_UNDER_WAY = [Check.State.OPEN, Check.State.HELD_BACK, Check.State.CAME_BACK]
+
+
+class Planter:
+    """Gives the checks for some tasks that one person is about to get, asked for in the order of the tasks.
+
+    `ahead` are the images that they hold and will come to first. Without `hands_out` nothing is written.
+    """
+
+    def __init__(
+        self,
+        visit: Visit,
+        assignments: Sequence[Assignment],
+        ahead: Sequence[int] = (),
+        *,
+        wanted: bool,
+        hands_out: bool = True,
+    ) -> None:
+        self.visit, self.ahead, self.hands_out = visit, list(ahead), hands_out
+        self.wanted = wanted and visit.dataset.checks
+        self.attention = assignments[0].attention if assignments else None
+        self.under_way: dict[int, Check] = {}
+        if self.attention:
+            images = [*ahead, *(each.case.image.pk for each in assignments)]
+            own = Check.objects.filter(annotator=visit.user, image__in=images, state__in=_UNDER_WAY)
+            self.under_way = {check.image_id: check for check in own}
+
+    def check_for(self, assignment: Assignment, guide: Guide) -> Check | None:
+        """An open one to put into the task, or else one that they missed there and are to be shown."""
+        image = assignment.case.image.pk
+        check = self.under_way.get(image)
+        if check and check.state != Check.State.OPEN:
+            self._hand_back(check)
+        elif not self.wanted or (check and not _fits(check, assignment, guide)):
+            check = None
+            self.under_way.pop(image, None)
+        elif not check and self.hands_out and assignment.questions:
+            check = self._plant(assignment, guide)
+        self.ahead.append(image)
+        return check
+
+    def _hand_back(self, check: Check) -> None:
+        if self.hands_out and check.state == Check.State.HELD_BACK:
+            Check.objects.filter(pk=check.pk, state=check.state).update(state=Check.State.CAME_BACK)
+
+    def _plant(self, assignment: Assignment, guide: Guide) -> Check | None:
+        visit, (case, questions, _) = self.visit, assignment
+        if not self.attention:
+            with writing(visit.dataset, changes_scores=False):
+                self.attention = attentions.begin(visit.dataset, visit.user)
+        # Nobody can foresee it, and the same task asked for again gets the same answer.
+        seed = f"{visit.dataset.cache_key}:{visit.user.pk}:{case.image.pk}:{len(case.pool.ids)}"
+        rng = Random(salted_hmac(__name__, seed, algorithm="sha256").digest())
+        if not self._is_due(self.attention, rng):
+            return None
+        blocks = case.pool.shapes(sorted(questions - {COUNT}))
+        check = make_check(rng, case.image, guide, blocks, may_leave_out=_may_leave_out(assignment, guide))
+        if not check or check.block_id in case.pool.ids:
+            return None
+        with writing(visit.dataset, changes_scores=False):
+            if not visit.dataset.images.filter(pk=case.image.pk).exists():
+                return None
+            earlier = list(case.image.checks.filter(annotator=visit.user))
+            if any(each.state in _UNDER_WAY or each.block_id == check.block_id for each in earlier):
+                return None  # Another tab has been quicker, or they have met this very check before.
+            check.annotator = visit.user
+            check.save()
+        self.under_way[case.image.pk] = check
+        return check
+
+    def _is_due(self, attention: Attention, rng: Random) -> bool:
+        is_open = [
+            image in self.under_way and self.under_way[image].state == Check.State.OPEN
+            for image in self.ahead
+        ]
+        gap = rng.randint(*(FIRST_GAP if attention.passed + sum(is_open) < FIRST_CHECKS else LATER_GAP))
+        if any(is_open):
+            return is_open[::-1].index(True) + 1 >= gap
+        return attention.misses_in_a_row > 0 or attention.images_since_check + len(is_open) + 1 >= gap
+
+
+def _may_leave_out(assignment: Assignment, guide: Guide) -> bool:
+    return COUNT in assignment.questions and guide.proposals is not None and guide.texts is guide.proposals
+
+
+def _fits(check: Check, assignment: Assignment, guide: Guide) -> bool:
+    """Whether one that was made for an earlier task on this image can be part of this one."""
+    if check.kind == Check.Kind.LEFT_OUT:
+        return guide.has(check.text) and _may_leave_out(assignment, guide)
+    return guide.has(check.text) and bool(assignment.questions - {COUNT})

@@ -1,0 +1,50 @@
+"""What one person's suggestions on one image come from. It never rests on another's open answers."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from annotator import packing
+from annotator.access import Visit
+from annotator.assistant.proposals import proposed_for
+from annotator.judging.cases import Case
+from annotator.judging.drawings import ShownOutlines
+from annotator.shapes import Point, Shape
+
+
+@dataclass(frozen=True)
+class Guide:
+    outlines: list[Shape] | None = None  # Complete ones: the truth, or this person's own drawing.
+    is_truth: bool = False
+    located: list[Shape] | None = None  # Their own texts or, if one person judges each image, that person's.
+    proposals: list[Shape] | None = None
+    hints: list[Shape] = field(default_factory=list)  # Places that may hold a text all the same.
+
+    @property
+    def texts(self) -> list[Shape] | None:
+        """The best of the three that there is."""
+        return next(
+            (each for each in (self.outlines, self.located, self.proposals) if each is not None), None
+        )
+
+    def has(self, points: list[Point]) -> bool:
+        return any(text.points == points for text in self.texts or ())
+
+    def without_proposal(self, points: list[Point]) -> Self:
+        """As if the model had been unable to read it."""
+        proposals = [text for text in self.proposals or () if text.points != points]
+        return replace(self, proposals=proposals, hints=[*self.hints, Shape(points)])
+
+
+def guide_for(visit: Visit, case: Case, shown: ShownOutlines) -> Guide:
+    proposed = proposed_for(visit.dataset, case.image)
+    located = case.judgement_by(visit.user.pk).texts
+    if located is None and case.panel == 1 and case.records.located:
+        located = packing.unpack_list(case.records.located[0])
+    is_usable = shown.complete if shown.drawing else case.pool.is_linked
+    return Guide(
+        outlines=shown.shapes if is_usable else None,
+        is_truth=is_usable and not shown.drawing,
+        located=None if case.image.outlines_complete else located,
+        proposals=proposed.texts if proposed else None,
+        hints=proposed.hints if proposed else [],
+    )

@@ -1,0 +1,112 @@
+"""The blocks of a task, with their suggestions and in their order. Nothing may tell which method made one."""
+
+from random import Random
+
+import msgspec
+import numpy as np
+
+from annotator import geometry, verdicts
+from annotator.judging import suggesting
+from annotator.judging.cases import Case, replaced_blocks
+from annotator.judging.checks.grading import WRONG_SUGGESTIONS
+from annotator.judging.guides import Guide
+from annotator.judging.suggesting import Group, Suggested, Suggester
+from annotator.models import Check, Judgement
+from annotator.shapes import Point, Shape, Shapes
+from annotator.verdicts import Verdict
+
+# The doubt of an extra block is as that of real blocks which lie on a text and have its suggestion.
+_DOUBT_OF_CHECKS = {Verdict.TDB: (0.08, 0.6), Verdict.FDB: (suggesting.DOUBTFUL, 0.95)}
+
+
+class Block(msgspec.Struct):
+    """`verdict` is the caller's own, and `ruling` a manager's decision, which counts in its place.
+
+    `group` is null unless the suggestions come from outlines, located texts or proposals. `rectangle` is the
+    smallest one around the block: centre x and y, long side, short side, angle in radians.
+    """
+
+    id: str
+    points: list[Point]
+    suggestion: Verdict
+    verdict: Verdict | None
+    ruling: Verdict | None
+    doubt: float
+    group: Group | None
+    twins: list[str]
+    rectangle: list[float]
+
+
+def blocks_for(case: Case, own: Judgement, ids: list[str], guide: Guide, check: Check | None) -> list[Block]:
+    """Those with these ids, and the check's extra block among them as one like any other."""
+    if not ids:
+        return []
+    shapes = case.pool.shapes(ids)
+    if check:
+        ids, shapes = [*ids, check.block_id], _joined(shapes, [Shape(check.block)])
+    suggester, height = Suggester(shapes), case.image.height
+    texts = None if guide.texts is None else Shapes.from_lists([guide.texts])
+    suggested = _suggest(case, own, ids, suggester, guide, texts)
+    if check:
+        wrong = WRONG_SUGGESTIONS[check.kind]
+        suggested.verdicts[-1:] = verdicts.encode([wrong])
+        suggested.doubt[-1] = Random(check.block_id).uniform(*_DOUBT_OF_CHECKS[wrong])
+
+    groups: list[Group | None] = [None] * len(ids)
+    if texts is None:
+        order, twins = suggesting.reading_order(shapes, height), suggester.twins(np.zeros(len(ids), np.int64))
+    else:
+        places = suggesting.groups_of(suggested)
+        order = suggesting.grouped_order(shapes, suggested, height)
+        twins = suggester.twins(places * len(Verdict) + suggested.verdicts)
+        groups = list(map(list(Group).__getitem__, places.tolist()))
+    rank = np.argsort(order).tolist()
+    twins = [sorted(own_twins, key=rank.__getitem__) for own_twins in twins]
+
+    # Rounded, since the number of decimals is a method's handwriting.
+    points, starts = (shapes.points.round(2) + 0.0).tolist(), shapes.offsets.tolist()
+    frames, doubt = geometry.rectangles(shapes).round(3).tolist(), suggested.doubt.round(2).tolist()
+    suggestions = [verdict for verdict in verdicts.decode(suggested.verdicts) if verdict]
+    return [
+        Block(
+            id=ids[index],
+            points=points[starts[index] : starts[index + 1]],
+            suggestion=suggestions[index],
+            verdict=own.verdicts.get(ids[index]),
+            ruling=case.image.rulings.get(ids[index]),
+            doubt=doubt[index],
+            group=groups[index],
+            twins=[ids[twin] for twin in twins[index]],
+            rectangle=frames[index],
+        )
+        for index in dict.fromkeys(index for block in order.tolist() for index in [block, *twins[block]])
+    ]
+
+
+def _suggest(
+    case: Case, own: Judgement, ids: list[str], suggester: Suggester, guide: Guide, texts: Shapes | None
+) -> Suggested:
+    known = {} if guide.outlines is not None else case.verdicts if case.panel == 1 else own.verdicts
+    asked = len(ids)
+    if others := sorted(known.keys() - set(ids)):
+        # The best guide to a method's new upload is what was said of its last one.
+        blocks = case.pool.blocks | (
+            {} if known.keys() <= case.pool.blocks.keys() else replaced_blocks(case.image)
+        )
+        others = [block for block in others if block in blocks]
+        ids, suggester = (
+            ids + others,
+            Suggester(_joined(suggester.blocks, [blocks[block] for block in others])),
+        )
+    said = verdicts.encode(map(known.get, ids))
+    if texts is None:
+        suggested = suggester.from_neighbours(said)
+    else:
+        hints = Shapes.from_lists([guide.hints]) if guide.outlines is None else None
+        suggested = suggester.from_texts(texts, hints)
+        suggester.follow_corrections(suggested, said)
+    return Suggested(suggested.verdicts[:asked], suggested.doubt[:asked], suggested.text[:asked])
+
+
+def _joined(shapes: Shapes, more: list[Shape]) -> Shapes:
+    return Shapes.from_lists([shapes.to_lists()[0] + more])

@@ -1,0 +1,34 @@
+// Which crops stand together. The server puts each block in a group, and says which blocks are twins: those that
+// overlap so much that they nearly always get the same verdict.
+
+/** @import { Block, Group } from "./types.js" */
+
+const GROUPS = ["missed", "texts", "false"];
+
+/** @type {(block: Block) => Group} With nothing to go by, every block is taken to be on a text. */
+export const groupOf = (block) => block.group ?? "texts";
+
+/** @type {(first: Block, second: Block) => number} */
+export const byGroup = (first, second) => GROUPS.indexOf(groupOf(first)) - GROUPS.indexOf(groupOf(second));
+
+/**
+ * The blocks in their order, but in runs, with each one's twins brought up beside it.
+ * @param {Block[]} blocks
+ */
+export function twinRuns(blocks) {
+  const waiting = new Map(blocks.map((block) => [block.id, block]));
+  const runs = [];
+  for (const block of blocks) {
+    if (!waiting.delete(block.id)) continue;
+    const run = [block];
+    for (const member of run) {
+      for (const id of member.twins) {
+        const twin = waiting.get(id);
+        if (twin) run.push(twin);
+        waiting.delete(id);
+      }
+    }
+    runs.push(run);
+  }
+  return runs;
+}

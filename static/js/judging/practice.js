@@ -1,0 +1,98 @@
+// The practice round: the image view on a few drawn examples. Nothing is sent, and nothing is kept.
+
+/** @import { Keeper, Task, Text, Verdict } from "./types.js" */
+import { ImageView } from "./image_view.js";
+import { fitOf } from "./texts/rules.js";
+import { byId, find, plural, setAttributes, setText } from "./view/dom.js";
+import { remark } from "./view/remarks.js";
+import { ImageWork } from "./work.js";
+
+/**
+ * @typedef {object} Lesson
+ * @property {boolean | null} assisted Whether it is for datasets with the assistant. Null suits both kinds.
+ * @property {string} instruction
+ * @property {string} explanation
+ * @property {Task} task
+ * @property {Record<string, Verdict>} verdicts The right answers, as are the texts.
+ * @property {Text[]} texts
+ */
+
+const UNUSED_KEYS = ["o", "a", "b", "r", "p", "k", "[", "]"];
+const LOOKING_KEYS = /^(Arrow|Enter|[-+zh?]$)/;
+/** @type {Keeper} */
+const keeper = { send: () => {}, readDraft: () => ({}), writeDraft: () => {} };
+
+const panel = byId("lesson");
+const address = new URL(panel.dataset.lessons ?? "", location.href);
+/** @type {Lesson[]} */
+const all = await (await fetch(address)).json();
+const lessons = all.filter(({ assisted }) => assisted === null || String(assisted) === panel.dataset.assisted);
+/** Each lesson's question, and then its answer. */
+const works = lessons.flatMap(({ task: given, verdicts, texts }, index) => {
+  const task = {
+    ...given,
+    name: `Practice ${index + 1} of ${lessons.length}`,
+    url: String(new URL(given.url, address)),
+  };
+  const blocks = task.blocks.map((block) => ({ ...block, verdict: verdicts[block.id] }));
+  const answer = { ...task, id: -task.id, blocks, texts, atb: texts.length, atb_open: false };
+  return [new ImageWork(task, keeper), new ImageWork(answer, keeper)];
+});
+
+let step = 0;
+const isAnswer = () => step % 2 === 1;
+const source = {
+  get open() {
+    return works.slice(step);
+  },
+  hold() {},
+};
+const { desk } = new ImageView(source, (commands) => {
+  const keys = Object.keys(commands).filter((key) => !UNUSED_KEYS.includes(key));
+  const refuse = () => remark("This is the right answer. Enter goes on.");
+  return Object.fromEntries(keys.map((key) => [key, isAnswer() && !LOOKING_KEYS.test(key) ? refuse : commands[key]]));
+});
+desk.onTurn.add(() => {
+  const asked = works[step++];
+  for (const block of isAnswer() ? works[step].task.blocks : []) {
+    block.mistake = asked.verdict(block) === block.verdict ? null : asked.verdict(block);
+  }
+});
+desk.onLeave.add(() => {
+  desk.forgetSteps();
+  if (step === works.length) find("#finish", HTMLButtonElement).focus();
+});
+desk.onRender.add(render);
+desk.refresh();
+
+function render() {
+  const lesson = lessons.at(Math.floor(step / 2));
+  panel.hidden = byId("skip").hidden = !lesson;
+  byId("practised").hidden = Boolean(lesson);
+  if (!lesson) return setText(byId("title"), "Practice");
+  const faults = isAnswer() ? faultsIn(works[step - 1], lesson) : [];
+  const verdict = faults.length ? `Not quite: ${faults.join(", and ")}. Here is the right answer.` : "Right.";
+  setAttributes(panel, { class: `notice ${isAnswer() ? (faults.length ? "warning" : "success") : ""}` });
+  setText(byId("lesson-verdict"), isAnswer() ? verdict : "");
+  setText(byId("lesson-text"), isAnswer() ? lesson.explanation : lesson.instruction);
+  if (isAnswer()) setText(byId("confirm-label"), "Go on");
+}
+
+/**
+ * @param {ImageWork} work
+ * @param {Lesson} lesson
+ */
+function faultsIn(work, { verdicts, texts }) {
+  const wrong = work.task.blocks.filter((block) => work.verdict(block) !== verdicts[block.id]).length;
+  const located = work.confirmed.texts;
+  const found = new Set(located && texts.map(({ points }) => fitOf(points, located).text));
+  const isMisplaced = located && (found.has(-1) || found.size < texts.length);
+  return [
+    wrong ? `${plural(wrong, "block")} had the wrong verdict` : "",
+    work.atb !== texts.length
+      ? `you counted ${plural(work.atb ?? 0, "text")} where there ${texts.length === 1 ? "is" : "are"} ${texts.length}`
+      : isMisplaced
+        ? "a number was not on a text of its own"
+        : "",
+  ].filter(Boolean);
+}

@@ -1,0 +1,125 @@
+// Clipping polygons, and the smallest rectangle around one.
+
+/** @import { Point, Rectangle } from "../types.js" */
+import { add, between, cross, direction, dot, rotatedBox, sides, signedArea } from "../drawing/geometry.js";
+
+/**
+ * The part of a polygon that lies to the right of a line, looking along that on screen.
+ * @param {Point[]} points
+ * @param {[from: Point, to: Point]} line
+ * @returns {Point[]}
+ */
+export function rightOf(points, [from, to]) {
+  /** @param {Point} point */
+  const side = (point) => cross(between(from, to), between(from, point));
+  return sides(points).flatMap(([start, end]) => {
+    const [first, second] = [side(start), side(end)];
+    const crossing = first * second < 0 ? [add(start, between(start, end), first / (first - second))] : [];
+    return first >= 0 ? [start, ...crossing] : crossing;
+  });
+}
+
+/**
+ * What two polygons share, convex or not: its area, and the points that bound it.
+ * @param {Point[]} first
+ * @param {Point[]} second
+ */
+export function overlap(first, second) {
+  // The second is a fan of triangles. Those that run the other way take back what the others cover too much.
+  let area = 0;
+  const points = [];
+  for (const [start, end] of sides(second).slice(1, -1)) {
+    const way = Math.sign(signedArea([second[0], start, end]));
+    if (!way) continue;
+    const part = sides(way > 0 ? [second[0], start, end] : [second[0], end, start]).reduce(rightOf, first);
+    const shared = Math.abs(signedArea(part));
+    area += way * shared;
+    if (shared > 1e-9) points.push(...part);
+  }
+  return { area: Math.abs(area), points };
+}
+
+/**
+ * @param {Point[]} points
+ * @param {Point} point
+ */
+export function holds(points, [x, y]) {
+  const crossed = sides(points).filter(
+    ([[x0, y0], [x1, y1]]) => y0 > y !== y1 > y && x < x0 + ((y - y0) * (x1 - x0)) / (y1 - y0),
+  );
+  return crossed.length % 2 === 1;
+}
+
+/**
+ * Where some points begin and end in one direction.
+ * @param {Point[]} points
+ * @param {Point} way Of length 1.
+ */
+export function span(points, way) {
+  const places = points.map((point) => dot(point, way));
+  return [Math.min(...places), Math.max(...places)];
+}
+
+/** @type {(angle: number) => Point} */
+export const heading = (angle) => [Math.cos(angle), Math.sin(angle)];
+
+/** @type {WeakMap<Point[], Rectangle>} */
+const rectangles = new WeakMap();
+
+/**
+ * The smallest rectangle around some points. Its long side runs to the right, or else down.
+ * @param {Point[]} points
+ * @returns {Rectangle}
+ */
+export function rectangleOf(points) {
+  const known = rectangles.get(points);
+  if (known) return known;
+  const tried = sides(hull(points)).map(([start, end]) => {
+    const [x, y] = start === end ? [1, 0] : direction(start, end);
+    const [[left, right], [top, bottom]] = [span(points, [x, y]), span(points, [-y, x])];
+    const [along, across, width, height] = [(left + right) / 2, (top + bottom) / 2, right - left, bottom - top];
+    const [long, short] = [Math.max(width, height), Math.min(width, height)];
+    const angle = width >= height ? Math.atan(y / x) : Math.atan(-x / y);
+    return /** @type {Rectangle} */ ([along * x - across * y, along * y + across * x, long, short, angle]);
+  });
+  const smallest = tried.reduce((best, each) => (each[2] * each[3] < best[2] * best[3] - 1e-6 ? each : best));
+  rectangles.set(points, smallest);
+  return smallest;
+}
+
+/** @type {(rectangle: Rectangle) => [start: Point, end: Point]} The middles of its short sides. */
+export const endsOf = ([x, y, long, , angle]) => [
+  add([x, y], heading(angle), -long / 2),
+  add([x, y], heading(angle), long / 2),
+];
+
+/**
+ * The rectangle of this height whose middle line runs from one point to another.
+ * @param {Point} start
+ * @param {Point} end
+ * @param {number} height
+ */
+export function strip(start, end, height) {
+  const [x, y] = direction(start, end);
+  /** @type {Point} */
+  const half = [(-y * height) / 2, (x * height) / 2];
+  return rotatedBox(add(start, half, -1), add(end, half, -1), add(start, half));
+}
+
+/**
+ * The convex hull, by Andrew's monotone chain.
+ * @param {Point[]} points
+ */
+function hull(points) {
+  const sorted = points.toSorted(([x, y], [u, v]) => x - u || y - v);
+  const chains = [sorted, sorted.toReversed()].map((ordered) => {
+    /** @type {Point[]} */
+    const chain = [];
+    for (const point of ordered) {
+      while (chain.length > 1 && signedArea([...chain.slice(-2), point]) <= 0) chain.pop();
+      chain.push(point);
+    }
+    return chain.slice(0, -1);
+  });
+  return points.length > 1 ? chains.flat() : points;
+}
