@@ -26,6 +26,13 @@ class Sampling:
         """For all of these images, in no random order."""
         return cls(clip_numbers(names))
 
+    @classmethod
+    def drawn(cls, clips: Ints, queue: Ints, selected: Bools, population: Bools) -> Self:
+        """For the selected images of a population. All four arrays are of all of a dataset's images."""
+        rows = np.cumsum(selected) - 1
+        later = queue[(population & ~selected)[queue]]
+        return cls(clips[selected], rows[queue[selected[queue]]], clips[later])
+
     @property
     def population(self) -> int:
         """How many images there are to draw from."""

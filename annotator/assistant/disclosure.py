@@ -2,24 +2,28 @@
 
 from django.db.models import Sum
 
-from annotator.assistant.assistance import Assistance
+from annotator.assistant.assistance import Assistance, AssistanceCounts
 from annotator.models import Dataset
 
 
 def assistance_in(dataset: Dataset) -> Assistance | None:
     """None if there were neither proposals nor checks."""
+    return assistance_counts(dataset).shares()
+
+
+def assistance_counts(dataset: Dataset) -> AssistanceCounts:
+    """With those of the study that the dataset was loaded from, if any."""
     standing = dataset.contributions.filter(images__gt=0)
     assisted = list(standing.exclude(assistant=""))
     people = dataset.attention.filter(annotator__username__in=standing.values("author"))
     passed, missed = people.aggregate(
         passed=Sum("passed", default=0), missed=Sum("missed", default=0)
     ).values()
-    if not (assisted or passed or missed):
-        return None
-    suggested = sum(each.suggested for each in assisted)
-    return Assistance(
-        models=sorted({each.assistant for each in assisted}),
-        changed=sum(each.changed for each in assisted) / suggested if suggested else None,
-        checks=passed + missed,
-        checks_passed=passed / (passed + missed) if passed + missed else None,
+    own = AssistanceCounts(
+        models=tuple(sorted({each.assistant for each in assisted})),
+        suggested=sum(each.suggested for each in assisted),
+        changed=sum(each.changed for each in assisted),
+        checks_passed=passed,
+        checks_missed=missed,
     )
+    return own + dataset.origin.assistance if dataset.origin else own

@@ -13,6 +13,7 @@ from annotator.detected import Detected
 from annotator.judging.consensus import ImageRecord, JudgementRecord, Records
 from annotator.models import Dataset, Detections, Image, Judgement, Submission
 from annotator.models.fields import packed
+from annotator.models.images import IDENTITY
 from annotator.rows import select_rows
 from annotator.shapes import Bools
 
@@ -47,7 +48,7 @@ def among(name: str, ids: Collection[int]) -> Q:
 def load_records(dataset: Dataset, image_ids: Sequence[int], *, answers: bool = True) -> Records:
     """In the order of the ids. An image that has been deleted meanwhile is left out."""
     rows = Image.objects.filter(among("pk", image_ids)).values_list(
-        "pk", "sha256", packed("outlines"), "outlines_complete", "given_atb", "ruled_atb", "rulings"
+        "pk", IDENTITY, packed("outlines"), "outlines_complete", "given_atb", "ruled_atb", "rulings"
     )
     found = {row[0]: ImageRecord._make(row) for row in rows}
     judgements = Judgement.objects.filter(among("image", found if answers else ())).order_by("pk")
@@ -64,8 +65,9 @@ def load_records(dataset: Dataset, image_ids: Sequence[int], *, answers: bool = 
 def records_of(image: Image, outlines: bytes, judgements: Sequence[Judgement], panel: int) -> Records:
     """From objects, which may have changes that are not yet stored. `outlines` are the image's, packed."""
     counts = image.given_atb, image.ruled_atb
+    sha256 = image.source_sha256 or image.sha256
     return Records(
-        [ImageRecord(image.pk, image.sha256, outlines, image.outlines_complete, *counts, image.rulings)],
+        [ImageRecord(image.pk, sha256, outlines, image.outlines_complete, *counts, image.rulings)],
         [
             JudgementRecord(
                 each.pk,

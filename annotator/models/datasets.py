@@ -4,6 +4,8 @@ from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from annotator.models.fields import OriginField
+
 MAX_ANNOTATORS_PER_IMAGE = 20
 NO_LIMIT = 2**62  # Above every id, and every position in the queue.
 DELETED_PREFIX = "~"  # Of the slug of a dataset whose rows are being deleted, a few at a time.
@@ -58,6 +60,7 @@ class Dataset(models.Model):
     # Rises when the current submissions or the panel change, which outdates every image's summary.
     summary_version = models.PositiveBigIntegerField(default=1, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
+    origin = OriginField(null=True, blank=True, editable=False)  # If it was loaded from an exported study.
 
     objects = PresentDatasets()
     unfiltered = models.Manager["Dataset"]()

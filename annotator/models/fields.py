@@ -7,6 +7,7 @@ import msgspec
 from django.db import models
 
 from annotator import packing
+from annotator.origin import Origin
 from annotator.shapes import Point, Shape
 from annotator.verdicts import Verdict
 
@@ -56,6 +57,10 @@ class VerdictsField(TypedJSONField[dict[str, Verdict]]):
     """Block id to verdict."""
 
     decoder = msgspec.json.Decoder(dict[str, Verdict])
+
+
+class OriginField(TypedJSONField[Origin | None]):
+    decoder = msgspec.json.Decoder(Origin)
 
 
 class PackedField(models.Field[T | bytes, T]):

@@ -5,12 +5,14 @@ from typing import Self
 
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Coalesce
 from django.db.models.lookups import LessThanOrEqual
 from django.urls import reverse
 
 from annotator.models.datasets import Dataset
 from annotator.models.fields import NumbersField, PackedShapesField, VerdictsField
 
+IDENTITY = Coalesce("source_sha256", "sha256")  # The same on every site that has the image.
 INCLUDED = models.Q(excluded=False)
 ACTIVE = INCLUDED & models.Q(
     # As a difference, or SQLite would walk the images by id and pass over every better index.
@@ -33,6 +35,8 @@ class Image(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="images")
     name = models.CharField(max_length=255)
     sha256 = models.CharField(max_length=64, db_index=True)  # Of the original file, and its name in storage.
+    # Signatures go by this instead, where the file came in a study as a copy without its metadata.
+    source_sha256 = models.CharField(max_length=64, null=True, blank=True)  # noqa: DJ001
     # The size, like every stored coordinate, is that of the upright picture.
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()

@@ -8,13 +8,10 @@ from numpy.typing import NDArray
 
 from annotator.images.listing import ImageList
 from annotator.judging import stored
-from annotator.judging.consensus import Records
 from annotator.models import Dataset
 from annotator.selection import tags, texts
-from annotator.selection.names import NON_HORIZONTAL, subset_named, subset_names
+from annotator.selection.names import subset_named, subset_names
 from annotator.shapes import Bools, Ints, places_in
-
-_UNKNOWN, _LEVEL, _LEANING = range(3)
 
 
 class Subsets:
@@ -31,13 +28,13 @@ class Subsets:
             return np.ones(len(self.images.ids), np.bool_)
         if name in self.tags:
             return np.isin(self.images.ids, tags.images_tagged(self.dataset, name))
-        wanted = _LEANING if name == NON_HORIZONTAL else _LEVEL
-        is_member: Bools = _leans(self.dataset, self.images) == wanted
+        is_member: Bools = _leans(self.dataset, self.images) == texts.LEAN_OF[name]
         return is_member
 
 
 def _has_located_texts(dataset: Dataset) -> bool:
-    return dataset.contributions.filter(located__gt=0).exists()
+    is_taken_over = dataset.origin is not None and dataset.origin.has_located_texts
+    return is_taken_over or dataset.contributions.filter(located__gt=0).exists()
 
 
 class _Measured(NamedTuple):
@@ -54,20 +51,13 @@ def _leans(dataset: Dataset, images: ImageList) -> NDArray[np.int8]:
     if kept and np.array_equal(kept.ids, images.ids):
         leans, is_stale = kept.leans, kept.revisions != images.revisions
     if is_stale.any():
-        leans[is_stale], is_located = _UNKNOWN, _has_located_texts(dataset)
+        leans[is_stale], is_located = texts.UNKNOWN, _has_located_texts(dataset)
         measured = [(np.zeros(0, np.int64), np.zeros(0, np.int64))]
         wanted = sorted(images.ids[is_stale & (images.outlined | is_located)].tolist())
         for some in stored.in_batches(dataset, wanted):
             records = stored.load_records(dataset, some, answers=is_located).with_located_texts()
-            measured.append((np.array(list(records.places), np.int64), _leans_in(records)))
+            measured.append((np.array(list(records.places), np.int64), texts.image_leans(records)))
         ids, found = map(np.concatenate, zip(*measured, strict=True))
         leans[places_in(images.ids, ids)] = found
         cache.set(key, _Measured(images.ids, images.revisions, leans), timeout=None)
     return leans
-
-
-def _leans_in(records: Records) -> Ints:
-    """Points are passed over, so an image whose texts are all points is in neither subset."""
-    shapes = records.outlines
-    is_known = records.outlined & ((shapes.per_image == 0) | (shapes.count(shapes.sizes > 1) > 0))
-    return np.where(texts.has_leaning_text(shapes), _LEANING, np.where(is_known, _LEVEL, _UNKNOWN))

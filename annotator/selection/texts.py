@@ -4,8 +4,12 @@ import numpy as np
 
 from annotator import geometry
 from annotator.geometry.measures import valid_polygons
-from annotator.shapes import Bools, Floats, Shapes
+from annotator.judging.consensus import Records
+from annotator.selection.names import HORIZONTAL, NON_HORIZONTAL
+from annotator.shapes import Bools, Floats, Ints, Shapes
 
+UNKNOWN = 0
+LEAN_OF = {HORIZONTAL: 1, NON_HORIZONTAL: 2}  # The built-in subsets.
 MOST_LEAN = 15  # Degrees, for a horizontal text.
 _CLEARLY_LONG = 2  # Times its short side.
 
@@ -31,6 +35,14 @@ def leans(texts: Shapes) -> Floats:
 def has_leaning_text(texts: Shapes) -> Bools:
     """For each image, whether a text that counts is not horizontal."""
     return texts.count((leans(texts) > MOST_LEAN) & are_measurable(texts)) > 0
+
+
+def image_leans(records: Records) -> Ints:
+    """For each image, a value of `LEAN_OF`, or UNKNOWN if it has no texts with a shape to go by."""
+    shapes = records.outlines
+    is_known = records.outlined & ((shapes.per_image == 0) | (shapes.count(shapes.sizes > 1) > 0))
+    level = np.where(is_known, LEAN_OF[HORIZONTAL], UNKNOWN)
+    return np.where(has_leaning_text(shapes), LEAN_OF[NON_HORIZONTAL], level)
 
 
 def heights(texts: Shapes) -> Floats:

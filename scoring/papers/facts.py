@@ -3,8 +3,9 @@
 from annotator.access import Visit
 from annotator.judging.progress import progress_of
 from annotator.models import Dataset
+from annotator.origin import Annotators
 from scoring.options import Options
-from scoring.papers.paragraph import Annotators, Paragraph
+from scoring.papers.paragraph import Paragraph
 from scoring.results.audiences import standings_for
 
 
@@ -13,7 +14,9 @@ def paragraph_for(visit: Visit, options: Options) -> Paragraph:
     return Paragraph(visit.dataset.name, result, options, annotators_of(visit.dataset))
 
 
-def annotators_of(dataset: Dataset) -> Annotators:
+def annotators_of(dataset: Dataset) -> list[Annotators]:
+    """Those of the study that it was loaded from, if any, and then its own."""
     progress = progress_of(dataset)
     people = sum(bool(person.images) for person in progress.annotators)
-    return Annotators(people, dataset.annotators_per_image, progress.verdict_alpha, progress.count_alpha)
+    own = Annotators(people, dataset.annotators_per_image, progress.verdict_alpha, progress.count_alpha)
+    return [*(dataset.origin.annotators if dataset.origin else ()), *([own] if people else ())]

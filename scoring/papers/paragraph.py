@@ -8,6 +8,7 @@ import msgspec
 
 from annotator import __version__
 from annotator.formats.problems import counted
+from annotator.origin import Annotators
 from scoring import captions, columns
 from scoring.exports import latex
 from scoring.exports.escaping import for_latex, one_line
@@ -52,20 +53,11 @@ _AVERAGES = {
 }
 
 
-class Annotators(msgspec.Struct, frozen=True):
-    """Who judged a study, without their names. The alphas are Krippendorff's."""
-
-    people: int
-    per_image: int
-    verdict_alpha: float | None = None
-    count_alpha: float | None = None
-
-
 class Paragraph(NamedTuple):
     dataset: str
     result: Result
     options: Options
-    annotators: Annotators
+    annotators: list[Annotators]  # For each site that has judged the study.
 
     def as_text(self) -> str:
         return self._written(one_line, lambda key: f" ({short_citation(key)})", one_line)
@@ -108,22 +100,13 @@ class Paragraph(NamedTuple):
         return " ".join([escape(opening), protocol, *map(escape, rest), ending]).strip()
 
     def _on_people(self) -> Iterator[str]:
-        people, per_image, *alphas = msgspec.structs.astuple(self.annotators)
-        if people:
-            judges = counted(people, "annotator", "annotators")
-            yield f"The judging was done by {judges}, and no block showed which method made it."
-        if per_image > 1:
-            yield (
-                f"Each question was put to up to {per_image} of them, and settled by a majority of that "
-                "number or else by the study’s manager."
-            )
-        named = [
-            f"{alpha:.2f} on {what}"
-            for alpha, what in zip(alphas, ("verdicts", "counts"), strict=True)
-            if alpha is not None
-        ]
-        if named:
-            yield f"Their agreement (Krippendorff’s α) was {' and '.join(named)}."
+        for place, site in enumerate(self.annotators):
+            judges = counted(site.people, "annotator", "annotators")
+            if place:
+                yield f"The study was then taken over, and further blocks were judged blind by {judges}."
+            else:
+                yield f"The judging was done by {judges}, and no block showed which method made it."
+            yield from _on_agreement(site)
 
     def _on_figures(self) -> Iterator[str]:
         options, rows = self.options, self.result.results
@@ -138,6 +121,17 @@ class Paragraph(NamedTuple):
             yield f"The 95% intervals rest on {DRAWS:,} bootstrap resamples of the {unit}."
         if unfinished := [row.method for row in rows if not row.complete and not row.reported]:
             yield f"The scores of {', '.join(unfinished)} rest on only some of the images so far."
+
+
+def _on_agreement(site: Annotators) -> Iterator[str]:
+    if site.per_image > 1:
+        yield (
+            f"Each question was put to up to {site.per_image} of them, and settled by a majority of that "
+            "number or else by the study’s manager."
+        )
+    alphas = {"verdicts": site.verdict_alpha, "counts": site.count_alpha}
+    if named := [f"{alpha:.2f} on {what}" for what, alpha in alphas.items() if alpha is not None]:
+        yield f"Their agreement (Krippendorff’s α) was {' and '.join(named)}."
 
 
 def _for_latex(text: str) -> str:

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.assistant.proposing import DETECTOR
+from annotator.assistant.assistance import is_assistant
 from annotator.models import Submission
 from annotator.shapes import Bools
 from scoring import captions
+from scoring.digests import digest_of_images
 from scoring.layouts import Counts
 from scoring.ranking import MethodCounts
 from scoring.results import evidence
 from scoring.results.scope import Scope
 from scoring.sampling import rows_of
-from scoring.signatures import digest_of
 
 
 @dataclass(frozen=True)
@@ -48,13 +48,12 @@ class Counted:
 
     @property
     def digest(self) -> str:
-        return digest_of(self.digests[self.scored].astype("<i4").tobytes())
+        return digest_of_images(self.digests[self.scored])
 
     @property
     def made_proposals(self) -> bool:
         """Whether it is a run of the very model that assisted the judging."""
-        assistance, detector = self.scope.assistance, self.submission.detector or {}
-        return bool(assistance and assistance.models and detector.get("name") == DETECTOR.name)
+        return is_assistant(self.submission.detector, self.scope.assistance)
 
     def entry(self, note: str) -> MethodCounts:
         """For ranking. `note` says why it cannot be ranked, if so."""

@@ -23,12 +23,12 @@ from annotator.errors import Conflict
 from annotator.models import Submission
 from annotator.shapes import Bools, Ints, places_in
 from annotator.transactions import writing
+from scoring.digests import digests_of
 from scoring.layouts import Counts
 from scoring.models import StoredCounts
 from scoring.protocols import PROTOCOLS
 from scoring.results import evidence
 from scoring.results.counted import Counted
-from scoring.results.digests import digests_of
 from scoring.results.scope import Scope
 from scoring.results.scored import score_stored
 

@@ -8,7 +8,7 @@ import numpy as np
 from annotator.shapes import Bools, Ints, Shapes
 from annotator.verdicts import FDB, IGNORE, MDB, hold_text
 from scoring.layouts import FINISHED, Counts, Layout
-from scoring.results.scored import Scored
+from scoring.scored import Scored
 
 
 class Evidence(NamedTuple):

@@ -13,7 +13,8 @@ from annotator.shapes import Bools, Floats, Ints, Shapes, places_in
 from scoring.metrics import defined, divide
 from scoring.results.caching import until_recounted
 from scoring.results.counted import Counted
-from scoring.results.scored import Scored, score_stored
+from scoring.results.scored import score_stored
+from scoring.scored import Scored
 
 
 class Aspect(NamedTuple):

@@ -15,7 +15,8 @@ from scoring.layouts import FINISHED
 from scoring.metrics import Scores, image_scores
 from scoring.options import Options
 from scoring.results import evidence
-from scoring.results.scored import Scored, score_stored
+from scoring.results.scored import score_stored
+from scoring.scored import Scored
 
 
 @dataclass(frozen=True)

@@ -61,9 +61,6 @@ class Scope:
 
     @cached_property
     def sampling(self) -> Sampling:
-        clips, queue = self.images.clips, self.images.queue
         if self.protocol.needs_outlines:
-            return Sampling(clips[self.selected])
-        rows = np.cumsum(self.selected) - 1
-        later = queue[(self.population & ~self.selected)[queue]]
-        return Sampling(clips[self.selected], rows[queue[self.selected[queue]]], clips[later])
+            return Sampling(self.images.clips[self.selected])
+        return Sampling.drawn(self.images.clips, self.images.queue, self.selected, self.population)

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from annotator.shapes import Ints, Shapes, running_total
 from scoring.layouts import FINISHED
-from scoring.results.scored import Scored
+from scoring.scored import Scored
+from scoring.signatures import digest_of
 
 _Words: TypeAlias = NDArray[np.uint64]
 
@@ -24,6 +25,11 @@ def digests_of(scored: Scored) -> NDArray[np.uint32]:
         judged = _sums(detected.ids + verdicts.astype(np.uint64), detected.per_row)
         digests = _mixed(digests + atb.astype(np.uint64)) + judged
     return np.where(scored.outcome.counts[:, FINISHED] > 0, digests >> 32, 0).astype(np.uint32)
+
+
+def digest_of_images(digests: NDArray[np.int32]) -> str:
+    """For a signature, from those of the images that are scored."""
+    return digest_of(digests.astype("<i4").tobytes())
 
 
 def _of_outlines(outlines: Shapes) -> _Words:
