@@ -73,11 +73,15 @@ class Shapes:
 
     def to_lists(self) -> list[list[Shape]]:
         """Unpack into one list of shapes for each image."""
+        shapes = list(map(Shape, *self.columns()))
+        return [shapes[start:end] for start, end in pairwise(self.image_offsets.tolist())]
+
+    def columns(self) -> tuple[list[list[Point]], list[float | None], Sequence[str], list[bool]]:
+        """For each field of a `Shape`, its value in every polygon."""
         points: list[Point] = list(zip(*self.points.T.tolist(), strict=True))
         polygons = [points[start:end] for start, end in pairwise(self.offsets.tolist())]
         scores = [None if score != score else score for score in self.scores.tolist()]
-        shapes = list(map(Shape, polygons, scores, self.texts, self.ignore.tolist()))
-        return [shapes[start:end] for start, end in pairwise(self.image_offsets.tolist())]
+        return polygons, scores, self.texts, self.ignore.tolist()
 
     def take(self, chosen: Ints) -> Self:
         """The polygons at these indices, which must keep the images in order."""

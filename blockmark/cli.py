@@ -17,11 +17,13 @@ Judge text detectors block by block, and rank them.
   worker        Run background jobs, beside the one worker that serve starts
   user          Create an account, and print a link that sets its password
   token         Print a new API token for an account
-  load          Create or extend a dataset: images, ground truth, counts
+  load          Create or extend a dataset: images, videos, ground truth, or an exported study
   submit        Add a method's detections to a dataset
+  detect        Run built-in detectors on a dataset
+  assist        Make a dataset's missing proposals now
   leaderboard   Print a dataset's leaderboard
   check_counts  Count afresh, and compare with the stored counts
-  score         Score files or a tally sheet, with no server or database
+  score         Score files, a tally sheet or a study, with no server or database
   backup        Write everything to one archive
   restore       Read an archive into an empty site
   storage       Say where the site's files are, and whether another site uses them

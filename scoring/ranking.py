@@ -135,6 +135,11 @@ def rank(
     )
 
 
+def shows_reports(options: Options) -> bool:
+    """Reported counts are people's verdicts, and cannot be split into subsets."""
+    return options.protocol == "blocks" and not options.subset
+
+
 def _leader_of(rows: Sequence[Row]) -> Row | None:
     """The row with the highest F among those that can be ranked, or failing that among the provisional."""
     scored = [row for row in rows if row.f is not None and not row.note]

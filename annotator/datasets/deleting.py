@@ -80,11 +80,14 @@ def delete_dataset(dataset: Dataset) -> None:
 
 
 def _remove(job: Job) -> Steps:
-    """In transactions so short that nobody who judges another dataset notices them."""
-    dataset = job.dataset
-    for other in dataset.jobs.exclude(pk=job.pk).filter(ended_at=None):
+    for other in job.dataset.jobs.exclude(pk=job.pk).filter(ended_at=None):
         running.cancel(other)
         running.run_here(other)  # It takes back the files that it has stored.
+    yield from remove_hidden(job.dataset)
+
+
+def remove_hidden(dataset: Dataset) -> Steps:
+    """In transactions so short that nobody who judges another dataset notices them."""
     done, total, batch_size = 0, dataset.images.count(), _batch_size(dataset)
     while batch := dict(dataset.images.order_by("pk").values_list("pk", "sha256")[:batch_size]):
         Image.objects.filter(pk__in=batch).only("pk").delete()

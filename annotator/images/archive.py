@@ -20,12 +20,13 @@ def images_zip(dataset: Dataset, image_ids: Sequence[int]) -> IO[bytes]:
     with zipfile.ZipFile(file, "w") as archive:
         for some in chunks(image_ids, _IMAGES_AT_ONCE):
             for name, sha256 in sorted(dataset.images.filter(pk__in=some).values_list("name", "sha256")):
-                _add(archive, name, sha256)
+                add_picture(archive, "", name, sha256)
     file.seek(0)
     return file
 
 
-def _add(archive: zipfile.ZipFile, name: str, sha256: str) -> None:
+def add_picture(archive: zipfile.ZipFile, folder: str, name: str, sha256: str) -> str:
+    """Returns its path in the zip. It is not compressed again."""
     try:
         picture, content_type = picture_files.open_picture(sha256, may_be_turned=True)
     except FileNotFoundError:
@@ -34,5 +35,6 @@ def _add(archive: zipfile.ZipFile, name: str, sha256: str) -> None:
         ) from None
     if content_type == "image/png" and not name.lower().endswith(".png"):
         name += ".png"  # It was converted. A result for a.tif.png finds a.tif.
-    with picture, archive.open(name, "w") as member:
+    with picture, archive.open(zipfile.ZipInfo(folder + name), "w") as member:
         shutil.copyfileobj(picture, member)
+    return folder + name

@@ -1,17 +1,20 @@
-"""The calls that give a paper's figure, paragraph and references."""
+"""The calls that give a paper's figure, paragraph and references, and its study."""
 
 from collections.abc import Callable
 
-from django.http import HttpResponseBase
+from django.http import FileResponse, HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 
+from annotator.access import Access
+from annotator.web.options import is_on
 from scoring.api.base import OPTIONS
 from scoring.api.exports import FileView, gives
 from scoring.figures import latex, png, svg
 from scoring.figures.choosing import MOST_IMAGES, MOST_METHODS, Choice
 from scoring.papers.facts import paragraph_for
 from scoring.papers.paragraph import Paragraph
+from scoring.studies.writing import study_zip
 
 _FIGURE_OPTIONS = [
     OpenApiParameter("images", required=True, description=f"Up to {MOST_IMAGES} names, with commas between."),
@@ -52,7 +55,20 @@ def _paragraph_view(name: str, write: Callable[[Paragraph], str]) -> type[FileVi
     return ParagraphFileView
 
 
-FILES = {
+class StudyFileView(FileView):
+    access = {"GET": Access.MANAGE}
+
+    @gives("study.zip", OpenApiParameter("pictures", bool, description="With them, less their metadata."))
+    def get(self, request: Request, slug: str) -> HttpResponseBase:
+        """All that the scores rest on, with no person's name, for `score --study` and `load --study`."""
+        file = study_zip(self.visit.dataset, pictures=is_on(request.query_params, "pictures"))
+        return FileResponse(
+            file, as_attachment=True, filename=f"{slug}-study.zip", content_type="application/zip"
+        )
+
+
+FILES: dict[str, type[FileView]] = {
+    "study.zip": StudyFileView,
     **{name: _figure_view(name, write) for name, write in _FIGURES.items()},
     **{name: _paragraph_view(name, write) for name, write in _PARAGRAPHS.items()},
 }

@@ -17,7 +17,7 @@ from scoring.offline.files import TRUTH_OPTIONS, naming_truth_option, read_image
 from scoring.offline.subsets import narrowed
 from scoring.offline.table import render
 from scoring.offline.tallies import rank_tally
-from scoring.options import Options, add_arguments
+from scoring.options import OPTION_NAMES, Options, add_arguments
 from scoring.ranking import Result, rank
 from scoring.tally import read_tally
 
@@ -30,15 +30,20 @@ class _Parser(ArgumentParser):
 def main(argv: list[str]) -> None:
     parser = _parser()
     arguments = parser.parse_intermixed_args(argv)
+    if arguments.study:
+        _check_study_alone(parser, arguments)
     if arguments.tally and (arguments.truth or arguments.images):
         parser.error("--tally takes the place of TRUTH, DETECTIONS and --images")
     if arguments.tally and arguments.min_score:
         parser.error("--min-score needs blocks, and a tally sheet has only counts")
-    if not arguments.tally and not arguments.detections:
-        parser.error("Give the ground truth and then one or more sets of detections, or --tally SHEET")
+    if not (arguments.tally or arguments.study or arguments.detections):
+        parser.error(
+            "Give the ground truth and one or more sets of detections, --tally SHEET or --study FILE"
+        )
+    score = _score_study if arguments.study else _score_tally if arguments.tally else _score_files
     gc.disable()  # Reading makes objects for every file and no cycles, so collecting would be wasted time.
     try:
-        result = _score_tally(arguments) if arguments.tally else _score_files(arguments)
+        result = score(arguments)
     finally:
         gc.enable()
     for warning in result.warnings:
@@ -49,14 +54,19 @@ def main(argv: list[str]) -> None:
 def _parser() -> ArgumentParser:
     parser = _Parser(
         prog="blockmark score",
-        usage="%(prog)s TRUTH DETECTIONS... [options]\n       %(prog)s --tally SHEET [options]",
-        description="Score and rank detections, with no server or database. The protocol is iou by default. "
+        usage="\n       ".join(
+            f"%(prog)s {given} [options]"
+            for given in ("TRUTH DETECTIONS...", "--tally SHEET", "--study FILE")
+        ),
+        description="Score and rank detections, with no server or database. "
+        "The protocol is by default iou for files, and blocks for a tally or a study. "
         "Each path is a file, a folder or a zip.",
     )
     parser.add_argument("truth", nargs="?", metavar="TRUTH", help="the ground truth")
     parser.add_argument("detections", nargs="*", metavar="DETECTIONS", help="one path for each method")
     parser.add_argument("--images", metavar="PATH", help="the pictures, for their sizes and orientations")
     parser.add_argument("--tally", metavar="SHEET", help="counts by hand: method, image, ATB, TDB, FDB, MDB")
+    parser.add_argument("--study", metavar="FILE", help="an exported study.zip")
     parser.add_argument("--tags", metavar="SHEET", help="the images' tags, for --subset: image, tag")
     parser.add_argument("--min-score", metavar="NUMBER", help="leave out the blocks with a lower confidence")
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
@@ -67,6 +77,22 @@ def _parser() -> ArgumentParser:
     for option in TRUTH_OPTIONS:
         group.add_argument(_flag(f"truth_{option}"), metavar=option.upper(), help=f"as {_flag(option)}")
     return parser
+
+
+def _check_study_alone(parser: ArgumentParser, arguments: Namespace) -> None:
+    suited = {"study", "json", "traceback", *OPTION_NAMES}
+    if others := [name for name, value in vars(arguments).items() if value and name not in suited]:
+        given = "TRUTH" if arguments.truth else _flag(others[0])
+        parser.error(f"A study has all that it is scored on, so --study does not go with {given}")
+
+
+def _score_study(arguments: Namespace) -> Result:
+    from scoring.offline.studies import rank_study  # Small runs of the other kinds should not wait for these.
+    from scoring.studies.reading import Study
+
+    options, study = Options.parse(vars(arguments), default_protocol="blocks"), Study.at(arguments.study)
+    with _progress(len(study.manifest.parts), "parts") as advance:
+        return rank_study(study, options, advance)
 
 
 def _score_tally(arguments: Namespace) -> Result:
@@ -84,7 +110,7 @@ def _score_files(arguments: Namespace) -> Result:
     def at(path: str) -> list[reading.Entry]:
         return reading.entries_at(path, encoding=how.encoding)
 
-    with _progress(1 + len(methods)) as advance:
+    with _progress(1 + len(methods), "sets") as advance:
         images = read_images(at(arguments.images)) if arguments.images else None
         with _about("Ground truth"), naming_truth_option(_flag):
             truth = reading.read_shapes(at(arguments.truth), images, truth_options(given), truth=True)
@@ -113,14 +139,14 @@ def _methods(paths: list[str]) -> dict[str, str]:
 
 
 @contextmanager
-def _progress(steps: int) -> Iterator[Callable[[], object]]:
+def _progress(steps: int, unit: str) -> Iterator[Callable[[], object]]:
     """A bar on a terminal. Elsewhere, importing it would take a tenth of a small run."""
     if not sys.stderr.isatty():
         yield lambda: None
         return
     from tqdm import tqdm
 
-    with tqdm(total=steps, desc="Scoring", unit=" sets", leave=False) as bar:
+    with tqdm(total=steps, desc="Scoring", unit=f" {unit}", leave=False) as bar:
         yield bar.update
 
 

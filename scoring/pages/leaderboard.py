@@ -14,9 +14,10 @@ from scoring.metrics import LOWER_IS_BETTER
 from scoring.options import Options
 from scoring.pages.base import options_for, render_results, results_page
 from scoring.pages.order import Finding
+from scoring.ranking import shows_reports
 from scoring.results.agreement import agreement_in
 from scoring.results.audiences import standings_for
-from scoring.results.leaderboard import Standing, has_outlines, shows_reports
+from scoring.results.leaderboard import Standing, has_outlines
 from scoring.results.unranked import WITHHELD
 
 _BAR_GROUPS = 8

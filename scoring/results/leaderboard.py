@@ -12,7 +12,7 @@ from annotator.models import Dataset, Submission
 from scoring.layouts import FINISHED
 from scoring.options import Options
 from scoring.protocols import PROTOCOLS
-from scoring.ranking import MethodCounts, Result, Row, rank
+from scoring.ranking import MethodCounts, Result, Row, rank, shows_reports
 from scoring.results import unranked
 from scoring.results.caching import until_changed
 from scoring.results.counts import current_counts
@@ -83,11 +83,6 @@ def standings(dataset: Dataset, options: Options, sort: str, withheld: tuple[int
     return Standings(
         leaderboard, {each.submission.pk: each.totals() for each in shown}, first_unscored(shown)
     )
-
-
-def shows_reports(options: Options) -> bool:
-    """Reported counts are people's verdicts, and cannot be split into subsets."""
-    return options.protocol == DEFAULT_PROTOCOL and not options.subset
 
 
 @until_changed

@@ -56,6 +56,7 @@ ROUTES = {
     **{API + f"exports/{name}": READ for name in ("methods.txt", "methods.tex", "references.bib")},
     API + "exports/images.csv": READ,
     API + "exports/verdicts.csv": {"GET": Decision(MANAGERS)},
+    API + "exports/study.zip": {"GET": Decision(MANAGERS)},
     API + "exports/counts.csv": {"GET": Decision(MANAGERS)},
     API + "exports/outlines.zip": {"GET": Decision(MANAGERS)},
     API + "exports/outlines.json": {"GET": Decision(MANAGERS)},

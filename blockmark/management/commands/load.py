@@ -21,6 +21,9 @@ from annotator.uploads.catalogue import Catalogue
 from annotator.video import adding
 from annotator.video.sources import videos_at
 from blockmark.commands import DatabaseCommand
+from scoring.studies.loading import load_study
+from scoring.studies.pictures import Pictures
+from scoring.studies.reading import Study
 
 AUTHOR = "command line"
 
@@ -41,10 +44,16 @@ class Command(DatabaseCommand):
         parser.add_argument("--truth", **paths, help="ground-truth outlines")
         parser.add_argument("--atb", **sheet, help="columns: image and ATB")
         parser.add_argument("--tags", **sheet, help="columns: image and tag")
+        parser.add_argument(
+            "--study", type=Path, metavar="FILE", help="an exported study.zip, as a new dataset"
+        )
         add_arguments(parser)
 
     def handle(self, *args: Any, slug: str, **arguments: Any) -> None:
         dataset, options = _dataset(slug), ReadingOptions.of(arguments)
+        if arguments["study"]:
+            self._load_study(dataset, arguments)
+            return
         for option, subject in ("every", "video"), ("folders", "images"):
             if arguments[option] and not arguments[subject]:
                 raise Refusal(f"--{option} describes --{subject}. Give that too, or leave it out.")
@@ -61,10 +70,38 @@ class Command(DatabaseCommand):
         with _checked(dataset, files.pop("images", None), arguments["folders"]) as addition:
             lines, warnings = _load(dataset, addition, files, options)
         for warning in warnings:
-            self.stderr.write(f"Warning: {warning}", style_func=self.style.WARNING)
+            self._warn(warning)
         self.stdout.write(
-            "\n".join(lines) or "Nothing was loaded. Give --images, --video, --truth, --atb or --tags."
+            "\n".join(lines)
+            or "Nothing was loaded. Give --images, --video, --truth, --atb, --tags or --study."
         )
+
+    def _load_study(self, dataset: Dataset, arguments: dict[str, Any]) -> None:
+        if others := [
+            name for name in ("video", "every", "folders", "truth", "atb", "tags") if arguments[name]
+        ]:
+            raise Refusal(f"--study does not go with --{others[0]}. Load the study first, and then the rest.")
+        if dataset.pk:
+            raise Refusal(
+                f"The dataset {dataset.slug} exists. A study becomes a new one, so give another name."
+            )
+        study = Study.at(arguments["study"])
+        pictures = Pictures(study, entries_at(*arguments["images"]) if arguments["images"] else None)
+        with tqdm(
+            total=len(study.manifest.parts), desc="Loading", unit=" parts", disable=None, leave=False
+        ) as bar:
+            dataset = load_study(dataset.slug, study, pictures, bar.update)
+        if pictures.lacking:
+            self._warn(
+                f"The study has no pictures of {some(sorted(pictures.lacking))}. Its scores need none, but "
+                f"judging and backups do. Add the original files with: load {dataset.slug} --images PATH"
+            )
+        images, methods = dataset.images.count(), len(study.manifest.methods)
+        holdings = f"{counted(images, 'image', 'images')} and {counted(methods, 'method', 'methods')}"
+        self.stdout.write(f"{_created(dataset)}\nStudy: {holdings}.")
+
+    def _warn(self, warning: str) -> None:
+        self.stderr.write(f"Warning: {warning}", style_func=self.style.WARNING)
 
     def _load_videos(self, dataset: Dataset, paths: list[Path], every: int) -> None:
         """Each stands alone once it is being decoded. A new dataset that gets no frame is removed again."""

@@ -1,0 +1,111 @@
+"""The leaderboard of an exported study, by the same steps as the server's."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from annotator.assistant.assistance import is_assistant
+from annotator.selection import texts
+from annotator.selection.clips import clip_numbers
+from annotator.selection.names import subset_named, subset_names
+from annotator.shapes import Bools, Ints
+from scoring.digests import digest_of_images, digests_of
+from scoring.options import Options
+from scoring.protocols import Protocol
+from scoring.ranking import MethodCounts, Result, rank, shows_reports
+from scoring.sampling import Sampling
+from scoring.scored import score_detected
+from scoring.studies.format import Manifest, StudyImage
+from scoring.studies.reading import Part, Study
+
+
+class _Counted(NamedTuple):
+    """Each has an entry for every image."""
+
+    images: list[StudyImage]  # Without their polygons.
+    outlined: Bools
+    leans: Ints
+    tables: NDArray[np.int32]  # For each method its counts, and last its digest.
+
+
+def rank_study(study: Study, options: Options, progress: Callable[[], object]) -> Result:
+    """`progress` is called after each of the study's parts."""
+    manifest, protocol = study.manifest, options.rules
+    parts = []
+    for part in study.parts():
+        parts.append(_count(part, manifest, protocol))
+        progress()
+    images = [image for part in parts for image in part.images]
+    outlined, leans, tables = (np.concatenate(arrays) for arrays in list(zip(*parts, strict=True))[1:])
+    included = np.array([not image.excluded for image in images])
+    positions = np.array([image.position for image in images])
+
+    selected = population = included & outlined if protocol.needs_outlines else included
+    if not protocol.needs_outlines and (sample := manifest.sample) and sample.last_position is not None:
+        population = included & (np.arange(len(images)) < sample.drawn_from)
+        selected = population & (positions <= sample.last_position)
+    has_shapes = bool((included & outlined).any()) or manifest.judging.has_located_texts
+    subset, members = _subset(options.subset, images, leans, has_shapes=has_shapes)
+
+    # The order of the images decides the resamples, and the server's is by name.
+    order = np.array(sorted(range(len(images)), key=lambda place: images[place].name))
+    selected, population = (selected & members)[order], (population & members)[order]
+    clips = clip_numbers([images[place].name for place in order])
+    sampling = Sampling(clips[selected])
+    if not protocol.needs_outlines:
+        sampling = Sampling.drawn(clips, np.argsort(positions[order], kind="stable"), selected, population)
+    options = replace(options, subset=subset)
+    return rank(_entries(manifest, options, tables[order[selected]], sampling), options, sampling=sampling)
+
+
+def _count(part: Part, manifest: Manifest, protocol: Protocol) -> _Counted:
+    methods, records = manifest.methods, part.detected.records
+    detected = part.detected.confident([methods[place].min_score for place in part.detected.submission])
+    tables = np.zeros((len(part.images), len(methods), len(protocol.layout.columns) + 1), np.int32)
+    for scored in score_detected(protocol, detected, range(len(methods))):
+        found = np.column_stack([scored.outcome.counts, digests_of(scored).view(np.int32)])
+        tables[scored.detected.image, scored.detected.submission] = found
+    images = [msgspec.structs.replace(image, outlines=None, texts=None, blocks={}) for image in part.images]
+    return _Counted(images, records.outlined, texts.image_leans(records.with_located_texts()), tables)
+
+
+def _subset(name: str, images: list[StudyImage], leans: Ints, *, has_shapes: bool) -> tuple[str, Bools]:
+    """Its name as the study spells it, and for each image whether it is in it."""
+    tagged: defaultdict[str, Bools] = defaultdict(lambda: np.zeros(len(images), np.bool_))
+    for place, image in enumerate(images):
+        for tag in image.tags:
+            tagged[tag][place] = True
+    name = subset_named(name, subset_names(tagged, has_shapes=has_shapes))
+    if not name:
+        return name, np.ones(len(images), np.bool_)
+    return name, tagged[name] if name in tagged else leans == texts.LEAN_OF[name]
+
+
+def _entries(
+    manifest: Manifest, options: Options, tables: NDArray[np.int32], sampling: Sampling
+) -> list[MethodCounts]:
+    assistance = None if options.rules.needs_outlines else manifest.judging.assistance.shares()
+    entries = []
+    for place, method in enumerate(manifest.methods):
+        counts, digests = tables[:, place, :-1], tables[:, place, -1]
+        entries.append(
+            MethodCounts(
+                method.name,
+                counts,
+                digest_of_images(digests[sampling.scored(counts)]),
+                min_score=method.min_score,
+                min_score_tuned=method.min_score_tuned,
+                assistance=assistance,
+                made_proposals=is_assistant(method.detector, assistance),
+            )
+        )
+    return entries + [
+        MethodCounts(each.method, np.array(each.counts), reported=True, images_lacking=each.images_lacking)
+        for each in manifest.reported
+        if shows_reports(options)
+    ]

@@ -1,0 +1,107 @@
+"""The files of a study, as docs/papers.md describes them. It needs no Django.
+
+People keep and publish these files, so every version that was ever written must stay readable.
+"""
+
+from typing import Annotated, Any, TypeAlias
+
+from msgspec import Meta, Struct
+
+from annotator import limits
+from annotator.origin import Origin
+from annotator.verdicts import Verdict
+
+FORMAT, VERSION = "blockmark-study", 1
+MANIFEST = "study.json"
+
+_Coordinate: TypeAlias = Annotated[float, Meta(ge=-limits.COORDINATE, le=limits.COORDINATE)]
+_Points: TypeAlias = Annotated[list[tuple[_Coordinate, _Coordinate]], Meta(max_length=limits.POINTS)]
+_Count: TypeAlias = Annotated[int, Meta(ge=0, le=limits.COUNT)]
+_Side: TypeAlias = Annotated[int, Meta(ge=1, le=limits.PIXELS)]
+_Position: TypeAlias = Annotated[int, Meta(ge=0, lt=2**53)]
+_Number: TypeAlias = Annotated[float, Meta(ge=-1e308, le=1e308)]
+_PER_IMAGE = Meta(max_length=limits.BLOCKS_PER_IMAGE)
+
+
+class Polygon(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    """A block, an outline or a located text. Its first fields are those of a `Shape`."""
+
+    points: _Points
+    score: _Number | None = None
+    text: Annotated[str, Meta(max_length=limits.CHARACTERS)] = ""
+    ignore: bool = False
+    verdict: Verdict | None = None  # Of a block, once it is settled.
+
+
+Polygons: TypeAlias = Annotated[list[Polygon], _PER_IMAGE]
+
+
+class StudyImage(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    name: str
+    sha256: Annotated[str, Meta(pattern="^[0-9a-f]{64}$", max_length=64)]
+    width: _Side
+    height: _Side
+    orientation: Annotated[int, Meta(ge=1, le=8)] = 1
+    coco_id: Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | None = None
+    picture: str | None = None  # Its path in the zip.
+    position: _Position
+    excluded: bool = False
+    tags: list[str] = []
+    atb: _Count | None = None
+    outlines: Polygons | None = None  # Only complete ones.
+    texts: Polygons | None = None
+    blocks: dict[str, Polygons] = {}  # By method.
+
+
+class StudyMethod(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    name: str
+    description: str = ""
+    url: str = ""
+    note: str = ""
+    min_score: _Number | None = None
+    min_score_tuned: bool = False
+    detector: dict[str, Any] | None = None
+
+
+class Reported(Struct, forbid_unknown_fields=True):
+    """A method's counts from a tally sheet."""
+
+    method: str
+    counts: Annotated[list[tuple[_Count, _Count, _Count, _Count, _Count, _Count, _Count]], Meta(min_length=1)]
+    images_lacking: _Count
+
+
+class Sample(Struct, forbid_unknown_fields=True):
+    """It is those of the study's first `drawn_from` images whose position is at most `last_position`."""
+
+    size: Annotated[int, Meta(ge=1, le=limits.COUNT)]
+    last_position: _Position | None  # None while the dataset has fewer images than the sample is to have.
+    drawn_from: _Count
+
+
+class Settings(Struct, forbid_unknown_fields=True):
+    """Under the names that a `Dataset` has for them."""
+
+    name: str
+    description: str
+    guidelines: str
+    annotators_per_image: int
+    assistant: str
+    checks: bool
+
+
+class Version(Struct):
+    """The fields of a manifest that every version has."""
+
+    format: str
+    version: int
+
+
+class Manifest(Version, forbid_unknown_fields=True):
+    blockmark: str  # The release that wrote it.
+    dataset: Settings
+    sample: Sample | None
+    judging: Origin
+    methods: list[StudyMethod]
+    reported: list[Reported]
+    parts: list[str]  # The paths of the lists of `StudyImage`, in the order in which the images were added.

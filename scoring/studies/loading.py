@@ -1,0 +1,144 @@
+"""Making a new dataset of a study. It stays hidden until it is whole, so no table ever shows part of one."""
+
+import os
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from hashlib import blake2b
+
+import msgspec
+import numpy as np
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Model
+
+from annotator.batches import chunks
+from annotator.datasets import deleting
+from annotator.errors import Refusal
+from annotator.images import picture_files
+from annotator.judging import summaries
+from annotator.models import Dataset, Detections, Image, Judgement, Method, Submission
+from annotator.models.datasets import DELETED_PREFIX
+from annotator.models.fields import packed
+from annotator.rows import insert_rows
+from annotator.selection import tags
+from annotator.uploads import detections
+from scoring.models import Report
+from scoring.studies.format import MANIFEST, Manifest, StudyMethod
+from scoring.studies.pictures import Pictures
+from scoring.studies.reading import Part, Study
+
+FORMAT_NAME = "study"  # Of the submissions.
+_IMAGES_AT_ONCE, _ROWS_AT_ONCE = 250, 2_000  # In one transaction, so that nobody's save waits long.
+
+
+def load_study(slug: str, study: Study, pictures: Pictures, progress: Callable[[], object]) -> Dataset:
+    """`progress` is called after each of the study's parts."""
+    manifest, ids, tagged = study.manifest, list[int](), defaultdict(list)
+    with _hidden_until_whole(slug, manifest, pictures) as dataset, ThreadPoolExecutor(os.cpu_count()) as pool:
+        submissions = [_add_method(dataset, method) for method in manifest.methods]
+        for part in study.parts():
+            images = list(pool.map(pictures.image_for, part.images))
+            _add_images(dataset, part, images)
+            _add_blocks(part, images, submissions)
+            for image, described in zip(images, part.images, strict=True):
+                ids.append(image.pk)
+                for tag in described.tags:
+                    tagged[tag].append(image.pk)
+            progress()
+        tags.check_room(dataset, tagged)
+        for submission in submissions:
+            _finish(submission)
+        for report in manifest.reported:
+            _save(Report(dataset=dataset, **msgspec.structs.asdict(report)))
+        if sample := manifest.sample:
+            dataset.sample = sample.size
+            if sample.last_position is not None:
+                dataset.sample_last_position = sample.last_position
+                dataset.sample_last_id = max(ids[: sample.drawn_from], default=0)
+    tags.add_tags(dataset, tagged)
+    summaries.catch_up(dataset, dataset.images.all())
+    return dataset
+
+
+@contextmanager
+def _hidden_until_whole(slug: str, manifest: Manifest, pictures: Pictures) -> Iterator[Dataset]:
+    hidden = DELETED_PREFIX + blake2b(slug.encode(), digest_size=16).hexdigest()
+    _remove(hidden)  # What is left of an earlier attempt that was killed.
+    dataset = Dataset(slug=hidden, origin=manifest.judging, **msgspec.structs.asdict(manifest.dataset))
+    try:
+        _save(dataset)
+        yield dataset
+        dataset.slug = slug
+        dataset.save()
+    except BaseException:
+        _remove(hidden)
+        picture_files.discard_unused(pictures.stored)
+        raise
+
+
+def _remove(slug: str) -> None:
+    for dataset in Dataset.unfiltered.filter(slug=slug):
+        deque(deleting.remove_hidden(dataset), maxlen=0)
+
+
+def _save(row: Model) -> None:
+    """Refuse what no form would have taken."""
+    try:
+        row.clean_fields(exclude=["slug", "dataset", "owner", "digest"])
+    except ValidationError as error:
+        problems = (f"{MANIFEST}: {name}: {' '.join(causes)}" for name, causes in error.message_dict.items())
+        raise Refusal(*problems) from None
+    row.save()
+
+
+def _add_method(dataset: Dataset, described: StudyMethod) -> Submission:
+    details = msgspec.structs.asdict(described)
+    _save(
+        method := Method(dataset=dataset, **{key: details.pop(key) for key in ("name", "description", "url")})
+    )
+    _save(submission := Submission(method=method, blocks=0, has_scores=True, format=FORMAT_NAME, **details))
+    return submission
+
+
+def _add_images(dataset: Dataset, part: Part, images: list[Image]) -> None:
+    records = part.detected.records
+    for image, described, record in zip(images, part.images, records.images, strict=True):
+        image.dataset, image.coco_id = dataset, described.coco_id
+        image.position, image.excluded = described.position, described.excluded
+        image.outlines, image.outlines_complete = record.outlines, record.outlines_complete
+        image.outlines_version = int(record.outlines_complete)
+        image.given_atb, image.ruled_atb, image.rulings = record.given_atb, record.ruled_atb, record.rulings
+    for some in chunks(images, _IMAGES_AT_ONCE):
+        Image.objects.bulk_create(some)
+    located = [Judgement(image=images[each.image_id], texts=each.texts) for each in records.judgements]
+    for judgements in chunks(located, _IMAGES_AT_ONCE):
+        Judgement.objects.bulk_create(judgements)
+
+
+def _add_blocks(part: Part, images: list[Image], submissions: list[Submission]) -> None:
+    detected = part.detected
+    places = zip(detected.submission.tolist(), detected.image.tolist(), strict=True)
+    rows = [
+        (submissions[method].pk, images[image].pk, ids, blocks)
+        for (method, image), ids, blocks in zip(
+            places, detected.packed_ids, detected.packed_blocks, strict=True
+        )
+    ]
+    for some in chunks(rows, _ROWS_AT_ONCE):
+        with transaction.atomic():
+            insert_rows(Detections, ["submission", *detections.PackedBlocks._fields], some)
+    method_of_block = detected.submission[detected.blocks.image]
+    for place, submission in enumerate(submissions):
+        scores = detected.blocks.scores[method_of_block == place]
+        submission.blocks += len(scores)
+        submission.has_scores &= not np.isnan(scores).any()
+
+
+def _finish(submission: Submission) -> None:
+    """With the digest that an upload of the same blocks would have, so that one changes nothing."""
+    rows = submission.detections.order_by("image").values_list("image", packed("block_ids"), packed("blocks"))
+    submission.digest = detections.digest(map(detections.PackedBlocks._make, rows.iterator()))
+    submission.has_scores &= submission.blocks > 0
+    submission.save()

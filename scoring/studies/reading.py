@@ -1,0 +1,151 @@
+"""Reading and checking a study, a part at a time. It needs no Django."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, pairwise
+from os import PathLike
+from typing import Self, cast
+
+import numpy as np
+
+from annotator import geometry, packing, reading
+from annotator.detected import Detected
+from annotator.errors import Refusal
+from annotator.formats.problems import Fault, quoted
+from annotator.judging.consensus import ImageRecord, JudgementRecord, Records
+from annotator.names import is_storable
+from annotator.shapes import Shape, Shapes
+from annotator.verdicts import Verdict
+from scoring.studies.format import FORMAT, MANIFEST, VERSION, Manifest, Polygon, StudyImage, Version
+
+_LONGEST_NAME = 255
+_AGAIN = "Export the study again."
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some of a study's images, in the form that the server scores.
+
+    Its records give an image's place in the part for its id, and a method's place for a submission's id.
+    Settled verdicts are rulings there, since nobody can be asked about them again.
+    """
+
+    images: list[StudyImage]
+    methods: dict[str, int]
+
+    @cached_property
+    def detected(self) -> Detected:
+        """With the blocks below each `min_score` too."""
+        rows = [
+            (place, self.methods[name], blocks)
+            for place, image in enumerate(self.images)
+            for name, blocks in image.blocks.items()
+            if blocks
+        ]
+        places, methods, polygons = list(zip(*rows, strict=True)) or ((), (), ())
+        blocks = geometry.normalise(_shapes(polygons))
+        ids = geometry.packed_digests(blocks)
+        spans = pairwise((blocks.image_offsets * packing.ID_BYTES).tolist())
+        image = np.array(places, np.int64)
+        rulings: list[dict[str, Verdict]] = [{} for _ in self.images]
+        judged = zip(image[blocks.image].tolist(), packing.unpack_ids(ids), chain(*polygons), strict=True)
+        for place, block_id, block in judged:
+            if block.verdict and rulings[place].setdefault(block_id, block.verdict) != block.verdict:
+                raise Fault(self.images[place].name, f"One shape has two different verdicts. {_AGAIN}")
+        return Detected(
+            self._records(rulings),
+            image,
+            np.array(methods, np.int64),
+            [ids[start:end] for start, end in spans],
+            packing.pack_shapes(blocks),
+        )
+
+    def _records(self, rulings: list[dict[str, Verdict]]) -> Records:
+        outlines = packing.pack_shapes(_shapes([image.outlines or [] for image in self.images]))
+        texts = packing.pack_shapes(_shapes([image.texts or [] for image in self.images]))
+        images, judgements = [], []
+        for place, image in enumerate(self.images):
+            given, ruled = image.atb, None
+            if image.outlines is not None:
+                # Only a ruling overrides outlines.
+                given, ruled = (
+                    None,
+                    None if given == sum(not each.ignore for each in image.outlines) else given,
+                )
+            is_outlined = image.outlines is not None
+            images.append(
+                ImageRecord(place, image.sha256, outlines[place], is_outlined, given, ruled, rulings[place])
+            )
+            if image.texts is not None:
+                judgements.append(JudgementRecord(place, place, None, b"", texts[place]))
+        return Records(images, judgements, panel=1)
+
+
+@dataclass(frozen=True)
+class Study:
+    manifest: Manifest
+    files: dict[str, reading.Entry]  # By their paths from the manifest's folder.
+
+    @classmethod
+    def at(cls, path: str | PathLike[str]) -> Self:
+        """A zip, or the folder that it was unpacked to."""
+        entries = reading.entries_at(path)
+        found = [entry for entry in entries if entry.base_name == MANIFEST]
+        if len(found) != 1:
+            raise Refusal(f"{path} is not a study, which has one {MANIFEST}. Give an exported study.zip.")
+        folder, content = found[0].name.removesuffix(MANIFEST), found[0].read()
+        written = reading.parse_json(content, Version, MANIFEST)
+        if written.format != FORMAT:
+            raise Refusal(f"{path} is not a study that Blockmark exported. Give an exported study.zip.")
+        if written.version > VERSION:
+            raise Refusal(
+                f"{path} is of version {written.version} of the format. Upgrade Blockmark to read it."
+            )
+        manifest = reading.parse_json(content, Manifest, MANIFEST)
+        _check_names((method.name for method in manifest.methods), set(), MANIFEST)
+        _check_names((report.method for report in manifest.reported), set(), MANIFEST)
+        return cls(manifest, {entry.name.removeprefix(folder): entry for entry in entries})
+
+    def file(self, path: str) -> reading.Entry:
+        if path not in self.files:
+            raise Refusal(
+                f"The study lacks its file {quoted(path)}. Give the whole zip, or its whole folder."
+            )
+        return self.files[path]
+
+    def parts(self) -> Iterator[Part]:
+        methods = {method.name: place for place, method in enumerate(self.manifest.methods)}
+        names: set[str] = set()
+        for path in self.manifest.parts:
+            images = reading.parse_json(self.file(path).read(), list[StudyImage], path)
+            _check_names((image.name for image in images), names, path)
+            for image in images:
+                _check_image(image, methods, f"{path}, {image.name}")
+            if images:
+                yield Part(images, methods)
+        if not names:
+            raise Refusal(f"The study has no images. {_AGAIN}")
+
+
+def _check_names(names: Iterable[str], taken: set[str], place: str) -> None:
+    for name in names:
+        if name in taken:
+            raise Fault(place, f"The name {quoted(name)} comes twice. {_AGAIN}")
+        if not name or not is_storable(name, _LONGEST_NAME):
+            raise Fault(place, f"{quoted(name)} cannot be a name. {_AGAIN}")
+        taken.add(name)
+
+
+def _check_image(image: StudyImage, methods: dict[str, int], place: str) -> None:
+    if {"", ".", ".."} & set(image.name.split("/")):
+        raise Fault(place, f"That cannot be the name of an image. {_AGAIN}")
+    if unknown := image.blocks.keys() - methods:
+        raise Fault(place, f"The method {quoted(min(unknown))} is not in {MANIFEST}. {_AGAIN}")
+    sizes = {len(polygon.points) for polygon in chain(image.outlines or (), *image.blocks.values())}
+    if min(sizes, default=3) < 3 or any(len(text.points) in (0, 2) for text in image.texts or ()):
+        raise Fault(place, f"A polygon has fewer than three points. {_AGAIN}")
+
+
+def _shapes(lists: Sequence[Sequence[Polygon]]) -> Shapes:
+    return Shapes.from_lists(cast(Sequence[Sequence[Shape]], lists))

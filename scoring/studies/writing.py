@@ -1,0 +1,136 @@
+"""Exporting a dataset as a study. Nothing in it names a person."""
+
+import tempfile
+import zipfile
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import IO
+
+import msgspec
+
+from annotator import __version__, packing, verdicts
+from annotator.assistant.disclosure import assistance_counts
+from annotator.detected import Detected
+from annotator.errors import Conflict
+from annotator.images.archive import add_picture
+from annotator.judging import stored
+from annotator.judging.consensus import NONE
+from annotator.models import Dataset, Detections, Image, Submission, Tag
+from annotator.models.datasets import NO_LIMIT
+from annotator.origin import Origin
+from annotator.shapes import Shapes
+from scoring.papers.facts import annotators_of
+from scoring.results.leaderboard import current_submissions
+from scoring.studies import format as study
+
+_BLOCKS_IN_A_PART = 50_000
+_DESCRIBED = "name", "width", "height", "orientation", "coco_id", "position", "excluded"
+
+
+def study_zip(dataset: Dataset, *, pictures: bool) -> IO[bytes]:
+    """A temporary file. Each image is as it was at one moment, even while people judge."""
+    submissions = current_submissions(dataset)
+    ids = list(dataset.images.order_by("pk").values_list("pk", flat=True))
+    if not ids:
+        raise Conflict("The dataset has no images yet, so there is no study to export.")
+    file, parts, exported, has_texts = tempfile.TemporaryFile(), list[str](), list[int](), False  # noqa: SIM115
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for batch in stored.in_batches(dataset, ids, _BLOCKS_IN_A_PART):
+            images = _images(dataset, batch, submissions)
+            if pictures:
+                _add_pictures(archive, images)
+            parts.append(f"images/{len(parts) + 1:05}.json")
+            archive.writestr(parts[-1], msgspec.json.encode(list(images.values())))
+            exported += images
+            has_texts |= any(image.texts is not None for image in images.values())
+        if Submission.objects.filter(pk__in=[each.pk for each in submissions]).count() < len(submissions):
+            raise Conflict("A method was deleted during the export. Ask for it again.")
+        manifest = _manifest(dataset, submissions, exported, parts, has_texts=has_texts)
+        archive.writestr(study.MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
+    file.seek(0)
+    return file
+
+
+def _manifest(
+    dataset: Dataset, submissions: list[Submission], ids: list[int], parts: list[str], *, has_texts: bool
+) -> study.Manifest:
+    last = None if dataset.sample_last_position == NO_LIMIT else dataset.sample_last_position
+    drawn_from = sum(pk <= dataset.sample_last_id for pk in ids)
+    return study.Manifest(
+        format=study.FORMAT,
+        version=study.VERSION,
+        blockmark=__version__,
+        dataset=msgspec.convert(dataset, study.Settings, from_attributes=True),
+        sample=study.Sample(dataset.sample, last, drawn_from) if dataset.sample else None,
+        judging=Origin(annotators_of(dataset), assistance_counts(dataset), has_texts),
+        methods=[
+            study.StudyMethod(
+                name=each.method.name,
+                description=each.method.description,
+                url=each.method.url,
+                note=each.note,
+                min_score=each.min_score,
+                min_score_tuned=each.min_score_tuned,
+                detector=each.detector,
+            )
+            for each in submissions
+        ],
+        reported=[
+            study.Reported(each.method, each.counts, each.images_lacking) for each in dataset.reports.all()
+        ],
+        parts=parts,
+    )
+
+
+def _images(
+    dataset: Dataset, ids: Sequence[int], submissions: list[Submission]
+) -> dict[int, study.StudyImage]:
+    """By id, without any that has been deleted meanwhile."""
+    records, names = stored.load_records(dataset, ids), {each.pk: each.method.name for each in submissions}
+    detected = stored.load_detected(records, Detections.objects.filter(submission__in=names), min_scores={})
+    blocks: defaultdict[int, dict[str, list[study.Polygon]]] = defaultdict(dict)
+    for place, pk, own in zip(
+        detected.image.tolist(), detected.submission.tolist(), _blocks(detected), strict=True
+    ):
+        blocks[place][names[pk]] = own
+    tags = defaultdict(list)
+    for pk, tag in Tag.images.through.objects.filter(stored.among("image", ids)).values_list(
+        "image", "tag__name"
+    ):
+        tags[pk].append(tag)
+    rows = Image.objects.filter(stored.among("pk", ids)).values("pk", *_DESCRIBED)
+    described = {row.pop("pk"): row for row in rows}
+    outlines = _polygons(packing.unpack_shapes([image.outlines for image in records.images]))
+    texts = dict(
+        zip(records.located, _polygons(packing.unpack_shapes([*records.located.values()])), strict=True)
+    )
+    return {
+        image.pk: study.StudyImage(
+            **described[image.pk],
+            sha256=image.sha256,
+            tags=sorted(tags[image.pk]),
+            atb=None if atb == NONE else atb,
+            outlines=outlines[place] if image.outlines_complete else None,
+            texts=texts.get(place),
+            blocks=dict(sorted(blocks[place].items())),
+        )
+        for place, (image, atb) in enumerate(zip(records.images, records.counts.atb.tolist(), strict=True))
+        if image.pk in described
+    }
+
+
+def _blocks(detected: Detected) -> list[list[study.Polygon]]:
+    """Those of each row."""
+    return _polygons(packing.unpack_shapes(detected.packed_blocks), verdicts.decode(detected.verdicts))
+
+
+def _polygons(shapes: Shapes, *said: Sequence[verdicts.Verdict | None]) -> list[list[study.Polygon]]:
+    """Those of each image."""
+    polygons = list(map(study.Polygon, *shapes.columns(), *said))
+    return [polygons[start:end] for start, end in pairwise(shapes.image_offsets.tolist())]
+
+
+def _add_pictures(archive: zipfile.ZipFile, images: dict[int, study.StudyImage]) -> None:
+    for pk, sha256 in Image.objects.filter(stored.among("pk", images)).values_list("pk", "sha256"):
+        images[pk].picture = add_picture(archive, "pictures/", images[pk].name, sha256)
