@@ -2,12 +2,23 @@
 
 import argparse
 
-from benchmarks import contention, files, judging_page, scale, scorer, statistics, throughput, vision
+from benchmarks import (
+    assistant,
+    contention,
+    files,
+    judging_page,
+    scale,
+    scorer,
+    statistics,
+    throughput,
+    vision,
+)
 from benchmarks.label_studio import LabelStudio
 
 BENCHMARKS = {
     "scorer": scorer,
     "page": judging_page,
+    "assistant": assistant,
     "throughput": throughput,
     "files": files,
     "scale": scale,
@@ -23,7 +34,7 @@ def main() -> None:
         "names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; all by default"
     )
     LabelStudio.add_arguments(parser)
-    for benchmark in scorer, judging_page, throughput, scale, contention, statistics, vision:
+    for benchmark in scorer, judging_page, assistant, throughput, scale, contention, statistics, vision:
         benchmark.add_arguments(parser)
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - BENCHMARKS.keys():

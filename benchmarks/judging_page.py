@@ -65,6 +65,11 @@ def correct_image(page: Page, intended: dict[str, str]) -> int:
     return actions
 
 
+def time_to_confirm(page: Page) -> float:
+    """Press Enter, and return the milliseconds until the next image is painted."""
+    return time_to_paint(page, _IMAGE_ON_SHOW, "keydown", partial(page.keyboard.press, "Enter"))
+
+
 def sit(browser: Browser, study: Study, *, outlines: bool) -> Sitting:
     """Judge all of a study's images but one, which is there to be the last one's next."""
     study.add_images()
@@ -81,7 +86,7 @@ def sit(browser: Browser, study: Study, *, outlines: bool) -> Sitting:
         judged.append(page.evaluate(_IMAGE_ON_SHOW))
         actions.append(correct_image(page, intended) + 1)
         page.wait_for_timeout(THINKING_MS)
-        waits.append(time_to_paint(page, _IMAGE_ON_SHOW, "keydown", partial(page.keyboard.press, "Enter")))
+        waits.append(time_to_confirm(page))
     expect(page.locator("#saved")).to_have_text("All saved")
     page.close()
 
