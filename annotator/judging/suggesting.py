@@ -25,7 +25,7 @@ _PAIRS = 100_000  # For one image.
 _ROWS = 8  # A picture is read from left to right in this many strips.
 
 
-class Group(StrEnum):
+class CropGroup(StrEnum):
     """In the order in which they are shown."""
 
     MISSED = "missed"  # On no text, but it looks like one.
@@ -115,8 +115,8 @@ def linked_quickly(blocks: Shapes, texts: Shapes) -> suggestions.Links:
 
 
 def groups_of(suggested: Suggested) -> Ints:
-    """The place of each block's group in `Group`."""
-    missed, on_texts, false = range(len(Group))
+    """The place of each block's group in `CropGroup`."""
+    missed, on_texts, false = range(len(CropGroup))
     rules = [suggested.verdicts != FDB, suggested.doubt < DOUBTFUL, suggested.text == NO_TEXT]
     return np.select(rules, [on_texts, false, missed], on_texts)
 
@@ -129,7 +129,7 @@ def reading_order(shapes: Shapes, height: int) -> Ints:
 def grouped_order(blocks: Shapes, suggested: Suggested, height: int) -> Ints:
     """By group. Each text's blocks stand together, the whole ones first. The others go by their doubt."""
     groups = groups_of(suggested)
-    is_on_text = groups == list(Group).index(Group.TEXTS)
+    is_on_text = groups == list(CropGroup).index(CropGroup.TEXTS)
     rank = np.where(is_on_text, suggested.text, -suggested.doubt.round(2))
     return np.lexsort((np.argsort(reading_order(blocks, height)), suggested.verdicts, rank, groups))
 

@@ -10,7 +10,7 @@ from annotator.judging import suggesting
 from annotator.judging.cases import Case, replaced_blocks
 from annotator.judging.checks.grading import WRONG_SUGGESTIONS
 from annotator.judging.guides import Guide
-from annotator.judging.suggesting import Group, Suggested, Suggester
+from annotator.judging.suggesting import CropGroup, Suggested, Suggester
 from annotator.models import Check, Judgement
 from annotator.shapes import Point, Shape, Shapes
 from annotator.verdicts import Verdict
@@ -32,7 +32,7 @@ class Block(msgspec.Struct):
     verdict: Verdict | None
     ruling: Verdict | None
     doubt: float
-    group: Group | None
+    group: CropGroup | None
     twins: list[str]
     rectangle: list[float]
 
@@ -52,14 +52,14 @@ def blocks_for(case: Case, own: Judgement, ids: list[str], guide: Guide, check: 
         suggested.verdicts[-1:] = verdicts.encode([wrong])
         suggested.doubt[-1] = Random(check.block_id).uniform(*_DOUBT_OF_CHECKS[wrong])
 
-    groups: list[Group | None] = [None] * len(ids)
+    groups: list[CropGroup | None] = [None] * len(ids)
     if texts is None:
         order, twins = suggesting.reading_order(shapes, height), suggester.twins(np.zeros(len(ids), np.int64))
     else:
         places = suggesting.groups_of(suggested)
         order = suggesting.grouped_order(shapes, suggested, height)
         twins = suggester.twins(places * len(Verdict) + suggested.verdicts)
-        groups = list(map(list(Group).__getitem__, places.tolist()))
+        groups = list(map(list(CropGroup).__getitem__, places.tolist()))
     rank = np.argsort(order).tolist()
     twins = [sorted(own_twins, key=rank.__getitem__) for own_twins in twins]
 

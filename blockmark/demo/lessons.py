@@ -137,7 +137,7 @@ def _as_json(number: int, url: str, lesson: Lesson) -> dict[str, Any]:
         suggested = suggester.from_texts(guide, hints=truth)
         for block, verdict in lesson.wrong.items():
             suggested.verdicts[block], suggested.doubt[block] = verdict, suggesting.DOUBTFUL
-        groups = [list(suggesting.Group)[place] for place in suggesting.groups_of(suggested)]
+        groups = [list(suggesting.CropGroup)[place] for place in suggesting.groups_of(suggested)]
         order = suggesting.grouped_order(blocks, suggested, backdrops.HEIGHT)
     frames, shown = geometry.rectangles(blocks).round(3).tolist(), verdicts.decode(suggested.verdicts)
     asks_count = bool(lesson.asks_count or lesson.proposals)

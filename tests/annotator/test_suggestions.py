@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from annotator.judging.suggesting import Group, Suggester, grouped_order, groups_of
+from annotator.judging.suggesting import CropGroup, Suggester, grouped_order, groups_of
 from annotator.shapes import Shape, Shapes
 from annotator.suggestions import auto_verdicts, link
 from annotator.verdicts import Verdict, decode, encode
@@ -99,7 +99,7 @@ def test_blocks_that_may_be_a_missed_text_come_first_and_the_plainly_false_last(
     suggested = Suggester(blocks).from_texts(image(box(0, 0, 100, 20)), hints=image(box(0, 200, 62, 220)))
     order = grouped_order(blocks, suggested, 500)
     assert order.tolist() == [1, 4, 5, 3, 2, 6, 0]
-    assert [list(Group)[place] for place in groups_of(suggested)[order]] == [
+    assert [list(CropGroup)[place] for place in groups_of(suggested)[order]] == [
         *["missed"] * 3,
         *["texts"] * 2,
         *["false"] * 2,

@@ -7,10 +7,11 @@ import time
 from PIL import Image
 from playwright.sync_api import expect
 
-from annotator.models import Judgement
+from annotator.models import Judgement, Proposals
 from tests.factories import add_image, add_submission, box
 
 MOMENT_MS = 400
+TABLET = {"viewport": {"width": 820, "height": 1180}, "has_touch": True, "is_mobile": True}
 # In reading order. The second and third are twins.
 BLOCKS = [box(10, 10, 60, 25), box(10, 40, 90, 60), box(11, 41, 91, 61), box(110, 75, 190, 95)]
 
@@ -23,6 +24,11 @@ def add_study(dataset, images=3):
     return list(dataset.images.order_by("position"))
 
 
+def propose(image, texts):
+    """As if the assistant had found these. None is sure enough for a check to be made from it."""
+    Proposals.objects.create(image=image, level="lines", model="A model for tests", shapes=texts)
+
+
 def stored(image):
     """The one judgement of an image, as its count and the initials of its verdicts in reading order."""
     judgement = Judgement.objects.filter(image=image).first() or Judgement()
@@ -32,6 +38,11 @@ def stored(image):
         for block, shape in zip(row.block_ids, row.blocks, strict=True)
     )
     return judgement.atb, "".join(judgement.verdicts.get(block, "-")[0] for _, block in blocks)
+
+
+def bounds(points):
+    xs, ys = zip(*points, strict=True)
+    return tuple(map(round, (min(xs), min(ys), max(xs), max(ys))))
 
 
 def open_desk(open_page, client, title, path="/d/signs/judge/", **options):
@@ -90,6 +101,14 @@ class Desk:
             for tile in sorted(tiles, key=lambda tile: int(tile["index"]))
         )
 
+    def texts(self):
+        """The box around each numbered text, which must be as many as the count says."""
+        texts = self.page.locator(".texts polygon").evaluate_all(
+            "texts => texts.map(({points}) => [...points].map(({x, y}) => [x, y]))"
+        )
+        assert self.page.locator("#atb").input_value() == str(len(texts))
+        return list(map(bounds, texts))
+
     def picture_in(self, canvas):
         self.view()  # It is drawn by then.
         address = canvas.evaluate("canvas => canvas.toDataURL()")
@@ -112,6 +131,12 @@ class Desk:
     def at(self, x, y):
         scale, left, top = self.view()
         return left + x * scale, top + y * scale
+
+    def number(self, index):
+        """Where a text's number is in the window."""
+        self.view()
+        place = self.page.locator(".marks circle").nth(index).bounding_box()
+        return place["x"] + place["width"] / 2, place["y"] + place["height"] / 2
 
     def click(self, x, y):
         self.page.mouse.click(*self.at(x, y))

@@ -8,12 +8,10 @@ from annotator.images.adding import add_images
 from annotator.models import Contribution, Flag, Judgement, Reservation
 from annotator.reading import entries_in
 from annotator.shapes import Shape
-from tests.browser.judging.desk import BLOCKS, MOMENT_MS, Desk, add_study, open_desk, stored
+from tests.browser.judging.desk import BLOCKS, MOMENT_MS, TABLET, Desk, add_study, open_desk, stored
 from tests.chromium import accessibility_violations
 from tests.factories import add_image, add_submission, add_truth, box
 from tests.judging import judge
-
-TABLET = {"viewport": {"width": 820, "height": 1180}, "has_touch": True, "is_mobile": True}
 
 
 def test_keys_mark_and_advance_and_enter_confirms_the_rest(desk, images):
@@ -114,14 +112,14 @@ def test_clicks_leave_numbered_marks_that_are_the_count_and_are_kept(desk, image
     desk.press("c")
     for point in [(30, 20), (100, 50), (150, 80), (100, 50)]:
         desk.click(*point)
-    expect(desk.page.locator(".marks text")).to_have_text(["1", "2"])
+    expect(desk.page.locator(".marks .number")).to_have_text(["1", "2"])
     desk.press("Enter")
     desk.saved()
-    assert Judgement.objects.get().marks == [(30, 20), (150, 80)]
+    assert [text.points for text in Judgement.objects.get().texts] == [[(30, 20)], [(150, 80)]]
     assert stored(images[0]) == (2, "TTTT")
 
     desk.page.goto(f"/d/signs/judge/?image={images[0].pk}")
-    expect(desk.page.locator(".marks text")).to_have_text(["1", "2"])
+    expect(desk.page.locator(".marks .number")).to_have_text(["1", "2"])
 
 
 def test_the_picture_zooms_pans_and_points_to_crops(desk):

@@ -6,7 +6,7 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from annotator.models import Change, Judgement, Reservation, Role
+from annotator.models import Change, Judgement, Practice, Reservation, Role
 from benchmarks.server import Server
 from tests.browser.judging.desk import BLOCKS, Desk, open_desk, stored
 from tests.chromium import accessibility_violations
@@ -117,7 +117,7 @@ def test_work_waits_out_an_expired_login(desk, images):
 
 
 def test_work_is_never_saved_under_the_name_of_whoever_signs_in_next(desk, dataset, images):
-    make_user("boris", dataset, Role.ANNOTATOR)
+    Practice.objects.create(user=make_user("boris", dataset, Role.ANNOTATOR))
     Session.objects.all().delete()
     other = new_tab(desk)
     sign_in(other.page, "boris")
@@ -169,13 +169,14 @@ def test_work_done_while_the_server_is_dead_arrives_once_it_is_back(browser, tmp
     with Server(tmp_path) as server, browser.new_context(base_url=server.url) as context:
         (client,) = server.accounts("anna", admin=True)
         api = f"{server.api}datasets/signs/"
-        client.post(f"{server.api}datasets/", json={"slug": "signs", "name": "Signs"})
+        client.post(f"{server.api}datasets/", json={"slug": "signs", "name": "Signs", "assistant": "off"})
         client.post(f"{api}images/", files={"file": ("a.png", picture_bytes())})
         blocks = [{"points": [[10, y], [90, y], [90, y + 20], [10, y + 20]]} for y in (10, 50)]
         client.post(f"{api}submissions/", json={"method": "alpha", "images": {"a.png": blocks}})
         desk = Desk(context.new_page())
         desk.page.goto("/d/signs/judge/")
         sign_in(desk.page, "anna")
+        desk.page.get_by_role("button", name="Skip the practice").click()
         desk.shows("a.png")
 
         server.kill()

@@ -1,7 +1,7 @@
 // Clipping polygons, and the smallest rectangle around one.
 
 /** @import { Point, Rectangle } from "../types.js" */
-import { add, between, cross, direction, dot, rotatedBox, sides, signedArea } from "../drawing/geometry.js";
+import { add, between, cross, direction, distance, dot, rotatedBox, sides, signedArea } from "../drawing/geometry.js";
 
 /**
  * The part of a polygon that lies to the right of a line, looking along that on screen.
@@ -36,7 +36,18 @@ export function overlap(first, second) {
     area += way * shared;
     if (shared > 1e-9) points.push(...part);
   }
-  return { area: Math.abs(area), points };
+  return { area: Math.abs(area), points: points.filter((point) => reaches(first, point) && reaches(second, point)) };
+}
+
+/**
+ * Whether a point is in a polygon or on its edge.
+ * @param {Point[]} points
+ * @param {Point} point
+ */
+function reaches(points, point) {
+  const isOn = (/** @type {Point[]} */ [start, end]) =>
+    distance(start, point) + distance(point, end) < distance(start, end) + 1e-9;
+  return holds(points, point) || sides(points).some(isOn);
 }
 
 /**

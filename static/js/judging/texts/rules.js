@@ -2,13 +2,14 @@
 // They are those of annotator/suggestions.py, and a test holds the two together.
 
 /** @import { Point, Text, Verdict } from "../types.js" */
-import { area, distance } from "../drawing/geometry.js";
-import { heading, holds, overlap, rectangleOf, span } from "./polygons.js";
+import { area, box, distance, shifted } from "../drawing/geometry.js";
+import { heading, overlap, rectangleOf, span } from "./polygons.js";
 
 const LINK_SHARE = 1 / 4; // Of the smaller of a block and a text.
 const SPECK = 1 / 10; // Of the square on a text's height.
 const BACKGROUND = 1 / 10; // Of a block, covered by its texts.
 const CHARACTER = 1 / 2; // Of a text's height.
+const PIXEL = box([-0.5, -0.5], [0.5, 0.5]); // Stands for a text that is only a point.
 
 /** @typedef {{verdict: Verdict, text: number}} Fit `text` is the index of the one that it lies on most, or -1. */
 
@@ -35,16 +36,15 @@ export function fitOf(block, texts) {
  */
 function measure(block, texts) {
   const own = area(block);
-  const links = texts.flatMap(({ points }, text) => {
-    if (points.length === 1 || areApart(block, points)) return [];
+  const links = texts.flatMap(({ points: given }, text) => {
+    const points = given.length === 1 ? shifted(PIXEL, given[0]) : given;
+    if (areApart(block, points)) return [];
     const shared = overlap(block, points);
     return own && exceeds(shared.area, LINK_SHARE * Math.min(own, area(points))) ? [{ text, ...shared }] : [];
   });
-  if (!links.length) {
-    const text = texts.findIndex(({ points }) => points.length === 1 && holds(block, points[0]));
-    return { verdict: text < 0 ? "FDB" : "TDB", text };
-  }
+  if (!links.length) return { verdict: "FDB", text: -1 };
   const best = links.reduce((most, link) => (exceeds(link.area, most.area) ? link : most));
+  if (texts[best.text].points.length === 1) return { verdict: "TDB", text: best.text };
   const covered = links.reduce((sum, link) => sum + link.area, 0);
   const [, , length, height, angle] = rectangleOf(texts[best.text].points);
   const [start, end] = span(best.points, heading(angle));
