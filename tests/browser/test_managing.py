@@ -31,6 +31,7 @@ def test_a_manager_invites_settles_and_deletes(open_page, dataset, manager, anno
     for field in nina.get_by_label("Password").all():
         field.fill(PASSWORD)
     click(nina, "Create my account")
+    click(nina, "Skip the practice")
     desk = Desk(nina)
     desk.shows(image.name)
     desk.press("t t t f 2 Enter")
