@@ -1,11 +1,12 @@
 """Judging the `signs` dataset over the API."""
 
 from annotator import geometry
-from annotator.models import Role
-from annotator.shapes import Shapes
+from annotator.models import Proposals, Role
+from annotator.shapes import Shape, Shapes
 from tests.people import client_for, make_user
 
 API = "/api/v1/datasets/signs"
+MODEL = "A made-up model 1.0"
 
 
 def id_of(shape):
@@ -18,8 +19,18 @@ def team(dataset, size, panel):
     return [client_for(make_user(f"person{number}", dataset, Role.ANNOTATOR)) for number in range(size)]
 
 
-def next_task(client):
-    response = client.post(f"{API}/next/")
+def propose(image, *shapes, level="lines"):
+    """As if a model had read each of them with full confidence."""
+    read = [Shape(shape.points, 1.0, "OPEN") for shape in shapes]
+    Proposals.objects.create(image=image, level=level, model=MODEL, shapes=read, attempts=1)
+
+
+def as_texts(*shapes):
+    return [{"points": list(map(list, shape.points))} for shape in shapes]
+
+
+def next_task(client, *, checks=False):
+    response = client.post(f"{API}/next/{'?checks=true' * checks}")
     assert response.status_code in (200, 204), response.content
     return response.json() if response.status_code == 200 else None
 

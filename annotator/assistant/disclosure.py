@@ -15,7 +15,7 @@ def assistance_counts(dataset: Dataset) -> AssistanceCounts:
     """With those of the study that the dataset was loaded from, if any."""
     standing = dataset.contributions.filter(images__gt=0)
     assisted = list(standing.exclude(assistant=""))
-    people = dataset.attention.filter(annotator__username__in=standing.values("author"))
+    people = dataset.attention.filter(author__in=standing.values("author"))
     passed, missed = people.aggregate(
         passed=Sum("passed", default=0), missed=Sum("missed", default=0)
     ).values()

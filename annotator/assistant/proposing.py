@@ -52,7 +52,10 @@ def _missing(dataset: Dataset) -> QuerySet[Image]:
 
 
 def _propose(job: Job) -> Steps:
-    dataset, model, done = job.dataset, _load_model(), job.done
+    dataset, done = job.dataset, job.done
+    if not _next_images(dataset):
+        return
+    model = _load_model()
     try:
         while images := _next_images(dataset):
             total = done + _missing(dataset).count()

@@ -88,12 +88,12 @@ def _apply(
 
 
 def _locate(own: Judgement, answer: Answer, changes: dict[Change.Kind, Answers]) -> None:
-    """Keep the texts that came with a count, and give up those that a newly typed count contradicts."""
+    """Keep the texts that came with a count or a decision, for as long as that number stands."""
     before, answers = own.texts, changes[Change.Kind.ANSWER]
-    if answer.texts is UNSET:
-        own.texts = None if COUNT in answers and own.atb != len(before or ()) else before
-    elif COUNT not in changes[Change.Kind.LATE]:
+    if answer.texts is not UNSET and COUNT not in changes[Change.Kind.LATE]:
         own.texts = answer.shapes
+    elif answer.count is not UNSET and len(before or ()) not in (own.atb, answer.count):
+        own.texts = None
     if own.texts != before and own.atb is not None and COUNT not in changes[Change.Kind.RULING]:
         answers[COUNT] = own.atb  # The history has it as a new count, even if the number is the same.
 

@@ -42,7 +42,7 @@ def _take_out(own: Judgement, history: list[Change], *, after: int, keep: bool) 
     if not questions:
         return None
     aside = own.aside if keep and own.aside else SetAside()
-    aside.verdicts |= {block: own.verdicts.pop(block) for block in questions - {COUNT}}
+    aside.verdicts |= {block: own.verdicts.pop(block) for block in list(own.verdicts) if block in questions}
     if COUNT in questions:
         aside.atb, aside.texts, aside.marks = own.atb, own.texts, own.marks
         own.atb, own.texts, own.marks = None, None, []

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 
 from annotator.batches import chunks
 from annotator.jobs import running
@@ -20,10 +21,7 @@ STOPPED = (
 
 def of(dataset: Dataset, user: User) -> Attention | None:
     """Only those who have asked for checks, or whom a manager has dealt with, have one."""
-    for attention in select_all(Attention, dataset=dataset.pk, annotator=user.pk):
-        attention.annotator = user
-        return attention
-    return None
+    return next(iter(select_all(Attention, dataset=dataset.pk, annotator=user.pk)), None)
 
 
 def is_stopped(dataset: Dataset, user: User) -> bool:
@@ -32,15 +30,17 @@ def is_stopped(dataset: Dataset, user: User) -> bool:
 
 def begin(dataset: Dataset, user: User) -> Attention:
     """What they answered before their first check is taken on trust. Call it within `writing`."""
-    return of(dataset, user) or dataset.attention.create(annotator=user, trusted_until=history.latest_entry())
+    return of(dataset, user) or dataset.attention.create(
+        annotator=user, author=user.username, trusted_until=history.latest_entry()
+    )
 
 
-def stop(dataset: Dataset, attention: Attention) -> Job | None:
+def stop(dataset: Dataset, user: User, attention: Attention) -> Job | None:
     """Stop their queue, and set aside what they answered after `trusted_until`. Call it within `writing`."""
     attention.stopped = attention.set_aside = True
     attention.save()
-    dataset.reservations.filter(annotator=attention.annotator).delete()
-    return _begin_moving(dataset, attention)
+    dataset.reservations.filter(annotator=user).delete()
+    return _begin_moving(dataset, user, attention.trusted_until)
 
 
 def set_aside(dataset: Dataset, user: User) -> None:
@@ -48,7 +48,7 @@ def set_aside(dataset: Dataset, user: User) -> None:
     with writing(dataset):
         attention = begin(dataset, user)
         attention.trusted_until = attention.misses_in_a_row = 0
-        job = stop(dataset, attention)
+        job = stop(dataset, user, attention)
     _finish_moving(job)
 
 
@@ -57,7 +57,7 @@ def bring_back(dataset: Dataset, user: User) -> None:
         attention = begin(dataset, user)
         attention.set_aside = False
         _resume(attention)
-        job = _begin_moving(dataset, attention)
+        job = _begin_moving(dataset, user, None)
     _finish_moving(job)
 
 
@@ -69,18 +69,14 @@ def resume(dataset: Dataset, user: User) -> None:
 
 def _resume(attention: Attention) -> None:
     if attention.stopped:
-        attention.stopped, attention.misses_in_a_row, attention.trusted_until = (
-            False,
-            0,
-            history.latest_entry(),
-        )
+        attention.stopped, attention.misses_in_a_row = False, 0
+        attention.trusted_until = history.latest_entry()
     attention.save()
 
 
-def _begin_moving(dataset: Dataset, attention: Attention) -> Job | None:
+def _begin_moving(dataset: Dataset, user: User, after: int | None) -> Job | None:
     """Move the answers on a few images at once. Any others are left to a job, which outlasts a crash."""
-    user, after = attention.annotator, attention.trusted_until if attention.set_aside else None
-    image_ids = _images_to_move(dataset, user, after)
+    image_ids = list(_images_to_move(dataset, user, after)[: aside.IMAGES_AT_ONCE + 1])
     if len(image_ids) > aside.IMAGES_AT_ONCE:
         return running.start(MOVING, dataset, {"annotator": user.pk, "after": after})
     _move(dataset, user, image_ids, after)
@@ -93,14 +89,14 @@ def _finish_moving(job: Job | None) -> None:
         running.run_here(job)
 
 
-def _images_to_move(dataset: Dataset, user: User, after: int | None) -> list[int]:
+def _images_to_move(dataset: Dataset, user: User, after: int | None) -> QuerySet[Judgement, int]:
     """With None for `after`, the answers are to be put back."""
     own = Judgement.objects.filter(annotator=user, image__dataset=dataset)
     if after is None:
         own = own.exclude(aside=None)
     elif after:
         own = own.filter(image__in=Change.objects.filter(pk__gt=after, author=user.username).values("image"))
-    return list(own.order_by("image__position").values_list("image", flat=True))
+    return own.values_list("image", flat=True)
 
 
 def _move(dataset: Dataset, user: User, image_ids: Sequence[int], after: int | None) -> None:
@@ -118,7 +114,7 @@ def _move_all(job: Job) -> Steps:
     dataset, after = job.dataset, job.arguments["after"]
     if not (user := User.objects.filter(pk=job.arguments["annotator"]).first()):
         return
-    image_ids, done = _images_to_move(dataset, user, after), 0
+    image_ids, done = list(_images_to_move(dataset, user, after).order_by("image__position")), 0
     for some in chunks(image_ids, aside.IMAGES_AT_ONCE):
         with writing(dataset):
             if begin(dataset, user).set_aside != (after is not None):

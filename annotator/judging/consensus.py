@@ -97,14 +97,20 @@ class Records:
 
     @cached_property
     def located(self) -> dict[int, bytes]:
-        """By place, for images without outlines: the texts of the first whose count is the settled one."""
-        found: dict[int, bytes] = {}
+        """By place, for images without outlines: the texts of the first whose count is the settled one.
+
+        Those that came with a manager's ruling, and so are not that person's own count, go before them.
+        """
+        counted: dict[int, bytes] = {}
+        ruled: dict[int, bytes] = {}
         for each in self.judgements:
-            if each.texts is not None:
-                place = self.places[each.image_id]
-                if not self.outlined[place] and packing.shape_count(each.texts) == self.counts.atb[place]:
-                    found.setdefault(place, each.texts)
-        return found
+            if each.texts is None or self.outlined[place := self.places[each.image_id]]:
+                continue
+            if (number := packing.shape_count(each.texts)) == self.images[place].ruled_atb != each.atb:
+                ruled.setdefault(place, each.texts)
+            elif number == each.atb == self.counts.atb[place]:
+                counted.setdefault(place, each.texts)
+        return counted | ruled
 
     def with_located_texts(self) -> Self:
         """The same, with people's located texts standing in for outlines. That suits `blocks` alone."""

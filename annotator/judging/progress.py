@@ -80,7 +80,10 @@ def pace_of(dataset: Dataset, user: User) -> Pace:
 
 def _people(dataset: Dataset) -> dict[str, Pace]:
     """By name, the busiest first."""
-    attention = {each.annotator.username: each for each in dataset.attention.select_related("annotator")}
+    attention = {
+        each.annotator.username if each.annotator else each.author: each
+        for each in dataset.attention.select_related("annotator").order_by("pk")
+    }
     work: dict[str, list[Contribution]] = {name: [] for name in attention}
     for contribution in dataset.contributions.all():
         work.setdefault(contribution.author, []).append(contribution)

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.judging import approval
-from annotator.judging.checks.grading import MISSES_TO_STOP
+from annotator.judging.checks.schedule import MISSES_TO_STOP
 from annotator.models import Dataset, Drawing, EarlierOutlines, Flag, Image, Judgement
 from annotator.transactions import writing
 

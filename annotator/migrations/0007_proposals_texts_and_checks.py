@@ -32,6 +32,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("author", models.CharField(max_length=150)),
                 ("passed", models.PositiveIntegerField(default=0)),
                 ("missed", models.PositiveIntegerField(default=0)),
                 ("misses_in_a_row", models.PositiveSmallIntegerField(default=0)),
@@ -206,7 +207,10 @@ class Migration(migrations.Migration):
             model_name="attention",
             name="annotator",
             field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
             ),
         ),
         migrations.AddField(

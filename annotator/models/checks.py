@@ -52,7 +52,8 @@ class Attention(models.Model):
     """How one person has done in a dataset's checks, and whether their answers count."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="attention", db_index=False)
-    annotator = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    annotator = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    author = models.CharField(max_length=150)  # As in the history: their answers outlast their account.
     passed = models.PositiveIntegerField(default=0)
     missed = models.PositiveIntegerField(default=0)
     misses_in_a_row = models.PositiveSmallIntegerField(default=0)
@@ -67,4 +68,4 @@ class Attention(models.Model):
         constraints = [models.UniqueConstraint(name="one_attention_each", fields=["dataset", "annotator"])]
 
     def __str__(self) -> str:
-        return f"{self.annotator} in {self.dataset}"
+        return f"{self.author} in {self.dataset}"

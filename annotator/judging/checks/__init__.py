@@ -1,4 +1,5 @@
 """Checks on attention: suggestions that are wrong on purpose.
 
-`making` builds one from a sure text, `planting` decides which tasks get one, and `grading` marks the answers.
+`schedule` says when one is due, `making` builds it from a sure text, `planting` puts it into a task, and
+`grading` marks the answer.
 """

@@ -10,6 +10,7 @@ from msgspec import UNSET
 from annotator.access import Access, Visit
 from annotator.judging import aside, history
 from annotator.judging import attention as attentions
+from annotator.judging.checks import schedule
 from annotator.judging.schema import Answer, MissedCheck
 from annotator.judging.suggesting import linked_quickly
 from annotator.models import Attention, Check, Image
@@ -18,7 +19,6 @@ from annotator.shapes import Shape, Shapes
 from annotator.suggestions import auto_verdicts
 from annotator.verdicts import Verdict, decode
 
-MISSES_TO_STOP = 3
 RIGHT_VERDICTS: dict[str, Verdict] = {Check.Kind.HALF: Verdict.MDB, Check.Kind.WHOLE: Verdict.TDB}
 WRONG_SUGGESTIONS: dict[str, Verdict] = {Check.Kind.HALF: Verdict.TDB, Check.Kind.WHOLE: Verdict.FDB}
 
@@ -69,23 +69,18 @@ class Grader:
             keep = not self.held_back_by
             aside.take_out(dataset, user, [self.image.pk], after=attention.trusted_until, keep=keep)
         is_spared = attention.stopped or self.visit.allows(Access.MANAGE)
-        if attention.misses_in_a_row >= MISSES_TO_STOP and not is_spared:
-            attentions.stop(dataset, attention)
+        if schedule.has_missed_too_many(attention) and not is_spared:
+            attentions.stop(dataset, user, attention)
         return bool(self.held_back_by or attention.stopped)
 
     def _close(self, check: Check, outcome: Check.State, answer: Answer) -> None:
         given = answer.count if check.kind == Check.Kind.LEFT_OUT else answer.verdicts[check.block_id]
         check.state, check.answer, check.answered_at = outcome, str(given), timezone.now()
         check.save(update_fields=["state", "answer", "answered_at"])
-        attention = self.attention
-        attention.images_since_check = 0
-        if outcome == Check.State.HELD_BACK:
-            attention.missed += 1
-            attention.misses_in_a_row += not attention.stopped
-        elif outcome == Check.State.PASSED:
-            attention.passed += 1
-            if not attention.stopped:
-                attention.misses_in_a_row, attention.trusted_until = 0, history.latest_entry()
+        passed = None if outcome == Check.State.VOID else outcome == Check.State.PASSED
+        schedule.note_answer(self.attention, passed=passed)
+        if passed and not self.attention.stopped:
+            self.attention.trusted_until = history.latest_entry()
 
 
 def as_missed(check: Check) -> MissedCheck:

@@ -8,16 +8,12 @@ from django.utils.crypto import salted_hmac
 from annotator.access import Visit
 from annotator.judging import attention as attentions
 from annotator.judging.cases import COUNT
+from annotator.judging.checks import schedule
 from annotator.judging.checks.making import make_check
 from annotator.judging.guides import Guide
 from annotator.judging.queue import Assignment
-from annotator.models import Attention, Check
+from annotator.models import Check
 from annotator.transactions import writing
-
-FIRST_CHECKS = 5
-# An image gets a check if at least so many images have gone by, drawn anew for each image.
-FIRST_GAP = 2, 4  # That is about every third image,
-LATER_GAP = 2, 56  # and this about every tenth.
 
 _UNDER_WAY = [Check.State.OPEN, Check.State.HELD_BACK, Check.State.CAME_BACK]
 
@@ -51,8 +47,10 @@ class Planter:
         image = assignment.case.image.pk
         check = self.under_way.get(image)
         if check and check.state != Check.State.OPEN:
-            self._hand_back(check)
+            self._advance(check, Check.State.HELD_BACK, Check.State.CAME_BACK)
         elif not self.wanted or (check and not _fits(check, assignment, guide)):
+            if check and check.kind == Check.Kind.LEFT_OUT and COUNT in assignment.questions:
+                self._advance(check, Check.State.OPEN, Check.State.VOID)  # They will count without it.
             check = None
             self.under_way.pop(image, None)
         elif not check and self.hands_out and assignment.questions:
@@ -60,9 +58,9 @@ class Planter:
         self.ahead.append(image)
         return check
 
-    def _hand_back(self, check: Check) -> None:
-        if self.hands_out and check.state == Check.State.HELD_BACK:
-            Check.objects.filter(pk=check.pk, state=check.state).update(state=Check.State.CAME_BACK)
+    def _advance(self, check: Check, old: Check.State, new: Check.State) -> None:
+        if self.hands_out and check.state == old:
+            Check.objects.filter(pk=check.pk, state=old).update(state=new)
 
     def _plant(self, assignment: Assignment, guide: Guide) -> Check | None:
         visit, (case, questions, _) = self.visit, assignment
@@ -72,7 +70,7 @@ class Planter:
         # Nobody can foresee it, and the same task asked for again gets the same answer.
         seed = f"{visit.dataset.cache_key}:{visit.user.pk}:{case.image.pk}:{len(case.pool.ids)}"
         rng = Random(salted_hmac(__name__, seed, algorithm="sha256").digest())
-        if not self._is_due(self.attention, rng):
+        if not schedule.is_due(self.attention, list(map(self._has_open_check, self.ahead)), rng):
             return None
         blocks = case.pool.shapes(sorted(questions - {COUNT}))
         check = make_check(rng, case.image, guide, blocks, may_leave_out=_may_leave_out(assignment, guide))
@@ -89,15 +87,8 @@ class Planter:
         self.under_way[case.image.pk] = check
         return check
 
-    def _is_due(self, attention: Attention, rng: Random) -> bool:
-        is_open = [
-            image in self.under_way and self.under_way[image].state == Check.State.OPEN
-            for image in self.ahead
-        ]
-        gap = rng.randint(*(FIRST_GAP if attention.passed + sum(is_open) < FIRST_CHECKS else LATER_GAP))
-        if any(is_open):
-            return is_open[::-1].index(True) + 1 >= gap
-        return attention.misses_in_a_row > 0 or attention.images_since_check + len(is_open) + 1 >= gap
+    def _has_open_check(self, image: int) -> bool:
+        return image in self.under_way and self.under_way[image].state == Check.State.OPEN
 
 
 def _may_leave_out(assignment: Assignment, guide: Guide) -> bool:

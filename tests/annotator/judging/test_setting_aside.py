@@ -1,0 +1,243 @@
+"""Setting a person's answers aside, and bringing them back."""
+
+import shutil
+
+import pytest
+from django.core.management import call_command
+
+from annotator.judging import aside, attention, contributions
+from annotator.models import Attention, Check, Judgement, Proposals
+from blockmark.backup import archive, restoring
+from blockmark.backup.writing import write_backup
+from tests.annotator.judging.street import (
+    NOISE,
+    REAL,
+    TEXTS,
+    add_street,
+    careful,
+    careless,
+    check_every_image,
+    person,
+    save,
+)
+from tests.judging import API, asked, judge, next_task, row_of, task_of, team
+from tests.people import client_for, make_user
+from tests.scoring.study import download, printed, read, text_of
+
+PAGE = "/d/signs/progress/annotators/anna/"
+
+
+@pytest.fixture
+def street(dataset):
+    return add_street(dataset, 4)
+
+
+def judge_all(client):
+    while task := next_task(client):
+        save(client, task, careful(task) | {"suggestions": dict.fromkeys(REAL, "TDB"), "seconds": 4})
+
+
+def decide(manager, name="anna", status=200, **decision):
+    response = manager.patch(f"{API}/annotators/{name}/", decision)
+    assert response.status_code == status, response.content
+    return response.json()
+
+
+def results(manager):
+    """All that answers bear on."""
+    progress = read(manager, "progress/")
+    people = [each for each in progress.pop("annotators") if each["images"]]
+    sheets = [download(manager, name) for name in ("verdicts.csv", "counts.csv")]
+    return read(manager, "leaderboard/"), progress, people, sheets
+
+
+@pytest.mark.parametrize("at_once", [50, 3], ids=["at once", "as a job"])
+def test_results_are_as_if_never_given_and_then_as_before(
+    transactional_db, street, dataset, manager, monkeypatch, at_once
+):
+    monkeypatch.setattr(aside, "IMAGES_AT_ONCE", at_once)
+    first, second = team(dataset, 2, panel=2)
+    judge_all(first)
+    without = results(manager)
+    judge_all(second)
+    judge(second, street[0], (NOISE, "TDB"))
+    with_them = results(manager)
+
+    for _ in range(2):
+        assert decide(manager, "person1", set_aside=True)["set_aside"]
+        assert results(manager) == without
+    contributions.recount(dataset)
+    assert results(manager) == without
+    for _ in range(2):
+        assert not decide(manager, "person1", set_aside=False)["set_aside"]
+        assert results(manager) == with_them
+    assert "found none wrong" in printed("check_counts")
+
+
+def test_the_images_go_back_into_the_queue_of_the_others(street, annotator, manager):
+    judge_all(annotator)
+    decide(manager, set_aside=True)
+
+    task = next_task(manager)
+    assert (task["id"], asked(task), task["atb"], task["texts"]) == (street[0].pk, REAL, None, None)
+    assert annotator.post(f"{API}/next/").status_code == 403
+
+
+def test_their_reservations_are_given_up(street, annotator, manager):
+    held = next_task(annotator)
+    decide(manager, set_aside=True)
+
+    assert next_task(manager)["id"] == held["id"]
+
+
+def test_an_answer_that_comes_back_against_a_newer_one_is_a_dispute(street, annotator, manager):
+    judge_all(annotator)
+    decide(manager, set_aside=True)
+    judge(manager, street[0], (NOISE, "TDB"))
+    decide(manager, set_aside=False)
+
+    assert (read(manager, "progress/")["disputed"], row_of(manager, "east")["complete"]) == (1, False)
+
+
+def test_somebody_who_may_judge_again_starts_afresh_and_their_newer_answers_stand(street, annotator, manager):
+    judge_all(annotator)
+    decide(manager, set_aside=True)
+    assert [decide(manager, stopped=False)[name] for name in ("set_aside", "stopped")] == [True, False]
+    assert next_task(annotator)["id"] == street[0].pk
+    judge(annotator, street[0], (NOISE, "TDB"), atb=3)
+    decide(manager, set_aside=False)
+
+    assert [row_of(manager, "east")["counts"][name] for name in ("atb", "tdb", "fdb")] == [9, 9, 3]
+
+
+def test_a_former_members_answers_can_be_set_aside(street, annotator, manager):
+    judge_all(annotator)
+    assert manager.delete(f"{API}/members/anna/").status_code == 204
+
+    assert decide(manager, set_aside=True)["images"] == 0
+    assert decide(manager, set_aside=False)["images"] == 4
+
+
+def test_a_managers_decisions_stay(street, manager):
+    judge(manager, street[0], atb=5, override=True)
+    decide(manager, "mona", set_aside=True)
+
+    assert task_of(manager, street[0])["atb"] == 5
+
+
+def test_their_answers_in_another_dataset_stay(street, annotator, manager):
+    judge_all(annotator)
+    manager.post("/api/v1/datasets/", {"slug": "other", "name": "Other"})
+    manager.put("/api/v1/datasets/other/members/anna/", {"role": "annotator"})
+
+    assert manager.patch("/api/v1/datasets/other/annotators/anna/", {"set_aside": True}).status_code == 200
+    assert row_of(manager, "east")["complete"]
+
+
+@pytest.mark.parametrize(
+    "body", [{"set_aside": "yes"}, {"set_aside": None}, {"aside": True}, {"stopped": True}]
+)
+def test_a_bad_decision_is_refused(street, annotator, manager, body):
+    assert next(iter(body)) in str(decide(manager, status=400, **body))
+    assert not Attention.objects.exists()
+
+
+def test_an_outsider_is_as_unknown_as_a_name_that_nobody_has(manager):
+    make_user("otto")
+
+    assert str(decide(manager, "otto", 404, set_aside=True)) == str(
+        decide(manager, "nobody", 404, set_aside=True)
+    ).replace("nobody", "otto")
+
+
+def test_a_stop_with_many_answers_is_finished_by_a_worker(work, street, annotator, manager, monkeypatch):
+    monkeypatch.setattr(aside, "IMAGES_AT_ONCE", 1)
+    check_every_image(monkeypatch, Check.Kind.WHOLE)
+    for _ in range(5):
+        task = next_task(annotator, checks=True)
+        receipt = save(annotator, task, careless(task))
+    assert receipt["stopped"]
+    work()
+
+    assert (person(manager)["images"], read(manager, "progress/")["verdicts_left"]) == (0, 12)
+
+
+def test_a_job_that_was_cut_short_gives_way_to_the_opposite_decision(
+    work, street, annotator, manager, monkeypatch
+):
+    judge_all(annotator)
+    before = results(manager)
+    monkeypatch.setattr(aside, "IMAGES_AT_ONCE", 1)
+    with monkeypatch.context() as patch:
+        patch.setattr(attention, "_finish_moving", lambda job: attention.running.run_here(job, seconds=0))
+        assert decide(manager, set_aside=True)["images"] == 3
+    decide(manager, set_aside=False)
+    work()
+
+    assert results(manager) == before
+
+
+def test_the_page_sets_aside_and_brings_back_and_the_history_says_so(street, annotator, manager):
+    judge_all(annotator)
+    assert f'href="{PAGE}"' in manager.get("/d/signs/progress/").text
+
+    def press(decision):
+        return text_of(manager.post(PAGE, {"decision": decision}, format="multipart", follow=True))
+
+    assert "All their answers are set aside." in press("set-aside")
+    assert "anna set aside" in text_of(manager.get("/d/signs/progress/"))
+    assert "Their answers count." in press("bring-back")
+    history = text_of(manager.get(f"/d/signs/review/{street[0].pk}/"))
+    assert ("set aside anna" in history, "anna brought back" in history) == (True, True)
+
+
+@pytest.fixture
+def stopped(transactional_db, stored_files, dataset, annotator, manager, monkeypatch):
+    """Anna has been stopped by checks, and has answers set aside. Returns the images."""
+    images = add_street(dataset, 4)
+    check_every_image(monkeypatch, Check.Kind.LEFT_OUT)
+    for _ in range(5):
+        task = next_task(annotator, checks=True)
+        save(annotator, task, careless(task))
+    return images
+
+
+def test_a_backup_holds_proposals_checks_and_what_is_set_aside(stopped, manager, settings, tmp_path):
+    def rows():
+        return [
+            list(model.objects.order_by("pk").values()) for model in (Attention, Check, Judgement, Proposals)
+        ]
+
+    before = rows()
+    write_backup(tmp_path / "site.zip")
+    call_command("flush", interactive=False)
+    shutil.rmtree(settings.MEDIA_ROOT)
+    with archive.verified(tmp_path / "site.zip") as opened:
+        restoring.restore_backup(*opened)
+
+    assert rows() == before
+    manager = client_for(manager.user)
+    assert decide(manager, set_aside=False)["images"] == 2
+    assert task_of(manager, stopped[0])["texts"] == TEXTS
+
+
+def test_images_accounts_and_datasets_with_such_rows_can_be_deleted(stopped, annotator, manager):
+    assert manager.delete(f"{API}/images/{stopped[0].pk}/?confirm={stopped[0].pk}").status_code == 204
+    assert decide(manager, set_aside=False)["images"] == 1
+    annotator.user.delete()
+    assert "1 of 3 images finished" in text_of(manager.get("/d/signs/progress/"))
+    assert manager.delete(f"{API}/?confirm=signs").status_code == 204
+
+    assert not any(model.objects.exists() for model in (Attention, Check, Judgement, Proposals))
+
+
+def test_the_migration_can_be_undone_with_the_answers_that_count(stopped, manager):
+    decide(manager, set_aside=False)
+    before = row_of(manager, "east")["counts"]
+    try:
+        call_command("migrate", "annotator", "0004", verbosity=0)
+    finally:
+        call_command("migrate", verbosity=0)
+
+    assert row_of(manager, "east")["counts"] == before
+    assert [read(manager, "")[name] for name in ("assistant", "checks")] == ["off", False]
