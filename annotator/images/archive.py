@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from typing import IO
 
 from annotator.batches import chunks
-from annotator.errors import Conflict
 from annotator.images import picture_files
 from annotator.models import Dataset
 
@@ -27,12 +26,8 @@ def images_zip(dataset: Dataset, image_ids: Sequence[int]) -> IO[bytes]:
 
 def add_picture(archive: zipfile.ZipFile, folder: str, name: str, sha256: str) -> str:
     """Returns its path in the zip. It is not compressed again."""
-    try:
+    with picture_files.refusing_if_gone(name):
         picture, content_type = picture_files.open_picture(sha256, may_be_turned=True)
-    except FileNotFoundError:
-        raise Conflict(
-            f"The file of {name} is gone. Upload the image again, unless it was deleted."
-        ) from None
     if content_type == "image/png" and not name.lower().endswith(".png"):
         name += ".png"  # It was converted. A result for a.tif.png finds a.tif.
     with picture, archive.open(zipfile.ZipInfo(folder + name), "w") as member:

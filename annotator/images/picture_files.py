@@ -2,12 +2,14 @@
 
 import io
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import IO
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
+from annotator.errors import Conflict
 from annotator.images import pictures, stripping
 from annotator.models import Image
 
@@ -41,6 +43,17 @@ def discard_unused(digests: Iterable[str]) -> None:
         if not Image.objects.filter(sha256=sha256).exists():
             for folder in _ORIGINALS, _PNGS, _THUMBNAILS, _LOSSY_COPIES:
                 default_storage.delete(_name(folder, sha256))
+
+
+@contextmanager
+def refusing_if_gone(name: str) -> Iterator[None]:
+    """Around the opening of that image's file."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise Conflict(
+            f"The file of {name} is missing. Upload the image again, unless it was deleted."
+        ) from None
 
 
 def open_thumbnail(sha256: str) -> tuple[IO[bytes], str]:

@@ -91,7 +91,10 @@ class Choice:
 
 
 def _row(image: Image, side: int, own: Sequence[Overlay]) -> FigureRow:
-    with default_storage.open(picture_files.original_name(image.sha256)) as file:
+    with (
+        picture_files.refusing_if_gone(image.name),
+        default_storage.open(picture_files.original_name(image.sha256)) as file,
+    ):
         picture = pictures.scaled(image.name, file, side)
     strokes = [
         [

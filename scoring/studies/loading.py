@@ -19,7 +19,7 @@ from annotator.errors import Refusal
 from annotator.images import picture_files
 from annotator.judging import summaries
 from annotator.models import Dataset, Detections, Image, Judgement, Method, Submission
-from annotator.models.datasets import DELETED_PREFIX
+from annotator.models.datasets import DELETED_PREFIX, Assistant
 from annotator.models.fields import packed
 from annotator.rows import insert_rows
 from annotator.selection import tags
@@ -52,6 +52,8 @@ def load_study(slug: str, study: Study, pictures: Pictures, progress: Callable[[
             _finish(submission)
         for report in manifest.reported:
             _save(Report(dataset=dataset, **msgspec.structs.asdict(report)))
+        if pictures.lacking:
+            dataset.assistant = Assistant.OFF  # It would give up on them for good.
         if sample := manifest.sample:
             dataset.sample = sample.size
             if sample.last_position is not None:

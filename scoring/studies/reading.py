@@ -15,6 +15,7 @@ from annotator.errors import Refusal
 from annotator.formats.problems import Fault, quoted
 from annotator.judging.consensus import ImageRecord, JudgementRecord, Records
 from annotator.names import is_storable
+from annotator.reading.texts import decode
 from annotator.shapes import Shape, Shapes
 from annotator.verdicts import Verdict
 from scoring.studies.format import FORMAT, MANIFEST, VERSION, Manifest, Polygon, StudyImage, Version
@@ -94,7 +95,7 @@ class Study:
         found = [entry for entry in entries if entry.base_name == MANIFEST]
         if len(found) != 1:
             raise Refusal(f"{path} is not a study, which has one {MANIFEST}. Give an exported study.zip.")
-        folder, content = found[0].name.removesuffix(MANIFEST), found[0].read()
+        folder, content = found[0].name.removesuffix(MANIFEST), _text(found[0])
         written = reading.parse_json(content, Version, MANIFEST)
         if written.format != FORMAT:
             raise Refusal(f"{path} is not a study that Blockmark exported. Give an exported study.zip.")
@@ -118,7 +119,7 @@ class Study:
         methods = {method.name: place for place, method in enumerate(self.manifest.methods)}
         names: set[str] = set()
         for path in self.manifest.parts:
-            images = reading.parse_json(self.file(path).read(), list[StudyImage], path)
+            images = reading.parse_json(_text(self.file(path)), list[StudyImage], path)
             _check_names((image.name for image in images), names, path)
             for image in images:
                 _check_image(image, methods, f"{path}, {image.name}")
@@ -126,6 +127,10 @@ class Study:
                 yield Part(images, methods)
         if not names:
             raise Refusal(f"The study has no images. {_AGAIN}")
+
+
+def _text(entry: reading.Entry) -> str:
+    return decode(entry.read(), entry.name, None)
 
 
 def _check_names(names: Iterable[str], taken: set[str], place: str) -> None:

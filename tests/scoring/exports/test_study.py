@@ -189,12 +189,15 @@ def test_it_names_nobody_and_its_pictures_have_no_metadata(finished, manager, ex
 
 
 def test_without_pictures_it_is_scored_and_they_can_follow(
-    finished, dataset, export, load, settings, tmp_path
+    finished, manager, export, load, settings, tmp_path
 ):
     path, settings.MEDIA_ROOT = export(), tmp_path / "another site"
     copy, said = load(path)
     assert "no pictures of a.png, b.png, c.png" in said
+    assert copy.assistant == "off"
     assert printed("leaderboard", "copy") == printed("leaderboard", "signs")
+    for name in "figure.svg?images=a.png", "images.zip":
+        assert "The file of a.png is missing" in manager.get(f"{COPY}/exports/{name}").text
 
     (tmp_path / "a.png").write_bytes(picture_bytes("a.png"))
     printed("load", "copy", "--images", str(tmp_path / "a.png"))
