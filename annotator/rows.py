@@ -1,11 +1,11 @@
 """Plain SQL for where the ORM spends far longer on a query, or on each value, than the database does."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
 from django.db import connection
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 
 M = TypeVar("M", bound=Model)
 
@@ -14,6 +14,12 @@ def select_rows(statement: str, *values: object) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(statement, values)  # type: ignore[arg-type]
         return list(cursor.fetchall())
+
+
+def first_ids(rows: QuerySet[Any]) -> Callable[[int], list[int]]:
+    """A function that gives the first so many ids of these ordered rows, as they are when it is called."""
+    statement, values = rows.values_list("pk").query.sql_with_params()
+    return lambda limit: [pk for (pk,) in select_rows(f"{statement} LIMIT %s", *values, limit)]
 
 
 def select_all(model: type[M], **equal: object) -> list[M]:
@@ -50,6 +56,11 @@ def update_all(objects: Sequence[Model], names: Sequence[str]) -> None:
             for each in objects
         }
         update_rows(type(objects[0]), [field.name for field in fields], rows)
+
+
+def delete_row(row: Model) -> None:
+    """Only for a model that nothing refers to."""
+    _run(f"DELETE FROM {_quote(row._meta.db_table)} WHERE id = %s", [[row.pk]])
 
 
 def _columns(model: type[Model], names: Sequence[str]) -> list[str]:

@@ -16,7 +16,7 @@ from annotator.judging.checks.grading import Grader, as_missed
 from annotator.judging.history import Answers
 from annotator.judging.schema import Answer, Receipt, UnknownBlocks
 from annotator.models import Change, Dataset, Image, Judgement, Reservation
-from annotator.rows import select_all, update_all
+from annotator.rows import delete_row, select_all, update_all
 from annotator.shapes import Floats
 from annotator.transactions import writing
 from annotator.verdicts import Verdict
@@ -151,7 +151,7 @@ def _store(dataset: Dataset, case: Case, own: Judgement) -> Case:
     left = case.left_for(own)
     for seat in select_all(Reservation, image=case.image.pk, annotator=own.annotator_id):
         if not left or own.skipped or (seat.blocks_only and left == {COUNT}):
-            seat.delete()
+            delete_row(seat)
     return case
 
 

@@ -1,7 +1,7 @@
 """Who judges which image next."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from datetime import timedelta
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,9 +13,9 @@ from django.utils import timezone
 
 from annotator.access import Visit
 from annotator.judging import attention, summaries
-from annotator.judging.cases import COUNT, Case, case_of, load_case
+from annotator.judging.cases import COUNT, Case, load_case
 from annotator.models import Attention, Dataset, Image, Judgement, Reservation
-from annotator.rows import select_all
+from annotator.rows import first_ids, select_all
 from annotator.transactions import writing
 
 RESERVATION = timedelta(minutes=15)
@@ -95,18 +95,19 @@ def reserve(
     dataset = visit.dataset
     found: list[Assignment] = []
     seen = set(have)
-    candidates = open_images(visit, blocks_only=blocks_only).order_by("position")
+    first_open = _first_open(dataset.pk, visit.user.pk, blocks_only)
     while len(found) < count:
         with writing(dataset, changes_scores=False):
             seating, wanted = Seating(visit, blocks_only=blocks_only), count - len(found)
             if seating.is_stopped:
                 return []
-            held = seating.own.keys() - seen
-            images = list(candidates.filter(pk__in=held)[:wanted]) if held else []
-            images = images or list(candidates.exclude(pk__in=[*seen, *seating.full_images()])[:wanted])
-            for image in images:
-                seen.add(image.pk)
-                case = case_of(dataset, image)
+            images = _still_open(visit, seating.own.keys() - seen, blocks_only)
+            if not images:
+                taken = seen.union(seating.full_images())
+                images = [image for image in first_open(len(taken) + wanted) if image not in taken]
+            for image in images[:wanted]:
+                seen.add(image)
+                case = load_case(dataset, image)
                 if questions := seating.take(case):
                     found.append(Assignment(case, questions, seating.attention))
                 elif not _covered(case, visit.user.pk, blocks_only):
@@ -147,11 +148,9 @@ def renew(visit: Visit, image_ids: Collection[int], *, blocks_only: bool = False
         seating = Seating(visit, blocks_only=blocks_only)
         held = [seat.pk for image, seat in seating.own.items() if image in image_ids]
         Reservation.objects.filter(pk__in=held).update(expires_at=seating.expires_at)
-        lapsed = open_images(visit, blocks_only=blocks_only).filter(
-            pk__in=set(image_ids) - seating.own.keys()
-        )
-        for image in lapsed.order_by("position")[:RETAKEN_AT_ONCE]:
-            seating.take(case_of(visit.dataset, image))
+        lapsed = _still_open(visit, set(image_ids) - seating.own.keys(), blocks_only)
+        for image in lapsed[:RETAKEN_AT_ONCE]:
+            seating.take(load_case(visit.dataset, image))
     return [image for image in image_ids if image in seating.own]
 
 
@@ -176,9 +175,23 @@ def open_images(visit: Visit, *, blocks_only: bool = False, skipped: bool = Fals
     return _open_images(visit.dataset.pk, visit.user.pk, blocks_only, skipped).all()
 
 
+def _still_open(visit: Visit, image_ids: set[int], blocks_only: bool) -> list[int]:
+    """In the order of the queue."""
+    if not image_ids:
+        return []
+    images = open_images(visit, blocks_only=blocks_only).filter(pk__in=image_ids)
+    return list(images.order_by("position").values_list("pk", flat=True))
+
+
+@lru_cache(maxsize=1_000)
+def _first_open(dataset_id: int, user_id: int, blocks_only: bool) -> Callable[[int], list[int]]:
+    """Its SQL is kept: writing that takes a fifth of the time of handing out an image."""
+    return first_ids(_open_images(dataset_id, user_id, blocks_only, skipped=False).order_by("position"))
+
+
 @lru_cache(maxsize=1_000)
 def _open_images(dataset_id: int, user_id: int, blocks_only: bool, skipped: bool) -> QuerySet[Image]:
-    """The query is kept, never its result: building it takes a fifth of the time of handing out an image."""
+    """The query is kept, never its result."""
     own = Judgement.objects.filter(annotator=user_id)
     wanted, done = Q(open_blocks__gt=0), Q(open_answers__gte=OuterRef("open_blocks"))
     if not blocks_only:

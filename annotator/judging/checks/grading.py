@@ -14,13 +14,14 @@ from annotator.judging.checks import schedule
 from annotator.judging.schema import Answer, MissedCheck
 from annotator.judging.suggesting import linked_quickly
 from annotator.models import Attention, Check, Image
-from annotator.rows import select_all
+from annotator.rows import select_all, update_all
 from annotator.shapes import Shape, Shapes
 from annotator.suggestions import auto_verdicts
 from annotator.verdicts import Verdict, decode
 
 RIGHT_VERDICTS: dict[str, Verdict] = {Check.Kind.HALF: Verdict.MDB, Check.Kind.WHOLE: Verdict.TDB}
 WRONG_SUGGESTIONS: dict[str, Verdict] = {Check.Kind.HALF: Verdict.TDB, Check.Kind.WHOLE: Verdict.FDB}
+_RECORD = ["passed", "missed", "misses_in_a_row", "images_since_check", "trusted_until"]
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Grader:
             ):
                 check.state = Check.State.REDONE
                 check.save(update_fields=["state"])
-        attention.save()
+        update_all([attention], _RECORD)
 
         if self.held_back_by or attention.stopped:
             # Answers that a check may have misled are not kept for a manager to bring back.
