@@ -14,7 +14,7 @@ from rest_framework.response import Response
 
 from annotator.access import Access, Visit
 from annotator.errors import Refusal
-from annotator.judging import attention, review
+from annotator.judging import aside_outlines, attention, review
 from annotator.judging.api import JudgingView
 from annotator.judging.checks.grading import as_missed
 from annotator.judging.progress import Pace, pace_of
@@ -83,7 +83,7 @@ def annotator(request: HttpRequest, visit: Visit, username: str) -> HttpResponse
         "person": pace_of(dataset, user),
         "misses": misses,
         "stopped": review.stopped_in(dataset),
-        "outlined": dataset.images.filter(outlined_by=user, outlines_complete=True).count(),
+        "outlined": aside_outlines.drawn_alone(dataset, user).count(),
     }
     return render(request, "review/annotator.html", context)
 
@@ -94,6 +94,7 @@ def _annotator_named(dataset: Dataset, username: str) -> User:
         dataset.memberships.filter(user=user).exists()
         or dataset.attention.filter(annotator=user).exists()
         or dataset.images.filter(judgements__annotator=user).exists()
+        or dataset.images.filter(outlined_by=user).exists()
     ):
         raise Http404(f"No account named {username} is a member of this dataset, or has answered in it.")
     return user

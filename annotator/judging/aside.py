@@ -19,10 +19,11 @@ from annotator.models.judging import SetAside
 from annotator.rows import update_all
 
 IMAGES_AT_ONCE = 50
+ALL = -1  # In place of a `Change`'s id: every answer, be it older than the history.
 
 
 def take_out(dataset: Dataset, user: User, image_ids: Sequence[int], *, after: int, keep: bool) -> None:
-    """Those that they gave after the `Change` with that id, or with 0 all of them.
+    """Those that they gave after the `Change` with that id, or `ALL`.
 
     With `keep` they can be put back. Otherwise only the history has them.
     """
@@ -36,7 +37,7 @@ def put_back(dataset: Dataset, user: User, image_ids: Sequence[int]) -> None:
 
 def _take_out(own: Judgement, history: list[Change], *, after: int, keep: bool) -> Change | None:
     questions = answers_in(own).keys() | ({COUNT} if own.texts is not None else set())
-    if after:
+    if after != ALL:
         since = (entry for entry in history if entry.pk > after and entry.kind == Change.Kind.ANSWER)
         questions &= {question for entry in since for question in answers_in(entry)}
     if not questions:

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotator.batches import chunks
 from annotator.jobs import running
 from annotator.jobs.kinds import Kind, Progress, Steps
 from annotator.jobs.models import Job
-from annotator.judging import aside, history, summaries
-from annotator.models import Attention, Change, Dataset, Judgement
+from annotator.judging import aside, aside_outlines, history, summaries
+from annotator.models import Attention, Change, Dataset, Image, Judgement
 from annotator.rows import select_all
 from annotator.transactions import writing
 
@@ -44,10 +44,10 @@ def stop(dataset: Dataset, user: User, attention: Attention) -> Job | None:
 
 
 def set_aside(dataset: Dataset, user: User) -> None:
-    """All of their answers."""
+    """All of their answers, and the truth that they drew alone."""
     with writing(dataset):
         attention = begin(dataset, user)
-        attention.trusted_until = attention.misses_in_a_row = 0
+        attention.trusted_until, attention.misses_in_a_row = aside.ALL, 0
         job = stop(dataset, user, attention)
     _finish_moving(job)
 
@@ -89,20 +89,25 @@ def _finish_moving(job: Job | None) -> None:
         running.run_here(job)
 
 
-def _images_to_move(dataset: Dataset, user: User, after: int | None) -> QuerySet[Judgement, int]:
+def _images_to_move(dataset: Dataset, user: User, after: int | None) -> QuerySet[Image, int]:
     """With None for `after`, the answers are to be put back."""
-    own = Judgement.objects.filter(annotator=user, image__dataset=dataset)
+    own = Judgement.objects.filter(annotator=user).values("image")
     if after is None:
-        own = own.exclude(aside=None)
-    elif after:
-        own = own.filter(image__in=Change.objects.filter(pk__gt=after, author=user.username).values("image"))
-    return own.values_list("image", flat=True)
+        wanted = Q(pk__in=own.exclude(aside=None))
+    elif after == aside.ALL:
+        wanted = Q(pk__in=own) | Q(pk__in=aside_outlines.drawn_alone(dataset, user))
+    else:
+        wanted = Q(pk__in=Change.objects.filter(pk__gt=after, author=user.username).values("image"))
+    return dataset.images.filter(wanted).values_list("pk", flat=True)
 
 
 def _move(dataset: Dataset, user: User, image_ids: Sequence[int], after: int | None) -> None:
     if after is None:
+        aside_outlines.put_back(dataset, user, image_ids)
         aside.put_back(dataset, user, image_ids)
     else:
+        if after == aside.ALL:
+            aside_outlines.take_out(dataset, user, image_ids)
         aside.take_out(dataset, user, image_ids, after=after, keep=True)
 
 
@@ -114,7 +119,7 @@ def _move_all(job: Job) -> Steps:
     dataset, after = job.dataset, job.arguments["after"]
     if not (user := User.objects.filter(pk=job.arguments["annotator"]).first()):
         return
-    image_ids, done = list(_images_to_move(dataset, user, after).order_by("image__position")), 0
+    image_ids, done = list(_images_to_move(dataset, user, after).order_by("position")), 0
     for some in chunks(image_ids, aside.IMAGES_AT_ONCE):
         with writing(dataset):
             if begin(dataset, user).set_aside != (after is not None):

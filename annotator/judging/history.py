@@ -13,15 +13,16 @@ from annotator.verdicts import Verdict
 Answers: TypeAlias = dict[str, Verdict | int | None]  # By question. None withdraws an answer.
 
 
-@dataclass(frozen=True)
+@dataclass
 class Event:
-    """One answer to one question. `value` is None where the answer was withdrawn or set aside."""
+    """One answer to one question. `value` is None where the answer was withdrawn."""
 
     author: str
     kind: str
     value: Verdict | int | None
     suggestion: Verdict | None
     at: datetime
+    is_set_aside: bool = False
 
 
 def latest_entry() -> int:
@@ -31,12 +32,23 @@ def latest_entry() -> int:
 
 def history_of(image: Image) -> dict[str, list[Event]]:
     """By question, oldest first."""
-    history = defaultdict(list)
+    history: dict[str, list[Event]] = defaultdict(list)
     for change in image.changes.all():
         for question, value in (answers_in(change) | dict.fromkeys(change.withdrawn)).items():
-            suggestion = change.suggestions.get(question)
-            history[question].append(Event(change.author, change.kind, value, suggestion, change.created_at))
+            events, suggestion = history[question], change.suggestions.get(question)
+            if change.kind in (Change.Kind.SET_ASIDE, Change.Kind.BROUGHT_BACK):
+                _mark_moved(events, change, value)
+            else:
+                events.append(Event(change.author, change.kind, value, suggestion, change.created_at))
     return history
+
+
+def _mark_moved(events: list[Event], move: Change, value: Verdict | int | None) -> None:
+    """Mark the author's latest answer as set aside, or unmark the latest one that has this value."""
+    for event in reversed(events):
+        if (event.author, event.kind) == (move.author, Change.Kind.ANSWER) and value in (None, event.value):
+            event.is_set_aside = move.kind == Change.Kind.SET_ASIDE
+            return
 
 
 def entry_for(kind: Change.Kind, answers: Answers, suggestions: Mapping[str, Verdict]) -> Change:

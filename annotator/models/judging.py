@@ -26,6 +26,7 @@ class SetAside(msgspec.Struct, omit_defaults=True):
     texts: list[Shape] | None = None
     marks: list[Point] = []
     verdicts: dict[str, Verdict] = {}
+    outlines: list[Shape] | None = None  # Complete ones, which were taken out of its image.
 
 
 class SetAsideField(TypedJSONField[SetAside | None]):

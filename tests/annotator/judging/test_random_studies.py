@@ -25,6 +25,7 @@ class Study:
         self.people = team(dataset, 4, panel=1 + seed % 3)
         self.images = {image.pk: image for image in (add_image(dataset, f"{n}.png") for n in range(3))}
         self.answers = defaultdict(dict)  # By image and question, then by person.
+        self.aside = defaultdict(dict)  # By person, then by image and question.
         self.rulings = {}  # By image and question.
         self.outlines = {}  # By image, where complete: whether each outlined block is an ignore outline.
         self.uploads = defaultdict(dict)  # By method and submission: the blocks of each image.
@@ -104,9 +105,25 @@ class Study:
         self.dataset.refresh_from_db()
         self.holders.clear()
 
+    def set_aside(self):
+        person = self._pick(self.people)
+        self._decide(person, set_aside=True, stopped=False)
+        for key, people in self.answers.items():
+            if person in people:
+                self.aside[person][key] = people.pop(person)
+        self._let_go(person, self.images)
+
+    def bring_back(self):
+        person = self._pick(list(self.aside) or self.people)
+        self._decide(person, set_aside=False)
+        for key, value in self.aside.pop(person, {}).items():
+            self.answers[key].setdefault(person, value)
+            self.holders[key].discard(person)
+
     def step(self):
         rare = [self.withdraw, self.skip, self.expire, self.rule, self.submit, self.unsubmit]
-        self._pick([self.ask, self.answer] * 6 + rare + [self.outline, self.exclude, self.resize])()
+        rare += [self.outline, self.exclude, self.resize, self.set_aside, self.bring_back]
+        self._pick([self.ask, self.answer] * 7 + rare)()
         for image, question in list(self.holders):
             if not self._is_open(image, question):
                 del self.holders[image, question]
@@ -218,6 +235,9 @@ class Study:
         response = client.put(f"{API}/images/{image}/judgement/", body | {"verdicts": verdicts})
         assert response.status_code == 200, response.content
         return response.json()
+
+    def _decide(self, person, **decision):
+        assert self.manager.patch(f"{API}/annotators/{person.user.username}/", decision).status_code == 200
 
     def _let_go(self, person, images):
         for (image, _), holders in self.holders.items():

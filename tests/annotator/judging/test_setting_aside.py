@@ -13,6 +13,7 @@ from tests.annotator.judging.street import (
     NOISE,
     REAL,
     TEXTS,
+    UPPER,
     add_street,
     careful,
     careless,
@@ -20,7 +21,8 @@ from tests.annotator.judging.street import (
     person,
     save,
 )
-from tests.judging import API, asked, judge, next_task, row_of, task_of, team
+from tests.factories import add_truth
+from tests.judging import API, asked, draw, judge, next_task, row_of, task_of, team
 from tests.people import client_for, make_user
 from tests.scoring.study import download, printed, read, text_of
 
@@ -125,6 +127,46 @@ def test_a_managers_decisions_stay(street, manager):
     assert task_of(manager, street[0])["atb"] == 5
 
 
+def test_the_truth_that_an_annotator_drew_alone_goes_and_comes_back_with_their_answers(
+    street, annotator, manager
+):
+    def scores():
+        return results(manager)[:2], read(manager, "leaderboard/", protocol="iou")
+
+    draw(manager, street[1], 0, UPPER, complete=True)
+    without = scores()
+    draw(annotator, street[0], 0, NOISE, complete=True)
+    with_them = scores()
+
+    decide(manager, set_aside=True), decide(manager, "mona", set_aside=True)
+    assert scores() == without != with_them
+    assert read(manager, f"images/{street[0].pk}/task/")["proposals"] == TEXTS
+    decide(manager, set_aside=False)
+    assert scores() == with_them
+    assert "found none wrong" in printed("check_counts")
+
+
+def test_outlines_that_come_back_give_way_to_newer_truth_and_are_kept(street, dataset, annotator, manager):
+    draw(annotator, street[0], 0, NOISE, complete=True)
+    decide(manager, set_aside=True)
+    add_truth(dataset, {street[0].name: [UPPER]})
+    decide(manager, set_aside=False)
+
+    street[0].refresh_from_db()
+    assert street[0].outlines == [UPPER]
+    assert [earlier.outlines for earlier in street[0].earlier_outlines.all()] == [[NOISE]]
+
+
+def test_outlines_that_somebody_approved_stay(street, dataset, manager):
+    first, _ = team(dataset, 2, panel=2)
+    draw(first, street[0], 0, UPPER, complete=True)
+    (drawing,) = read(manager, "drawings/")["results"]
+    manager.put(f"{API}/drawings/{drawing['id']}/", {"decision": "approved", "version": drawing["version"]})
+    decide(manager, "person0", set_aside=True)
+
+    assert task_of(manager, street[0])["outlines"]["complete"]
+
+
 def test_their_answers_in_another_dataset_stay(street, annotator, manager):
     judge_all(annotator)
     manager.post("/api/v1/datasets/", {"slug": "other", "name": "Other"})
@@ -179,6 +221,7 @@ def test_a_job_that_was_cut_short_gives_way_to_the_opposite_decision(
 
 def test_the_page_sets_aside_and_brings_back_and_the_history_says_so(street, annotator, manager):
     judge_all(annotator)
+    review = f"/d/signs/review/{street[0].pk}/"
     assert f'href="{PAGE}"' in manager.get("/d/signs/progress/").text
 
     def press(decision):
@@ -186,9 +229,9 @@ def test_the_page_sets_aside_and_brings_back_and_the_history_says_so(street, ann
 
     assert "All their answers are set aside." in press("set-aside")
     assert "anna set aside" in text_of(manager.get("/d/signs/progress/"))
+    assert text_of(manager.get(review)).count("anna (set aside)") == 4
     assert "Their answers count." in press("bring-back")
-    history = text_of(manager.get(f"/d/signs/review/{street[0].pk}/"))
-    assert ("set aside anna" in history, "anna brought back" in history) == (True, True)
+    assert "set aside" not in text_of(manager.get(review))
 
 
 @pytest.fixture
