@@ -8,7 +8,7 @@ from annotator.models import Attention
 MISSES_TO_STOP = 3
 FIRST_CHECKS = 5
 # An image gets a check if at least so many images have gone by, drawn anew for each image.
-FIRST_GAP = 2, 4  # That is about every third image,
+FIRST_GAP = 2, 3  # That is every second or third image,
 LATER_GAP = 2, 56  # and this about every tenth.
 
 

@@ -282,7 +282,7 @@ def test_somebody_who_only_presses_enter_is_stopped_early_with_nothing_in_a_scor
     dataset, annotator, manager
 ):
     add_street(dataset, 12)
-    for _ in range(8):  # At worst three plain images, three checks, and two images that come back.
+    for _ in range(7):  # At worst two plain images, three checks, and two images that come back.
         if answer_next(annotator, careless)[1].get("stopped"):
             break
 
@@ -290,9 +290,9 @@ def test_somebody_who_only_presses_enter_is_stopped_early_with_nothing_in_a_scor
     assert download(manager, "verdicts.csv").count(b"anna") == 0
 
 
-@pytest.mark.parametrize(("passed", "gap"), [(0, 3), (5, 10)])
+@pytest.mark.parametrize(("passed", "gap"), [(0, 2.5), (5, 10)])
 @pytest.mark.parametrize("held", [0, 8])
-def test_checks_come_every_third_image_at_first_and_then_every_tenth(passed, gap, held):
+def test_checks_come_every_second_or_third_image_at_first_and_then_every_tenth(passed, gap, held):
     rng, attention, ahead, checks = Random(0), Attention(passed=passed), [], 0
     for _ in range(5_000):
         ahead.append(schedule.is_due(attention, ahead, rng))

@@ -1,0 +1,228 @@
+"""Whom checks stop and whom they spare, and what they and setting answers aside cost.
+
+All annotators are simulated, and judge through the API. The folder of `--data` is as for `assistant`.
+"""
+
+import argparse
+import statistics
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from random import Random
+from typing import Any, TypeAlias
+
+import msgspec
+import requests
+
+from annotator import vision
+from annotator.shapes import Shape, Shapes
+from annotator.suggestions import auto_verdicts
+from annotator.verdicts import decode
+from benchmarks import workload
+from benchmarks.assistant import STUDIES, Photos
+from benchmarks.assistant import _read as read_photos
+from benchmarks.crowd import blank_images
+from benchmarks.report import duration, print_table, seconds
+from benchmarks.server import Server
+from benchmarks.study import Study, checked, zipped
+
+PASS_RATE = 0.9
+SCHEDULED_STUDIES = 20_000
+CARELESS_PEOPLE, CAREFUL_PEOPLE = 20, 10  # On each set of photos, in each way of asking for images.
+SIZES = workload.PICTURES, 10_000
+MANAGER = "simulated"  # The author of the answers that `Study.simulate_judging` stores.
+PAUSE_SECONDS = 0.02
+
+Json: TypeAlias = dict[str, Any]
+Manner: TypeAlias = Callable[[Json], Json]  # From a task to the answer.
+
+
+def careless(task: Json) -> Json:
+    """What Enter alone sends."""
+    verdicts = {block["id"]: block["suggestion"] for block in task["blocks"]}
+    return {"verdicts": verdicts} | ({"texts": task["proposals"]} if task["atb_open"] else {})
+
+
+def careful(task: Json, truth: list[Shape]) -> Json:
+    blocks = Shapes.from_lists([[Shape(block["points"]) for block in task["blocks"]]])
+    right = decode(auto_verdicts(blocks, Shapes.from_lists([truth])))
+    verdicts = {block["id"]: verdict for block, verdict in zip(task["blocks"], right, strict=True)}
+    return {"verdicts": verdicts, "texts": [{"points": text.points} for text in truth if not text.ignore]}
+
+
+def careful_on_workload(task: Json) -> Json:
+    return careful(task, list(map(Shape, workload.outlines(int(Path(task["name"]).stem)))))
+
+
+class Annotator:
+    def __init__(self, study: Study, name: str, client: requests.Session) -> None:
+        self.study, self.name, self.client = study, name, client
+        self.answered: list[int] = []  # An image that came back is here twice.
+        self.waits: list[tuple[float, float]] = []  # For each image, and for its save.
+
+    def judge(self, manner: Manner, *, wall: bool = False) -> bool:
+        """One image, or twenty as on the Wall. False once none is left, or they are stopped."""
+        api, order = self.study.api, {"count": 20, "blocks_only": True, "checks": True}
+        offer = checked(
+            self.client.post(f"{api}tasks/", json=order)
+            if wall
+            else self.client.post(f"{api}next/?checks=true")
+        )
+        tasks = offer.json()["tasks"] if wall else [offer.json()] if offer.content else []
+        for task in tasks:
+            saved = checked(self.client.put(f"{api}images/{task['id']}/judgement/", json=manner(task)))
+            self.answered.append(task["id"])
+            self.waits.append((offer.elapsed.total_seconds(), saved.elapsed.total_seconds()))
+            if saved.json().get("stopped"):
+                return False
+        return bool(tasks)
+
+    def sit(self, manner: Manner, *, wall: bool = False) -> Json:
+        """Judge until the end, and return what Progress then says of them."""
+        while self.judge(manner, wall=wall):
+            pass
+        record: Json = self.study.call("GET", f"annotators/{self.name}/").json()
+        return record
+
+    def set_aside(self) -> None:
+        """It leaves the study as it was, for the next person."""
+        self.study.call("PATCH", f"annotators/{self.name}/", json={"set_aside": True})
+
+
+def people_in(study: Study, count: int) -> list[Annotator]:
+    clients = study.annotators(count)
+    return [Annotator(study, f"{study.slug}-{number}", client) for number, client in enumerate(clients)]
+
+
+def with_proposals(server: Server, manager: requests.Session, slug: str, images: int) -> Study:
+    """The simulated workload, without its truth. Every image suits every kind of check."""
+    study = Study(server, manager, slug, images)
+    study.call("POST", "images/", files={"file": ("images.zip", blank_images(images))})
+    for method in workload.METHODS:
+        study.post_json("submissions/", study.submission(method))
+    server.python(f"from benchmarks.checks_simulation import propose; propose({slug!r})")
+    study.call("PATCH", "", json={"assistant": "lines", "checks": True})
+    return study
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--studies", type=int, default=20, help="how many `checks` judges through the API (default 20)"
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server:
+        (manager,) = server.accounts(MANAGER, admin=True)
+        if arguments.data and vision.is_installed():
+            for name, level, methods in STUDIES:
+                photos = read_photos(arguments.data / name, methods)
+                study = Study(server, manager, name, len(photos.files))
+                headings = [f"`{name}` in {level}", "Stopped", "At image: median, latest", "Checks passed"]
+                print_table([*headings, "Verdicts left in a score"], _rows_on_photos(study, photos, level))
+        else:
+            print("With --data and the extra vision, `checks` also runs on published photos.\n")
+        headings = [f"Passing {PASS_RATE:.0%} of the checks", "Studies", "Stopped", "Checks in a whole study"]
+        print_table(headings, _rows_of_slips(server, manager, arguments.studies))
+        columns = [dict(_times(with_proposals(server, manager, f"timed-{size}", size))) for size in SIZES]
+        rows = ([title, *(column[title] for column in columns)] for title in columns[0])
+        print_table(["With proposals and checks", *(f"{size:,} images" for size in SIZES)], rows)
+
+
+def _rows_on_photos(study: Study, photos: Photos, level: str) -> Iterator[list[str]]:
+    study.call("POST", "images/", files={"file": ("images.zip", zipped(photos.files.items()))})
+    for method, blocks in photos.methods.items():
+        study.post_json("submissions/", msgspec.json.encode({"method": method, "images": blocks}))
+    study.server.run("assist", study.slug, "--assistant", level)
+    study.call("PATCH", "", json={"checks": True})
+    people = people_in(study, 2 * CARELESS_PEOPLE + CAREFUL_PEOPLE)
+
+    for title, wall in ("Only Enter, image by image", False), ("Only Enter, on the Wall", True):
+        records, images, kept, passed_over = [], [], 0, []
+        for person in (people.pop() for _ in range(CARELESS_PEOPLE)):
+            records.append(person.sit(careless, wall=wall))
+            images.append(len(set(person.answered)))
+            kept += len(study.call("GET", "exports/verdicts.csv").text.splitlines()) - 1
+            person.set_aside()
+            # So that the next person starts at another photo.
+            study.call("PATCH", f"images/{person.answered[0]}/", json={"excluded": True})
+            passed_over.append(person.answered[0])
+        for image in passed_over:
+            study.call("PATCH", f"images/{image}/", json={"excluded": False})
+        stopped, passed = _summary(records)
+        yield [title, stopped, f"{statistics.median(images):g}, {max(images)}", passed, f"{kept:,}"]
+
+    records = []
+    for person in people:
+        records.append(person.sit(lambda task: careful(task, photos.truth[task["name"]])))
+        person.set_aside()
+    stopped, passed = _summary(records)
+    yield ["Answering from the truth", stopped, "", passed, ""]
+
+
+def _summary(records: list[Json]) -> tuple[str, str]:
+    stopped, passed, missed = (
+        sum(record[name] for record in records) for name in ("stopped", "checks_passed", "checks_missed")
+    )
+    return f"{stopped} of {len(records)}", f"{passed} of {passed + missed}"
+
+
+def _rows_of_slips(server: Server, manager: requests.Session, studies: int) -> Iterator[list[str]]:
+    def row(title: str, studies: int, stopped: int, checks: int) -> list[str]:
+        each = checks / max(studies - stopped, 1)
+        return [title, f"{studies:,}", f"{stopped:,} ({stopped / studies:.1%})", f"{each:.1f}"]
+
+    def slipping(task: Json) -> Json:
+        """Only a check makes the suggestions of this workload wrong."""
+        return careful_on_workload(task) if rng.random() < PASS_RATE else careless(task)
+
+    rng, records = Random(0), []
+    for person in people_in(with_proposals(server, manager, "slips", workload.PICTURES), studies):
+        records.append(person.sit(slipping))
+        person.set_aside()
+    whole = [record["checks_passed"] + record["checks_missed"] for record in records if not record["stopped"]]
+    yield row("Through the API", studies, studies - len(whole), sum(whole))
+
+    call = f"follow_schedule({SCHEDULED_STUDIES}, {workload.PICTURES}, {PASS_RATE})"
+    figures = server.python(f"from benchmarks.checks_simulation import follow_schedule; print(*{call})")
+    yield row("By the server's schedule alone", SCHEDULED_STUDIES, *map(int, figures.split()))
+
+
+def _times(study: Study) -> Iterator[tuple[str, str]]:
+    """The manager has answered on all images but a few, on which somebody else goes on judging."""
+    study.simulate_judging(workload.METHODS, leave=100)
+    study.call("GET", "progress/")
+    (person,) = people_in(study, 1)
+    for _ in range(50):
+        person.judge(careful_on_workload)
+    for title, waits in zip(("`next/`", "A save"), zip(*person.waits, strict=True), strict=True):
+        yield f"{title}: median", duration(statistics.median(waits))
+    yield "Progress", duration(seconds(partial(study.call, "GET", "progress/")))
+
+    for title, set_aside in ("Setting one person's answers aside", True), ("Bringing them back", False):
+        person.waits.clear()
+        decide = partial(study.call, "PATCH", f"annotators/{MANAGER}/", json={"set_aside": set_aside})
+        yield title, duration(_beside(person, decide))
+        yield f"{title}: another's longest wait", duration(max(map(max, person.waits)))
+
+
+def _beside(person: Annotator, work: Callable[[], object]) -> float:
+    """The seconds that the work takes, while this person judges."""
+    over = threading.Event()
+
+    def judge() -> None:
+        person.judge(careful_on_workload)
+        while not over.wait(PAUSE_SECONDS):
+            person.judge(careful_on_workload)
+
+    with ThreadPoolExecutor() as pool:
+        judging = pool.submit(judge)
+        try:
+            taken = seconds(work)
+        finally:
+            over.set()
+    judging.result()
+    return taken
