@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
+import requests
 from playwright.sync_api import Browser, expect, sync_playwright
 
 from annotator import geometry, limits, reading, vision
@@ -26,7 +27,7 @@ from benchmarks.chromium import launch
 from benchmarks.judging_page import USER, open_desk, spread, time_to_confirm
 from benchmarks.report import duration, print_table
 from benchmarks.server import Server, peak_memory
-from benchmarks.study import Study, zipped
+from benchmarks.study import Study, fetch, zipped
 from scoring import score
 from scoring.offline.files import read_images
 
@@ -51,6 +52,7 @@ class Sitting(NamedTuple):
     actions: Counter[str]
     suggestions: dict[str, dict[str, str]]  # As they were when each image opened.
     waits: list[float]
+    stored_rightly: int  # Images.
     pace: dict[str, Any]
     recalls: dict[str, float]
 
@@ -67,12 +69,12 @@ def run(arguments: argparse.Namespace) -> None:
         return
     for name, level, methods in STUDIES:
         if arguments.photos in (None, name):
-            photos = _read(arguments.data / name, methods)
+            photos = read_photos(arguments.data / name, methods)
             with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server:
                 _compare(server, photos, f"`{name}`", level)
 
 
-def _read(folder: Path, methods: list[str]) -> Photos:
+def read_photos(folder: Path, methods: list[str]) -> Photos:
     images = read_images(reading.entries_at(folder / "images"))
     names = [image.name for image in images]
 
@@ -103,7 +105,7 @@ def _read(folder: Path, methods: list[str]) -> Photos:
 
 def _compare(server: Server, photos: Photos, title: str, level: str) -> None:
     (manager,) = server.accounts("manager", admin=True)
-    server.accounts(USER)
+    (client,) = server.accounts(USER)
     plain, assisted, busy = (
         Study(server, manager, slug, len(photos.files)) for slug in ("off", "on", "busy")
     )
@@ -119,14 +121,14 @@ def _compare(server: Server, photos: Photos, title: str, level: str) -> None:
 
     with sync_playwright() as playwright:
         browser = launch(playwright)
-        off = _sit(browser, plain, photos)
+        off = _sit(browser, plain, client, photos)
         before = _processor_time(server)
         _start_proposing(assisted, level)
         while _is_proposing(assisted):
             time.sleep(1)
         seconds = _processor_time(server) - before
         _start_proposing(busy, level)
-        on = _sit(browser, assisted, photos)
+        on = _sit(browser, assisted, client, photos)
     if not _is_proposing(busy):
         raise RuntimeError("The assistant ran out of work before the judging had ended.")
 
@@ -138,7 +140,7 @@ def _compare(server: Server, photos: Photos, title: str, level: str) -> None:
     print_table(["The model", "Measured"], _model_rows(server, seconds / len(photos.files)))
 
 
-def _sit(browser: Browser, study: Study, photos: Photos) -> Sitting:
+def _sit(browser: Browser, study: Study, client: requests.Session, photos: Photos) -> Sitting:
     annotator, waits = Annotator(photos.truth), []
     page = open_desk(browser, study, annotator.listen)
 
@@ -151,10 +153,13 @@ def _sit(browser: Browser, study: Study, photos: Photos) -> Sitting:
     annotator.sit(page, confirm)
     expect(page.locator("#saved")).to_have_text("All saved")
     page.close()
+    images = study.call("GET", "images/").json()["results"]
+    tasks = (fetch(client, f"{study.api}images/{image['id']}/task/").json() for image in images)
+    stored = sum(map(annotator.is_right, tasks))
     (pace,) = study.call("GET", "progress/").json()["annotators"]
     rows = study.call("GET", "leaderboard/").json()["results"]
     recalls = {row["method"]: row["recall"] for row in rows}
-    return Sitting(annotator.actions, annotator.first_suggestions, waits, pace, recalls)
+    return Sitting(annotator.actions, annotator.first_suggestions, waits, stored, pace, recalls)
 
 
 def _start_proposing(study: Study, level: str) -> None:
@@ -181,6 +186,7 @@ def _figures(photos: Photos, sitting: Sitting) -> Iterator[tuple[str, str]]:
     yield "Actions an image", f"{sitting.actions.total() / images:.2f}"
     for kind in KINDS:
         yield f"… {kind}", f"{sitting.actions[kind] / images:.2f}"
+    yield "Images stored as the truth has them", f"{sitting.stored_rightly} of {images}"
     yield "Checks passed", f"{pace['checks_passed']} of {pace['checks_passed'] + pace['checks_missed']}"
     yield "Confirm to next image painted", spread(sitting.waits)
 

@@ -40,7 +40,7 @@ _READ_SCREEN = """async () => {
     return {
         name: title.textContent,
         atb: atb.value,
-        has_more: document.getElementById("confirm-label").textContent === "More",
+        has_more: document.getElementById("confirm-label").textContent !== "Confirm",
         crops: tiles
             .filter(([, [, y]]) => top < y && y < bottom)
             .sort(([first], [second]) => first.index - second.index)
@@ -102,55 +102,74 @@ class Annotator:
                 case _:
                     return
 
+    def is_right(self, task: dict[str, Any]) -> bool:
+        """Whether a task holds the count and the verdicts that the truth gives."""
+        given = {block["id"]: block["verdict"] for block in task["blocks"]}
+        return bool(task["atb"] == len(self._outlines_of(task)) and given == self._verdicts_for(task))
+
     def _correct_image(self) -> None:
         self._study(self._look().name)
-        if self._tasks[self._name]["proposals"] is None:
+        has_proposals = self._task["proposals"] is not None
+        if not has_proposals:
             self._suggest_for_all()
-        else:
-            self._correct_texts()
-        if self._look().atb != (count := str(len(self._outlines))):
+        self._tries: Counter[object] = Counter()
+        while True:
+            while (has_proposals and self._correct_a_text()) or self._correct_a_crop():
+                pass
+            self.page.wait_for_timeout(THINKING_MS)
+            if not (screen := self._look()).has_more:
+                break
+            self._press(TURNING, "Enter")
+        if screen.atb != (count := str(len(self._outlines))):
             for digit in count:
                 self._press(TEXTS, digit)
-        while True:
-            self._correct_crops()
-            self.page.wait_for_timeout(THINKING_MS)
-            if not self._look().has_more:
-                return
-            self._press(TURNING, "Enter")
 
     def _look(self) -> Screen:
         screen = self.page.evaluate(_READ_SCREEN)
         return Screen(**screen | {"crops": list(map(Crop._make, screen["crops"]))})
 
     def _study(self, name: str) -> None:
-        """The right verdict on a block, a check's too, is that of `blocks-auto` on the truth."""
         while self._responses:
             self._tasks |= {task["name"]: task for task in self._responses.pop(0).json()["tasks"]}
-        blocks, truth = self._tasks[name]["blocks"], self.truth[name]
-        self.first_suggestions.setdefault(name, {block["id"]: block["suggestion"] for block in blocks})
-        self._name, self._outlines = name, [outline.points for outline in truth if not outline.ignore]
-        self._blocks = {block["id"]: block["points"] for block in blocks}
-        verdicts = auto_verdicts(_shapes(list(self._blocks.values())), Shapes.from_lists([truth]))
-        self._right = dict(zip(self._blocks, decode(verdicts), strict=True))
+        self._task = task = self._tasks[name]
+        self._outlines, self._right = self._outlines_of(task), self._verdicts_for(task)
+        self._blocks = {block["id"]: block["points"] for block in task["blocks"]}
+        self.first_suggestions.setdefault(name, {each["id"]: each["suggestion"] for each in task["blocks"]})
 
-    def _correct_texts(self) -> None:
-        """Until each outline has one text, and no text is left over. A gesture that goes wrong costs more."""
-        tries: Counter[object] = Counter()
-        while True:
-            remedies = self._remedies(self._look(), tries)
-            fault, remedy = next((each for each in remedies if tries[each[0]] < _MOST_TRIES), (None, None))
-            if not remedy:
-                return
-            if tries[fault]:
-                self.page.wait_for_timeout(THINKING_MS)  # Or it would be taken for a double click.
-            tries[fault] += 1
-            remedy()
+    def _outlines_of(self, task: dict[str, Any]) -> list[list[Point]]:
+        return [outline.points for outline in self.truth[task["name"]] if not outline.ignore]
 
-    def _remedies(
-        self, screen: Screen, tries: Counter[object]
-    ) -> Iterator[tuple[object, Callable[[], None]]]:
+    def _verdicts_for(self, task: dict[str, Any]) -> dict[str, str]:
+        """The right verdict on a block, a check's too, is that of `blocks-auto` on the truth."""
+        blocks = _shapes([block["points"] for block in task["blocks"]])
+        right = decode(auto_verdicts(blocks, Shapes.from_lists([self.truth[task["name"]]])))
+        return {block["id"]: str(verdict) for block, verdict in zip(task["blocks"], right, strict=True)}
+
+    def _correct_a_text(self) -> bool:
+        """False if each outline has one text, and no text is left over. A gesture may go wrong."""
+        for fault, remedy in self._remedies(self._look()):
+            if self._tries[fault] < _MOST_TRIES:
+                self._try(fault, remedy)
+                return True
+        return False
+
+    def _correct_a_crop(self) -> bool:
+        """False if all that are in sight are right."""
+        for crop in self._look().crops:
+            if crop.verdict != self._right[crop.block]:
+                self._try(crop.block, partial(self._mark, VERDICTS, crop))
+                return True
+        return False
+
+    def _try(self, fault: object, remedy: Callable[[], None]) -> None:
+        if self._tries[fault]:
+            self.page.wait_for_timeout(THINKING_MS)  # Or it would be taken for a double click.
+        self._tries[fault] += 1
+        remedy()
+
+    def _remedies(self, screen: Screen) -> Iterator[tuple[object, Callable[[], None]]]:
         """What is wrong with the texts, each with the action that should put it right."""
-        texts, outlines = screen.texts, self._outlines
+        texts, outlines, tries = screen.texts, self._outlines, self._tries
         shared = _shared_areas(texts, outlines)
         pairs: dict[int, int] = {}  # From outline to text, the largest overlaps first.
         for text, outline in zip(*np.unravel_index(np.argsort(-shared, None), shared.shape), strict=True):
@@ -162,6 +181,8 @@ class Annotator:
             fault = str(texts[text])
             if shared[text].max(initial=0) > _polygon(texts[text]).area / 2 and not tries[fault]:
                 yield fault, partial(drag, _centre(texts[text]), _centre(texts[pairs[shared[text].argmax()]]))
+            elif not tries[fault] and (crop := self._crop_like(texts[text], screen, "FDB", "IGNORE")):
+                yield fault, partial(self._mark, TEXTS, crop)
             else:
                 yield fault, partial(self._click, TEXTS, screen.numbers[text])
         for outline in sorted(set(range(len(outlines))) - set(pairs)):
@@ -171,45 +192,37 @@ class Annotator:
                 other = next(each for each in pairs if pairs[each] == text)
                 cut = partial(drag, *_line_between(points, outlines[other], texts[text]))
                 yield outline, partial(self._click, TEXTS, screen.numbers[text]) if tried else cut
-            elif not tried and (crop := self._crop_holding(points, screen)):
-                yield outline, partial(self._click, TEXTS, crop.place)
+            elif not tried and (crop := self._crop_like(points, screen, "TDB")):
+                yield outline, partial(self._mark, TEXTS, crop)
             elif tried < _MOST_TRIES - 1 and _length(points) * screen.view[0] > 20:
                 yield outline, partial(drag, *_middle_line(points))
             else:
                 yield outline, partial(self._click, TEXTS, _on_screen(screen, _centre(points)))
 
-    def _crop_holding(self, outline: list[Point], screen: Screen) -> Crop | None:
-        """One that is suggested as false, and holds this text and little else."""
+    def _crop_like(self, points: list[Point], screen: Screen, *verdicts: str) -> Crop | None:
+        """One whose block has much this shape, and that should have one of these verdicts but has not."""
         for crop in screen.crops:
-            block, text = _polygon(self._blocks[crop.block]), _polygon(outline)
-            is_close = block.intersection(text).area > block.union(text).area / 2
-            if is_close and (crop.verdict, self._right[crop.block]) == ("FDB", "TDB"):
+            block, shape = _polygon(self._blocks[crop.block]), _polygon(points)
+            is_alike = block.intersection(shape).area > block.union(shape).area / 2
+            if is_alike and crop.verdict != self._right[crop.block] in verdicts:
                 return crop
         return None
 
-    def _correct_crops(self) -> None:
-        """Those in sight."""
-        last = None
-        while wrong := [crop for crop in self._look().crops if crop.verdict != self._right[crop.block]]:
-            if wrong[0].block == last:
-                self.page.wait_for_timeout(THINKING_MS)
-            last = wrong[0].block
-            self._mark(wrong[0], str(self._right[last]))
-
     def _suggest_for_all(self) -> None:
         """The commonest right verdict, if that saves actions. They are let know of crops out of sight."""
-        for verdict, count in Counter(map(str, self._right.values())).most_common(1):
+        for verdict, count in Counter(self._right.values()).most_common(1):
             if count > sum(each == "TDB" for each in self._right.values()) + 1:
                 self._press(VERDICTS, f"Shift+{verdict[0]}")
 
-    def _mark(self, crop: Crop, verdict: str) -> None:
+    def _mark(self, kind: str, crop: Crop) -> None:
+        verdict = self._right[crop.block]
         if verdict == "FDB" or (crop.verdict, verdict) == ("FDB", "TDB"):
-            self._click(VERDICTS, crop.place)
+            self._click(kind, crop.place)
         elif "MDB" in (verdict, crop.verdict) and verdict != "IGNORE":
-            self._click(VERDICTS, crop.place, right=True)
+            self._click(kind, crop.place, right=True)
         else:
             self.page.mouse.move(*crop.place, steps=2)
-            self._press(VERDICTS, verdict[0].lower())
+            self._press(kind, verdict[0].lower())
 
     def _press(self, kind: str, key: str) -> None:
         self.actions[kind] += 1
