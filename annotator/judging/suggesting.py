@@ -126,12 +126,15 @@ def reading_order(shapes: Shapes, height: int) -> Ints:
     return np.lexsort((x, y * _ROWS // height))
 
 
-def grouped_order(blocks: Shapes, suggested: Suggested, height: int) -> Ints:
-    """By group. Each text's blocks stand together, the whole ones first. The others go by their doubt."""
+def grouped_order(blocks: Shapes, suggested: Suggested) -> Ints:
+    """By group. Each text's blocks stand together, the whole ones first, and then from left to right.
+
+    The others go by their doubt.
+    """
     groups = groups_of(suggested)
     is_on_text = groups == list(CropGroup).index(CropGroup.TEXTS)
     rank = np.where(is_on_text, suggested.text, -suggested.doubt.round(2))
-    return np.lexsort((np.argsort(reading_order(blocks, height)), suggested.verdicts, rank, groups))
+    return np.lexsort((rectangles(blocks)[:, 0], suggested.verdicts, rank, groups))
 
 
 def _text_likeness(blocks: Shapes) -> Floats:

@@ -57,7 +57,7 @@ def blocks_for(case: Case, own: Judgement, ids: list[str], guide: Guide, check: 
         order, twins = suggesting.reading_order(shapes, height), suggester.twins(np.zeros(len(ids), np.int64))
     else:
         places = suggesting.groups_of(suggested)
-        order = suggesting.grouped_order(shapes, suggested, height)
+        order = suggesting.grouped_order(shapes, suggested)
         twins = suggester.twins(places * len(Verdict) + suggested.verdicts)
         groups = list(map(list(CropGroup).__getitem__, places.tolist()))
     rank = np.argsort(order).tolist()

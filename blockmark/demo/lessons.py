@@ -42,7 +42,7 @@ def lessons() -> Iterator[Lesson]:
     bakery, pharmacy = scene.outlines
     yield Lesson(
         "Each crop is a block that a detector found, with a suggested verdict: T for true, F for false. One "
-        "of the true ones cuts its text off. Click the M under it, and then press Enter.",
+        "of the true ones cuts its text off. Click the M under it, and then confirm.",
         "A block that misses some characters of its text is an MDB. Most suggestions are right, so you mark "
         "only the exceptions, and Enter confirms the rest.",
         scene,
@@ -138,7 +138,7 @@ def _as_json(number: int, url: str, lesson: Lesson) -> dict[str, Any]:
         for block, verdict in lesson.wrong.items():
             suggested.verdicts[block], suggested.doubt[block] = verdict, suggesting.DOUBTFUL
         groups = [list(suggesting.CropGroup)[place] for place in suggesting.groups_of(suggested)]
-        order = suggesting.grouped_order(blocks, suggested, backdrops.HEIGHT)
+        order = suggesting.grouped_order(blocks, suggested)
     frames, shown = geometry.rectangles(blocks).round(3).tolist(), verdicts.decode(suggested.verdicts)
     asks_count = bool(lesson.asks_count or lesson.proposals)
     task = {

@@ -97,7 +97,7 @@ def test_blocks_that_may_be_a_missed_text_come_first_and_the_plainly_false_last(
     agreeing, long = [box(200, 50, 240, 80), box(204, 50, 244, 80)], box(0, 400, 200, 430)
     blocks = image(speck, hinted, piece, whole, *agreeing, long)
     suggested = Suggester(blocks).from_texts(image(box(0, 0, 100, 20)), hints=image(box(0, 200, 62, 220)))
-    order = grouped_order(blocks, suggested, 500)
+    order = grouped_order(blocks, suggested)
     assert order.tolist() == [1, 4, 5, 3, 2, 6, 0]
     assert [list(CropGroup)[place] for place in groups_of(suggested)[order]] == [
         *["missed"] * 3,

@@ -3,7 +3,7 @@
 /** @import { Block, Draft, Judgement, Keeper, MissedCheck, Outlines, Point, Receipt, Save, Task, Text, Verdict } from "./types.js" */
 import { answersIn, applied, reversal, same, sameOutlines } from "./answers.js";
 import { followed } from "./texts/edits.js";
-import { fitOf } from "./texts/rules.js";
+import { fitOf, isMostlyIn } from "./texts/rules.js";
 
 /** @typedef {ReturnType<ImageWork["snapshot"]>} Snapshot */
 
@@ -24,7 +24,7 @@ export class ImageWork {
   seconds = 0;
 
   #keeper;
-  /** @type {Text[] | null} The proposals, with the texts that TDBs from the wall add to them. */
+  /** @type {Text[] | null} The proposals, as verdicts from the wall have changed them. */
   #proposed = null;
   /** @type {Text[] | null} The confirmed marks. */
   #marked = null;
@@ -134,6 +134,21 @@ export class ImageWork {
       verdicts: { ...this.draft.verdicts, [id]: verdict },
       moved: { ...this.draft.moved, ...Object.fromEntries(untouched.map((twin) => [twin, verdict])) },
     });
+  }
+
+  /**
+   * Gives the blocks that lie mostly in this one, and on no text, the suggestion IGNORE if it has that verdict.
+   * Otherwise takes that suggestion back.
+   * @param {Block} block
+   */
+  spreadIgnore(block) {
+    const moved = { ...this.draft.moved };
+    for (const other of this.task.blocks) {
+      const isIgnored = this.verdict(block) === "IGNORE" && this.textOf(other) < 0;
+      if (!(isIgnored || moved[other.id] === "IGNORE") || !isMostlyIn(other.points, block.points)) continue;
+      moved[other.id] = isIgnored ? "IGNORE" : undefined;
+    }
+    this.#redraft({ moved });
   }
 
   /**
@@ -311,9 +326,12 @@ export class ImageWork {
   #findStartingTexts() {
     const { proposals, blocks } = this.task;
     const { marks, verdicts } = this.confirmed;
-    const shown = this.task.atb_open ? blocks.filter(({ id }) => verdicts[id] === "TDB") : [];
-    this.#proposed =
-      proposals && shown.reduce((texts, block) => followed(texts, block, "TDB")?.texts ?? texts, proposals);
+    /** @type {(texts: Text[], verdict: Verdict) => Text[]} */
+    const after = (texts, verdict) =>
+      blocks
+        .filter(({ id }) => this.task.atb_open && verdicts[id] === verdict)
+        .reduce((soFar, block) => followed(soFar, block, verdict)?.texts ?? soFar, texts);
+    this.#proposed = proposals && after(after(after(proposals, "FDB"), "IGNORE"), "TDB");
     this.#marked = marks.length ? asTexts(marks) : null;
   }
 

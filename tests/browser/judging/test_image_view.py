@@ -239,19 +239,18 @@ def test_thirty_crops_take_one_enter_and_a_thousand_are_all_shown_first(open_pag
     desk.press("1 Enter")
     desk.shows(many.name)
 
-    desk.says("968 more below", "#below")
+    desk.says("972 more", "#confirm")  # Not yet the row that the window cuts through.
     desk.page.locator("#crops").hover()
     desk.page.mouse.wheel(0, 100_000)
     tile = desk.page.locator('.tile[data-index="999"]')
     tile.locator("canvas").click()
     last = tile.get_attribute("data-block")
     assert desk.tiles.count() < 60
-    expect(desk.page.locator("#below")).to_be_hidden()
-    desk.says("More", "#confirm")
+    desk.says("more", "#confirm")
     desk.press("1 Enter")
-    assert (desk.focus(), stored(many)[0]) == (32, None)
+    assert (desk.focus(), stored(many)[0]) == (28, None)
     desk.stop_clock()
-    for label in ["More"] * 29 + ["Confirm"]:
+    for label in ["more"] * 33 + ["Confirm"]:
         desk.says(label, "#confirm")
         desk.let_pass(MOMENT_MS)
         desk.press("Enter")

@@ -16,6 +16,7 @@ from tests.browser.judging.assisted import (
 from tests.browser.judging.desk import TABLET, bounds, open_desk, propose
 from tests.chromium import accessibility_violations
 from tests.factories import add_submission, box
+from tests.judging import id_of
 
 AT_FIRST = "fftmttf"
 
@@ -108,6 +109,22 @@ def test_a_true_block_where_no_text_lies_is_a_text_until_that_verdict_is_taken_b
     assert (desk.texts(), desk.crops()) == (PROPOSED, "Fftmttf")
 
 
+def test_a_text_goes_when_the_block_that_is_like_it_is_false_and_not_when_a_piece_is(desk):
+    desk.click_crop(3)
+    assert desk.texts() == PROPOSED
+    desk.click_crop(5)
+    assert (desk.texts(), desk.crops()) == ([LINE, LEFT, RIGHT], "fftFtFf")
+    desk.press("t")
+    assert desk.texts() == PROPOSED
+
+
+def test_ignoring_a_text_removes_it_and_suggests_the_same_for_its_pieces(desk):
+    desk.press("ArrowRight ArrowRight i")
+    assert (desk.texts(), desk.crops()) == ([LEFT, RIGHT, BRICKS], "ffIittf")
+    desk.press("ArrowLeft t")
+    assert (desk.texts(), desk.crops()) == ([LEFT, RIGHT, BRICKS, LINE], "ffTmttf")
+
+
 def test_undo_takes_back_each_correction_and_a_confirmed_count(desk, images):
     desk.drag((100, 95), (190, 95))
     desk.press("t Enter")
@@ -170,14 +187,16 @@ def test_proposals_that_come_late_reach_the_next_image_and_not_the_open_one(open
     assert desk.texts() == [LINE]
 
 
-def test_the_wall_has_the_same_suggestions_and_its_true_blocks_become_texts(open_page, annotator, dataset):
+def test_the_wall_has_the_same_suggestions_and_its_verdicts_correct_the_texts(open_page, annotator, dataset):
     (image,) = add_assisted_study(dataset, images=1)
     desk = open_desk(open_page, annotator, "7 blocks of 1 image", "/d/signs/wall/")
     assert desk.crops() == "fftttmf"
     expect(headings(desk)).to_contain_text(["A missed text? 2", "On the texts 4", "Probably false 1"])
-    desk.press("t m Enter")
+    desk.press("t m")
+    desk.page.locator(f'[data-block="{id_of(box(*BRICKS))}"] canvas').click()
+    desk.press("Enter")
     desk.saved()
 
     desk.page.get_by_role("link", name="The image view").click()
     desk.shows(image.name)
-    assert desk.texts() == [*PROPOSED, MISSED]
+    assert desk.texts() == [LINE, LEFT, RIGHT, MISSED]

@@ -1,5 +1,6 @@
 // Drawing and adjusting an image's outlines.
 
+import { ARROWS } from "../view/commands.js";
 /** @import { Desk, Item } from "../desk.js" */
 /** @import { Commands, Drag, Outline, Point } from "../types.js" */
 /** @import { Viewer } from "../view/viewer.js" */
@@ -19,8 +20,6 @@ const HINTS = {
   rotated: "Drag along one edge of the text, then click on the opposite edge.",
   polygon: "Click each corner, then the first again or Enter.",
 };
-/** @type {Record<string, Point>} */
-const NUDGES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const LEAST_AREA = 4;
 const CLOSING_REACH = 10; // In screen pixels.
 
@@ -61,7 +60,7 @@ export class Outlining {
     if (shape) {
       commands.x = () => this.#replace({ ...shape, ignore: !shape.ignore });
       commands.Delete = commands.Backspace = () => this.#replace(null);
-      for (const [key, offset] of Object.entries(NUDGES)) {
+      for (const [key, offset] of Object.entries(ARROWS)) {
         commands[key] = () => this.#reshape(geometry.shifted(shape.points, offset));
       }
     }

@@ -1,14 +1,14 @@
 // The changes that a person can make to a list of located texts. Each returns a new list, or null if it cannot be done.
 
 /** @import { Block, Point, Text, Verdict } from "../types.js" */
-import { same } from "../answers.js";
 import { add, area, between, centre, direction, distance, dot, rounded } from "../drawing/geometry.js";
-import { endsOf, heading, holds, rectangleOf, rightOf, span, strip } from "./polygons.js";
+import { endsOf, heading, holds, iou, rectangleOf, rightOf, span, strip } from "./polygons.js";
 import { fitOf } from "./rules.js";
 
 /** @typedef {{texts: Text[], what: "added" | "removed" | "joined" | "cut" | "stretched", index: number}} Edited */
 
 const LEAST_PIECE = 0.08; // Of the area of a text that is cut.
+const ALIKE_IOU = 0.5;
 const USUAL_LENGTH = 5; // Of a text, in heights.
 
 /** @type {(points: Point[]) => Text} */
@@ -121,17 +121,20 @@ export function stroked(texts, from, to, reach) {
 }
 
 /**
- * What a verdict on a block says of the texts: a TDB where no text lies is one, until that verdict is taken back.
+ * What a verdict on a block says of the texts. A TDB where no text lies is one, and a text is none if a block of
+ * much the same shape is FDB or IGNORE.
  * @param {Text[]} texts
  * @param {Block} block
  * @param {Verdict} verdict
  * @returns {Edited | null}
  */
 export function followed(texts, { points, rectangle }, verdict) {
-  const own = texts.findIndex((text) => same(text.points, points));
-  if (own >= 0) return verdict === "FDB" || verdict === "IGNORE" ? removed(texts, own) : null;
+  if (verdict === "FDB" || verdict === "IGNORE") {
+    const alike = texts.findIndex((text) => iou(text.points, points) > ALIKE_IOU);
+    return alike < 0 ? null : removed(texts, alike);
+  }
   const { text } = fitOf(points, texts);
-  if (verdict !== "TDB" || (text >= 0 && !isPoint(texts[text]))) return null;
+  if (verdict === "MDB" || (text >= 0 && !isPoint(texts[text]))) return null;
   // A point may have been put beside its text. If there is just one, the block gives it a shape.
   const [x, y, long, short, angle] = rectangle;
   const around = strip(...endsOf([x, y, long + short, short, angle]), 1.5 * short);

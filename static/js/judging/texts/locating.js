@@ -6,6 +6,7 @@
 /** @import { ImageWork } from "../work.js" */
 /** @import { Edited } from "./edits.js" */
 import { area, shifted } from "../drawing/geometry.js";
+import { ARROWS } from "../view/commands.js";
 import { dataAt, plural } from "../view/dom.js";
 import { remark } from "../view/remarks.js";
 import { isRepeat } from "../view/repeats.js";
@@ -13,8 +14,6 @@ import * as edits from "./edits.js";
 import { TextLayer } from "./layer.js";
 import { holds, rectangleOf } from "./polygons.js";
 
-/** @type {Record<string, Point>} */
-const NUDGES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const REACH = 12; // In screen pixels. So is one nudge.
 /** @type {Text[]} */
 const NONE = [];
@@ -56,7 +55,7 @@ export class Locating {
       "/": onText(() => edits.cutAcross(texts, index, this.#picked ? [] : this.#desk.item?.block.points)),
     };
     if (this.#picked && index >= 0 && edits.isPoint(texts[index])) {
-      for (const [key, [x, y]] of Object.entries(NUDGES)) {
+      for (const [key, [x, y]] of Object.entries(ARROWS)) {
         commands[key] = () => this.#nudge(index, [x * this.#reach, y * this.#reach]);
       }
     }
@@ -113,6 +112,7 @@ export class Locating {
     } else if (verdict === "MDB" && work.textOf(block) < 0) {
       remark("That block lies on no numbered text. To count its text, drag along that in the picture.");
     }
+    work.spreadIgnore(block);
   }
 
   /** @param {ImageWork | undefined} work */

@@ -1,7 +1,18 @@
 // Clipping polygons, and the smallest rectangle around one.
 
 /** @import { Point, Rectangle } from "../types.js" */
-import { add, between, cross, direction, distance, dot, rotatedBox, sides, signedArea } from "../drawing/geometry.js";
+import {
+  add,
+  area,
+  between,
+  cross,
+  direction,
+  distance,
+  dot,
+  rotatedBox,
+  sides,
+  signedArea,
+} from "../drawing/geometry.js";
 
 /**
  * The part of a polygon that lies to the right of a line, looking along that on screen.
@@ -26,17 +37,26 @@ export function rightOf(points, [from, to]) {
  */
 export function overlap(first, second) {
   // The second is a fan of triangles. Those that run the other way take back what the others cover too much.
-  let area = 0;
+  let sum = 0;
   const points = [];
   for (const [start, end] of sides(second).slice(1, -1)) {
     const way = Math.sign(signedArea([second[0], start, end]));
     if (!way) continue;
     const part = sides(way > 0 ? [second[0], start, end] : [second[0], end, start]).reduce(rightOf, first);
-    const shared = Math.abs(signedArea(part));
-    area += way * shared;
+    const shared = area(part);
+    sum += way * shared;
     if (shared > 1e-9) points.push(...part);
   }
-  return { area: Math.abs(area), points: points.filter((point) => reaches(first, point) && reaches(second, point)) };
+  return { area: Math.abs(sum), points: points.filter((point) => reaches(first, point) && reaches(second, point)) };
+}
+
+/**
+ * @param {Point[]} first
+ * @param {Point[]} second
+ */
+export function iou(first, second) {
+  const shared = overlap(first, second).area;
+  return shared / (area(first) + area(second) - shared);
 }
 
 /**

@@ -6,6 +6,7 @@ import { area, box, distance, shifted } from "../drawing/geometry.js";
 import { heading, overlap, rectangleOf, span } from "./polygons.js";
 
 const LINK_SHARE = 1 / 4; // Of the smaller of a block and a text.
+const IGNORE_SHARE = 1 / 2; // Of a block, inside a text that does not count.
 const SPECK = 1 / 10; // Of the square on a text's height.
 const BACKGROUND = 1 / 10; // Of a block, covered by its texts.
 const CHARACTER = 1 / 2; // Of a text's height.
@@ -52,6 +53,9 @@ function measure(block, texts) {
   const isCutOff = exceeds(length - (end - start), CHARACTER * height);
   return { verdict: isFalse ? "FDB" : isCutOff ? "MDB" : "TDB", text: best.text };
 }
+
+/** @type {(block: Point[], ignored: Point[]) => boolean} */
+export const isMostlyIn = (block, ignored) => exceeds(overlap(block, ignored).area, IGNORE_SHARE * area(block));
 
 /** @type {(first: number, second: number) => boolean} So that a tie does not hang on the last bit. */
 const exceeds = (first, second) => first > second * (1 + 1e-9);

@@ -1,12 +1,14 @@
 // Keys and buttons. A button with `data-key` does what that key does, so each command is written once.
 
-/** @import { Commands } from "../types.js" */
+/** @import { Commands, Point } from "../types.js" */
 import { closest, dataAt } from "./dom.js";
 import { hint } from "./remarks.js";
 import { isRepeat } from "./repeats.js";
 
 /** @type {Record<string, string | undefined>} */
 const ALIASES = { PageUp: "[", PageDown: "]", "Ctrl+z": "u", "=": "+" };
+/** @type {Record<string, Point>} The way that each arrow moves something. */
+export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 /** Held down, these go on acting. Any other key acts once. */
 const ACTS_WHILE_HELD = /^(Arrow|[-+tfmi]$)/;
 /** Pressed twice, these would answer for an image that nobody has seen. */

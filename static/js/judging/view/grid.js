@@ -68,10 +68,7 @@ export class Grid {
 
   /** The index of the first suggestion that has never been in sight, or -1. */
   get unseen() {
-    return this.#items.findIndex(
-      ({ work, block }) =>
-        pictures.has(work.task) && !work.verdict(block) && this.#seen.get(block) !== work.suggestion(block),
-    );
+    return this.#items.findIndex((item) => this.#isUnseen(item));
   }
 
   /**
@@ -114,6 +111,11 @@ export class Grid {
   #listen({ point, mark, toggle }) {
     this.#element.addEventListener("pointerdown", () => {
       this.#pressedOn = this.#items;
+    });
+    // The crops would keep the keyboard's focus, and be ringed from the next key on.
+    this.#content.addEventListener("mousedown", (event) => {
+      event.preventDefault();
+      if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
     });
     for (const type of ["click", "contextmenu"]) {
       this.#element.addEventListener(type, (event) => {
@@ -196,17 +198,21 @@ export class Grid {
       setAttributes(tile.element, { "aria-current": index === this.#focus });
     }
 
-    // A crop is in sight if its middle is.
-    const [start, end] = [this.#scroll, this.#scroll + this.#room.height].map((edge) =>
-      countOf(({ y, height }) => y + height / 2 < edge),
-    );
+    // A crop is in sight only if all of it is, unless the window is too low for that.
+    const [top, bottom] = [this.#scroll, this.#scroll + this.#room.height];
+    const needed = (/** @type {number} */ height) => Math.min(height, this.#room.height / 2);
+    const start = countOf(({ y, height }) => y + height - needed(height) < top);
+    const end = countOf(({ y, height }) => y + needed(height) <= bottom);
     for (const { work, block } of this.#items.slice(start, end)) {
       if (pictures.has(work.task)) this.#seen.set(block, work.suggestion(block));
     }
-    setText(byId("confirm-label"), this.unseen < 0 ? "Confirm" : "More");
-    const below = this.#items.length - end;
-    byId("below").hidden = below <= 0;
-    setText(byId("below"), `${below.toLocaleString("en")} more below`);
+    const unseen = this.#items.filter((item) => this.#isUnseen(item)).length;
+    setText(byId("confirm-label"), unseen ? `${unseen.toLocaleString("en")} more` : "Confirm");
+  }
+
+  /** @param {Item} item */
+  #isUnseen({ work, block }) {
+    return pictures.has(work.task) && !work.verdict(block) && this.#seen.get(block) !== work.suggestion(block);
   }
 }
 
