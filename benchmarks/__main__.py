@@ -4,6 +4,7 @@ import argparse
 
 from benchmarks import (
     assistant,
+    checks,
     contention,
     files,
     judging_page,
@@ -19,6 +20,7 @@ BENCHMARKS = {
     "scorer": scorer,
     "page": judging_page,
     "assistant": assistant,
+    "checks": checks,
     "throughput": throughput,
     "files": files,
     "scale": scale,
@@ -34,8 +36,9 @@ def main() -> None:
         "names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; all by default"
     )
     LabelStudio.add_arguments(parser)
-    for benchmark in scorer, judging_page, assistant, throughput, scale, contention, statistics, vision:
-        benchmark.add_arguments(parser)
+    for benchmark in BENCHMARKS.values():
+        if benchmark is not files:
+            benchmark.add_arguments(parser)
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - BENCHMARKS.keys():
         parser.error(f"there is no benchmark named {min(unknown)}")

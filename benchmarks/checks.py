@@ -22,8 +22,7 @@ from annotator.shapes import Shape, Shapes
 from annotator.suggestions import auto_verdicts
 from annotator.verdicts import decode
 from benchmarks import workload
-from benchmarks.assistant import STUDIES, Photos
-from benchmarks.assistant import _read as read_photos
+from benchmarks.assistant import STUDIES, Photos, read_photos
 from benchmarks.crowd import blank_images
 from benchmarks.report import duration, print_table, seconds
 from benchmarks.server import Server
