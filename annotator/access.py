@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
@@ -14,18 +15,22 @@ class Access(Enum):
     """What a route asks of its caller."""
 
     ENTRANCE = "the dataset"  # Any member, or anyone where the dataset is public.
-    LEADERBOARD = "the leaderboard"  # As RESULTS, or anyone where the dataset is public.
+    LEADERBOARD = "the leaderboard"  # Those who submit, or anyone where the dataset is public.
     MEMBER = "images"
+    IMAGE_STATES = "the counts and states of images"
     JUDGE = "judging"
-    RESULTS = "submissions and results"
+    SUBMIT = "submitting"  # Sending, reading and changing one's own methods.
+    RESULTS = "others' submissions and detailed results"  # These show the truth and the verdicts.
     MANAGE = "managing"
 
 
 _PUBLIC = {Access.ENTRANCE, Access.LEADERBOARD}
+_SUBMITTING = {Access.ENTRANCE, Access.MEMBER, Access.SUBMIT, Access.LEADERBOARD}
 _GRANTS: dict[str | None, set[Access]] = {
     None: set(),
-    Role.ANNOTATOR: {Access.ENTRANCE, Access.MEMBER, Access.JUDGE},
-    Role.RESEARCHER: {Access.ENTRANCE, Access.MEMBER, Access.RESULTS, Access.LEADERBOARD},
+    Role.ANNOTATOR: {Access.ENTRANCE, Access.MEMBER, Access.IMAGE_STATES, Access.JUDGE},
+    Role.PARTICIPANT: _SUBMITTING,
+    Role.RESEARCHER: _SUBMITTING | {Access.IMAGE_STATES, Access.RESULTS},
     Role.MANAGER: set(Access),
 }
 
@@ -46,8 +51,26 @@ class Visit:
         return access in _GRANTS[self.role] or (self.dataset.public and access in _PUBLIC)
 
     def may_change(self, owner_id: int | None) -> bool:
-        """A method or a report belongs to the researcher who sent it, and to the managers."""
-        return self.allows(Access.MANAGE) or (self.allows(Access.RESULTS) and owner_id == self.user.pk)
+        """A method or a report belongs to whoever sent it, and to the managers."""
+        return self.allows(Access.MANAGE) or (self.allows(Access.SUBMIT) and owner_id == self.user.pk)
+
+    @property
+    def is_participant(self) -> bool:
+        return self.role == Role.PARTICIPANT
+
+    @property
+    def is_shut_out(self) -> bool:
+        """Whether they take part in a challenge that has closed."""
+        return self.is_participant and self.dataset.is_closed
+
+    @cached_property
+    def in_challenge(self) -> bool:
+        return self.is_participant or self.dataset.is_challenge()
+
+    @property
+    def sees_totals_only(self) -> bool:
+        """A participant can sign out, so the public of a challenge sees no more than they do."""
+        return not self.allows(Access.RESULTS) and self.in_challenge
 
     @property
     def may(self) -> dict[str, bool]:

@@ -32,13 +32,18 @@ def dataset(db):
 
 @pytest.fixture
 def manager(dataset):
-    """A signed-in client, as are `researcher` and `annotator`. Its account is `.user`."""
+    """A signed-in client, as are those of the other roles. Its account is `.user`."""
     return client_for(make_user("mona", dataset, Role.MANAGER))
 
 
 @pytest.fixture
 def researcher(dataset):
     return client_for(make_user("ravi", dataset, Role.RESEARCHER))
+
+
+@pytest.fixture
+def participant(dataset):
+    return client_for(make_user("pia", dataset, Role.PARTICIPANT))
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.access import Access
+from annotator.challenges.rules import allowance_of
 from annotator.datasets import deleting, invitations, lifecycle, members
 from annotator.datasets.listing import datasets_for
 from annotator.errors import Refusal
@@ -22,6 +23,19 @@ class DatasetSerializer(serializers.ModelSerializer[Dataset]):
         model = Dataset
         fields = ["slug", *lifecycle.SETTINGS, "created_at"]
         extra_kwargs = {"name": {"required": False}}
+
+
+class VisitedDatasetSerializer(DatasetSerializer):
+    uploads_left = serializers.SerializerMethodField(
+        help_text="How many the caller has left now. Null unless they are a participant with a limit."
+    )
+
+    class Meta(DatasetSerializer.Meta):
+        fields = [*DatasetSerializer.Meta.fields, "uploads_left"]
+
+    def get_uploads_left(self, dataset: Dataset) -> int | None:
+        allowance = allowance_of(self.context["view"].visit)
+        return allowance.left if allowance else None
 
 
 class ListedDatasetSerializer(serializers.ModelSerializer[Dataset]):
@@ -85,11 +99,11 @@ class DatasetListView(ApiView):
 @extend_schema(tags=TAGS)
 class DatasetDetailView(DatasetView):
     access = {"GET": Access.MEMBER, "PATCH": Access.MANAGE, "DELETE": Access.MANAGE}
-    serializer_class = DatasetSerializer
+    serializer_class = VisitedDatasetSerializer
 
     def get(self, request: Request, slug: str) -> Response:
         """Read a dataset's settings."""
-        return Response(DatasetSerializer(self.visit.dataset).data)
+        return Response(self.get_serializer(self.visit.dataset).data)
 
     @extend_schema(request=SettingsSerializer)
     def patch(self, request: Request, slug: str) -> Response:
@@ -142,7 +156,7 @@ class InvitationsView(DatasetView):
 
     @extend_schema(request=InvitationSerializer, responses={201: InvitationSerializer})
     def post(self, request: Request, slug: str) -> Response:
-        """Make a link that admits one person, who need not have an account."""
+        """Make a link that admits one person, or any number of participants. They need no account."""
         fields = {"note": ""} | checked(InvitationSerializer(data=request.data))
         link = invitations.invite(request, self.visit, **fields)
         return Response(fields | {"link": link}, status=status.HTTP_201_CREATED)

@@ -6,8 +6,9 @@ from django import forms
 from django.http import QueryDict
 from django.utils.text import slugify
 
-from annotator.datasets.lifecycle import SETTINGS
+from annotator.datasets.lifecycle import CHALLENGE_SETTINGS, SETTINGS
 from annotator.models import Dataset, Invitation, Role
+from annotator.models.datasets import ChallengeProtocol
 from annotator.vision import extra
 from annotator.web.forms import EditForm
 
@@ -38,12 +39,30 @@ class SettingsForm(EditForm, forms.ModelForm[Dataset]):
     class Meta:
         model = Dataset
         fields = SETTINGS
-        widgets = {"description": forms.Textarea({"rows": 2}), "guidelines": forms.Textarea({"rows": 6})}
+        labels = {
+            "closes_at": "Closes at (UTC)",
+            "challenge_protocol": "Protocol",
+            "hold_scores": "Hold the scores back",
+        }
+        widgets = {
+            "description": forms.Textarea({"rows": 2}),
+            "guidelines": forms.Textarea({"rows": 6}),
+            "closes_at": forms.DateTimeInput(
+                {"data-local-label": "Closes at", "placeholder": "2030-06-30 23:59"}
+            ),
+        }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.fields["challenge_protocol"].widget.choices = [("", "Default"), *ChallengeProtocol.choices]
         if not extra.is_installed():
             self.fields["assistant"].help_text = f"{_NO_ASSISTANT} {extra.REMEDY}"
+
+    def usual_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in CHALLENGE_SETTINGS]
+
+    def challenge_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in CHALLENGE_SETTINGS]
 
 
 class InvitationForm(forms.ModelForm[Invitation]):

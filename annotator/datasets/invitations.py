@@ -1,4 +1,4 @@
-"""Links that admit one person to a dataset."""
+"""Links that admit people to a dataset."""
 
 import secrets
 from datetime import timedelta
@@ -40,15 +40,16 @@ def open_invitations() -> QuerySet[Invitation]:
     manages = Membership.objects.filter(
         dataset=OuterRef("dataset"), user=OuterRef("created_by"), role=Role.MANAGER
     )
-    return Invitation.objects.filter(
+    now = timezone.now()
+    return Invitation.objects.select_related("dataset").filter(
         Q(created_by__is_superuser=True) | Exists(manages),
+        Q(expires_at__gt=now) | Q(role=Role.PARTICIPANT, dataset__closes_at__gt=now),
         created_by__is_active=True,
-        expires_at__gt=timezone.now(),
     )
 
 
 def find_invitation(secret: str) -> Invitation | None:
-    return open_invitations().select_related("dataset").filter(digest=digest_of_secret(secret)).first()
+    return open_invitations().filter(digest=digest_of_secret(secret)).first()
 
 
 def withdraw(dataset: Dataset, invitation_id: int) -> bool:
@@ -61,9 +62,10 @@ def withdraw(dataset: Dataset, invitation_id: int) -> bool:
 def accept(invitation: Invitation, user: User) -> None:
     """`user` may be an account that is not yet stored. It is stored only if the link still works."""
     with writing(invitation.dataset, changes_scores=False):
-        used, _ = open_invitations().filter(pk=invitation.pk).delete()
-        if not used:
+        if not open_invitations().filter(pk=invitation.pk).exists():
             raise Conflict("This invitation has just been used or withdrawn. If you used it, sign in.")
+        if not invitation.admits_many:
+            Invitation.objects.filter(pk=invitation.pk).delete()
         if user.pk is None:
             try:
                 user.save()

@@ -14,6 +14,7 @@ from annotator.models import Dataset, Image, Membership, Role
 from annotator.selection import samples
 from annotator.transactions import writing
 
+CHALLENGE_SETTINGS = ["closes_at", "uploads_per_day", "challenge_protocol", "hold_scores"]
 SETTINGS = [
     "name",
     "description",
@@ -23,6 +24,7 @@ SETTINGS = [
     "sample",
     "assistant",
     "checks",
+    *CHALLENGE_SETTINGS,
 ]
 _IMAGES_AT_ONCE = 500
 

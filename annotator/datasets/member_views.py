@@ -25,6 +25,7 @@ def member_list(request: HttpRequest, visit: Visit) -> HttpResponse:
         return _members_page(request, visit, invitation_form=form)
     context = {
         "link": invitations.invite(request, visit, **form.cleaned_data),
+        "admits_many": form.instance.admits_many,
         "days": invitations.LIFETIME.days,
     }
     messages.success(request, render_to_string("datasets/new_invitation.html", context))

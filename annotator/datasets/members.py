@@ -57,7 +57,7 @@ def set_role(dataset: Dataset, user: User, role: str | None) -> None:
             Membership.objects.update_or_create(dataset=dataset, user=user, defaults={"role": role})
         else:
             dataset.memberships.filter(user=user).delete()
-        if role in (None, Role.RESEARCHER) and not user.is_superuser:
+        if role in (None, Role.PARTICIPANT, Role.RESEARCHER) and not user.is_superuser:
             queue.release(Visit(dataset, user, role))
 
 

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from annotator.challenges.views import publish
 from annotator.datasets import api as calls
 from annotator.datasets import image_views, member_views, views
 
@@ -8,6 +9,7 @@ pages = [
     path("new/", views.new_dataset, name="new-dataset"),
     path("d/<slug:slug>/", views.dataset_home, name="dataset"),
     path("d/<slug:slug>/settings/", views.settings, name="settings"),
+    path("d/<slug:slug>/settings/publish/", publish, name="publish"),
     path("d/<slug:slug>/settings/delete/", views.delete_dataset, name="delete-dataset"),
     path("d/<slug:slug>/images/", image_views.images, name="images"),
     path("d/<slug:slug>/images/change/", image_views.change_images, name="change-images"),

@@ -21,6 +21,7 @@ from annotator.uploads.receiving import UploadView
 from annotator.uploads.reports import ImagesReport
 from annotator.web.rest import DatasetView
 
+_STATE_FIELDS = ["excluded", "outlines_complete", "atb"]
 _FILTERS = [
     OpenApiParameter(name, enum=list(filters.STATES) if name == "state" else None, description=sentence)
     for name, sentence in filters.HELP.items()
@@ -28,16 +29,21 @@ _FILTERS = [
 
 
 class ImageSerializer(serializers.ModelSerializer[Image]):
-    """The size is that of the upright picture. `atb` is the settled count."""
+    """The size is that of the upright picture. `atb` is the settled count.
+
+    For a participant, `excluded`, `outlines_complete` and `atb` are null.
+    """
 
     url = serializers.CharField(read_only=True)
     thumbnail_url = serializers.CharField(read_only=True)
+    excluded = serializers.BooleanField(read_only=True, allow_null=True)
+    outlines_complete = serializers.BooleanField(read_only=True, allow_null=True)
 
     class Meta:
         model = Image
         fields = read_only_fields = [
             *("id", "name", "sha256", "width", "height", "orientation", "url", "thumbnail_url"),
-            *("excluded", "outlines_complete", "atb"),
+            *_STATE_FIELDS,
         ]
 
 
@@ -57,9 +63,9 @@ class ImagesView(UploadView):
         """List the images, by name."""
         ids: Any = self.paginate_queryset(_matching_ids(self.visit, request))
         found = self.visit.dataset.images.defer("outlines", "rulings", "coincidences").in_bulk(ids)
-        return self.get_paginated_response(
-            ImageSerializer([found[pk] for pk in ids if pk in found], many=True).data
-        )
+        rows = ImageSerializer([found[pk] for pk in ids if pk in found], many=True).data
+        hidden = {} if self.visit.allows(Access.IMAGE_STATES) else dict.fromkeys(_STATE_FIELDS)
+        return self.get_paginated_response([row | hidden for row in rows])
 
     @extend_schema(**schema.IMAGES, responses={201: ImagesReport, 400: schema.REFUSAL})
     def post(self, request: Request, slug: str) -> Response:

@@ -23,8 +23,8 @@ STATES = {"included": "Included", "excluded": "Excluded", "unfinished": "Unfinis
 HELP = {
     "q": "Only images with this in their name.",
     "clip": "Only the frames of this clip.",
-    "tag": "Only images with this tag, or in this built-in subset. Not for annotators.",
-    "state": "Only images in this state. `unfinished` and `disputed` are for managers.",
+    "tag": "Only images with this tag, or in this built-in subset. For researchers and managers.",
+    "state": "Only images in this state. `unfinished` and `disputed` are for managers. Not for participants.",
 }
 _OF_JUDGING = {"unfinished": Q(seats__gt=0) | Q(disputes__gt=0), "disputed": Q(disputes__gt=0)}
 _DIGITS = re.compile(r"\d+")
@@ -63,7 +63,7 @@ class Filter:
         if self.state not in STATES:
             raise Refusal(f"state cannot be {quoted(self.state)}. Choose from {', '.join(STATES)}.")
         if self.state not in states_for(visit):
-            raise Forbidden("Only a manager may see how far each image is judged.")
+            raise Forbidden(f"Your role here, {visit.role}, does not show which images are {self.state}.")
         if self.state not in _OF_JUDGING:
             has_state: Bools = images.included == (self.state == "included")
             return has_state
@@ -74,7 +74,9 @@ class Filter:
 
 def states_for(visit: Visit) -> dict[str, str]:
     return {
-        key: title for key, title in STATES.items() if key not in _OF_JUDGING or visit.allows(Access.MANAGE)
+        key: title
+        for key, title in STATES.items()
+        if visit.allows(Access.MANAGE if key in _OF_JUDGING else Access.IMAGE_STATES)
     }
 
 

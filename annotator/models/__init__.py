@@ -1,3 +1,4 @@
+from annotator.models.challenges import CountedUpload
 from annotator.models.checks import Attention, Check
 from annotator.models.datasets import Dataset, Invitation, Membership, Role
 from annotator.models.images import Image
@@ -15,6 +16,7 @@ __all__ = [
     "Change",
     "Check",
     "Contribution",
+    "CountedUpload",
     "Dataset",
     "DeletedBlocks",
     "Detections",

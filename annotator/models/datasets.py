@@ -1,12 +1,16 @@
 """Datasets and who works on them."""
 
+from datetime import datetime
+
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.utils import timezone
 
 from annotator.models.fields import OriginField
 
 MAX_ANNOTATORS_PER_IMAGE = 20
+MAX_UPLOADS_PER_DAY = 10_000
 NO_LIMIT = 2**62  # Above every id, and every position in the queue.
 DELETED_PREFIX = "~"  # Of the slug of a dataset whose rows are being deleted, a few at a time.
 
@@ -20,6 +24,17 @@ class Assistant(models.TextChoices):
     LINES = "lines"
     WORDS = "words"
     OFF = "off"
+
+
+class ChallengeProtocol(models.TextChoices):
+    """The names of `scoring.protocols`, which this package cannot import."""
+
+    BLOCKS = "blocks", "Blocks, judged"
+    BLOCKS_AUTO = "blocks-auto", "Blocks, automatic"
+    IOU = "iou", "IoU"
+    TIOU = "tiou", "TIoU"
+    DETEVAL = "deteval", "DetEval"
+    ICDAR2013 = "icdar2013", "ICDAR 2013"
 
 
 class Dataset(models.Model):
@@ -52,6 +67,24 @@ class Dataset(models.Model):
         validators=[MinValueValidator(1)],
         help_text="Judge and rank on so many images, drawn at random. Left empty, on all.",
     )
+    closes_at = models.DateTimeField(
+        null=True, blank=True, help_text="From then on, participants can change nothing."
+    )
+    uploads_per_day = models.PositiveSmallIntegerField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(MAX_UPLOADS_PER_DAY)],
+        help_text="For each participant, in any 24 hours. Left empty, there is no limit.",
+    )
+    challenge_protocol = models.CharField(
+        max_length=20,
+        choices=ChallengeProtocol,
+        blank=True,
+        help_text="The one that participants see. By default IoU; without truth, judged blocks.",
+    )
+    hold_scores = models.BooleanField(
+        default=False, help_text="Participants and the public see no scores until a manager publishes them."
+    )
     # The sample is the images up to this position in the queue, among those up to this id.
     sample_last_position = models.BigIntegerField(default=NO_LIMIT, editable=False)
     sample_last_id = models.BigIntegerField(default=NO_LIMIT, editable=False)
@@ -79,9 +112,22 @@ class Dataset(models.Model):
         """A database that is emptied and filled again reuses ids, but not times of creation."""
         return f"{self.pk}:{self.created_at.timestamp()}"
 
+    @property
+    def is_closed(self) -> bool:
+        return self.closes_at is not None and self.closes_at <= timezone.now()
+
+    def is_challenge(self) -> bool:
+        """Whether it has any setting of a challenge, or participants, or a link that invites them."""
+        if self.closes_at or self.uploads_per_day or self.challenge_protocol or self.hold_scores:
+            return True
+        members = self.memberships.filter(role=Role.PARTICIPANT)
+        links = self.invitations.filter(role=Role.PARTICIPANT, expires_at__gt=timezone.now())
+        return members.values("pk").union(links.order_by().values("pk")).exists()
+
 
 class Role(models.TextChoices):
     ANNOTATOR = "annotator"
+    PARTICIPANT = "participant"
     RESEARCHER = "researcher"
     MANAGER = "manager"
 
@@ -102,7 +148,7 @@ class Membership(models.Model):
 
 
 class Invitation(models.Model):
-    """A link that admits one person. Only its hash is kept, and using it deletes it."""
+    """A link that admits one person, or any number of participants. Only its hash is kept."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="invitations")
     role = models.CharField(max_length=20, choices=Role)
@@ -116,3 +162,13 @@ class Invitation(models.Model):
 
     def __str__(self) -> str:
         return f"Invitation to {self.dataset} as {self.role}"
+
+    @property
+    def admits_many(self) -> bool:
+        return self.role == Role.PARTICIPANT
+
+    @property
+    def ends_at(self) -> datetime:
+        """Participants can join until their challenge closes, if that is later."""
+        closes_at = self.dataset.closes_at
+        return max(self.expires_at, closes_at) if closes_at and self.admits_many else self.expires_at

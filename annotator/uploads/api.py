@@ -28,7 +28,7 @@ class ShapesView(UploadView):
     def choices(self, question: ChoiceNeeded) -> dict[str, Any]:
         if not (upload := self.upload()).dry_run:
             return super().choices(question)
-        catalogue = Catalogue.of(self.visit.dataset)
+        catalogue = Catalogue.shown_to(self.visit)
         return questions.choices_with_outcomes(
             question, catalogue, lambda answers: upload.read_shapes(catalogue, truth=self.truth, **answers)
         )
@@ -42,7 +42,7 @@ class TruthView(ShapesView):
     @extend_schema(**schema.TRUTH, responses={200: TruthReport, 400: schema.REFUSAL})
     def post(self, request: Request, slug: str) -> Response:
         """Load ground truth. It replaces the outlines of the images that it names, and sets their ATB."""
-        upload, catalogue = self.upload(), Catalogue.of(self.visit.dataset)
+        upload, catalogue = self.upload(), Catalogue.shown_to(self.visit)
         reading = upload.read_shapes(catalogue, truth=True)
         report = TruthReport(
             **reports.shapes_report(catalogue, reading, dry_run=upload.dry_run),
@@ -60,7 +60,7 @@ class CountsView(UploadView):
     @extend_schema(**schema.COUNTS, responses=CountsReport)
     def post(self, request: Request, slug: str) -> Response:
         """Give the ATB of images, in a sheet or by image name, so that nobody is asked to count them."""
-        upload, catalogue = self.upload(), Catalogue.of(self.visit.dataset)
+        upload, catalogue = self.upload(), Catalogue.shown_to(self.visit)
         if upload.body is None:
             counts = read_counts(upload.entries, catalogue.images, upload.options)
         else:

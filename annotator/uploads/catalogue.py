@@ -1,10 +1,11 @@
 """A dataset's images, as the file readers need to know them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from annotator import packing
+from annotator.access import Access, Visit
 from annotator.errors import Conflict, Refusal
 from annotator.models import Dataset, Image
 from annotator.models.fields import packed
@@ -21,6 +22,12 @@ class Catalogue:
 
     dataset: Dataset
     images: list[ImageInfo]
+    # Without them, nothing that is read, warned of or previewed depends on the truth.
+    shows_outlines: bool = True
+
+    @classmethod
+    def shown_to(cls, visit: Visit) -> Self:
+        return replace(cls.of(visit.dataset), shows_outlines=visit.allows(Access.RESULTS))
 
     @classmethod
     def of(cls, dataset: Dataset, arriving: Iterable[Image] = ()) -> Self:
@@ -41,6 +48,8 @@ class Catalogue:
 
     def some_outlines(self) -> Shapes | None:
         """The outlines of a random sample of the images that have them."""
+        if not self.shows_outlines:
+            return None
         outlined = self.dataset.images.filter(outlines_complete=True).order_by("position")
         sample = dict(outlined.values_list("name", packed("outlines"))[:_OUTLINED_SAMPLE])
         return (

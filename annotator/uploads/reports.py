@@ -15,7 +15,7 @@ _SHAPES_IN_A_PREVIEW = 1_000
 
 
 class Preview(msgspec.Struct):
-    """An image with the shapes that were read for it, and the outlines that it has already."""
+    """An image with the shapes that were read for it, and its outlines. A participant gets none."""
 
     image: str
     url: str
@@ -81,7 +81,7 @@ def previews_on(catalogue: Catalogue, shapes: Shapes, images: list[int]) -> list
     for image in catalogue.dataset.images.filter(name__in=names):
         index = names[image.name]
         own = shapes.take(np.flatnonzero(shapes.image == index)[:_SHAPES_IN_A_PREVIEW]).to_lists()[index]
-        outlines = image.outlines[:_SHAPES_IN_A_PREVIEW]
+        outlines = image.outlines[:_SHAPES_IN_A_PREVIEW] if catalogue.shows_outlines else []
         found[index] = Preview(image.name, image.url, image.width, image.height, own, outlines)
     return [found[index] for index in images if index in found]
 

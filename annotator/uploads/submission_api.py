@@ -3,9 +3,7 @@
 from dataclasses import replace
 
 from django.core.files.storage import default_storage
-from django.db.models import QuerySet
 from django.http import FileResponse, Http404
-from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework import serializers, status
@@ -14,10 +12,12 @@ from rest_framework.response import Response
 
 from annotator import confidence
 from annotator.access import Access, Visit
+from annotator.challenges import rules
 from annotator.models import Method, Submission
 from annotator.uploads import originals, reports, schema, submissions
 from annotator.uploads.api import ShapesView
 from annotator.uploads.catalogue import Catalogue
+from annotator.uploads.finding import method_for, submission_for, submissions_for, warnings_for
 from annotator.uploads.reports import SubmissionReport
 from annotator.web.rest import DatasetView, checked, paged
 
@@ -33,7 +33,7 @@ class DetectorRecordSerializer(serializers.Serializer[object]):
 class SubmissionSerializer(serializers.ModelSerializer[Submission]):
     method = serializers.CharField(source="method.name", read_only=True)
     method_id = serializers.IntegerField(read_only=True)
-    warnings = serializers.ListField(child=serializers.CharField(), read_only=True)
+    warnings = serializers.SerializerMethodField()
     created_by = serializers.CharField(source="created_by.username", read_only=True, allow_null=True)
     detector = DetectorRecordSerializer(read_only=True, allow_null=True)
 
@@ -52,6 +52,9 @@ class SubmissionSerializer(serializers.ModelSerializer[Submission]):
             },
         }
 
+    def get_warnings(self, submission: Submission) -> list[str]:
+        return warnings_for(self.context["view"].visit, submission)
+
     def validate_min_score(self, value: float | None) -> float | None:
         return confidence.min_score_of(self.initial_data["min_score"])
 
@@ -63,10 +66,6 @@ class MethodSerializer(serializers.ModelSerializer[Method]):
         read_only_fields = ["name"]
 
 
-def _submissions(visit: Visit) -> QuerySet[Submission]:
-    return Submission.objects.filter(method__dataset=visit.dataset).select_related("method", "created_by")
-
-
 def _as_stored(visit: Visit, name: str) -> str:
     """A method's name, in the letter case in which the dataset has it already."""
     name = submissions.method_name(name)
@@ -76,7 +75,7 @@ def _as_stored(visit: Visit, name: str) -> str:
 
 @extend_schema(tags=schema.TAGS)
 class SubmissionsView(ShapesView):
-    access = {"GET": Access.RESULTS, "POST": Access.RESULTS}
+    access = {"GET": Access.SUBMIT, "POST": Access.SUBMIT}
     truth = False
 
     @extend_schema(
@@ -85,8 +84,8 @@ class SubmissionsView(ShapesView):
         responses=SubmissionSerializer(many=True),
     )
     def get(self, request: Request, slug: str) -> Response:
-        """List all uploads, the latest first. Those that are `current` stand on the leaderboard."""
-        found = _submissions(self.visit)
+        """List the uploads, the latest first. The `current` ones are ranked. Participants get their own."""
+        found = submissions_for(self.visit)
         if name := request.query_params.get("method"):
             found = found.filter(method__name=_as_stored(self.visit, name))
         return paged(self, found, SubmissionSerializer)
@@ -97,11 +96,13 @@ class SubmissionsView(ShapesView):
             201: SubmissionReport,
             200: OpenApiResponse(SubmissionReport, "A dry run, or the same as the method's current upload."),
             400: schema.REFUSAL,
+            429: OpenApiResponse(schema.REFUSAL.response, "A participant has no upload left for now."),
         },
     )
     def post(self, request: Request, slug: str) -> Response:
         """Submit a method's detections. They replace its earlier ones, which stay in its history."""
-        upload, catalogue = self.upload(), Catalogue.of(self.visit.dataset)
+        rules.check_open(self.visit)
+        upload, catalogue = self.upload(), Catalogue.shown_to(self.visit)
         details = submissions.Details.of(upload.fields)
         reading = upload.read_shapes(catalogue, truth=False)
         submissions.check_has_blocks(self.visit.dataset, reading)
@@ -130,40 +131,38 @@ class SubmissionsView(ShapesView):
 
 @extend_schema(tags=schema.TAGS)
 class SubmissionView(DatasetView):
-    access = {"GET": Access.RESULTS, "PATCH": Access.RESULTS, "DELETE": Access.RESULTS}
+    access = {"GET": Access.SUBMIT, "PATCH": Access.SUBMIT, "DELETE": Access.SUBMIT}
     serializer_class = SubmissionSerializer
 
     def get(self, request: Request, slug: str, submission_id: int) -> Response:
         """Read what was recorded of one upload."""
-        submission = get_object_or_404(_submissions(self.visit), pk=submission_id)
-        return Response(SubmissionSerializer(submission).data)
+        submission = submission_for(self.visit, submission_id)
+        return Response(self.get_serializer(submission).data)
 
     def patch(self, request: Request, slug: str, submission_id: int) -> Response:
         """Change the note or the threshold of an upload of your own method."""
-        submission = get_object_or_404(_submissions(self.visit), pk=submission_id)
+        submission = submission_for(self.visit, submission_id)
         changes = checked(SubmissionSerializer(data=request.data, partial=True))
         note = submissions.note_of(changes.get("note", submission.note))
         min_score = changes.get("min_score", submission.min_score)
         submissions.set_min_score(self.visit, submission, min_score, changes.get("min_score_tuned"))
         submissions.set_note(self.visit, submission, note)
-        return Response(SubmissionSerializer(submission).data)
+        return Response(self.get_serializer(submission).data)
 
     def delete(self, request: Request, slug: str, submission_id: int) -> Response:
         """Delete an upload of your own method. The one before it stands again, and verdicts stay."""
-        submissions.delete_submission(
-            self.visit, get_object_or_404(_submissions(self.visit), pk=submission_id)
-        )
+        submissions.delete_submission(self.visit, submission_for(self.visit, submission_id))
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
 @extend_schema(tags=schema.TAGS)
 class OriginalView(DatasetView):
-    access = {"GET": Access.RESULTS}
+    access = {"GET": Access.SUBMIT}
 
     @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
     def get(self, request: Request, slug: str, submission_id: int) -> FileResponse:
         """Download the file that was uploaded. Several files come as one zip."""
-        submission = get_object_or_404(_submissions(self.visit), pk=submission_id)
+        submission = submission_for(self.visit, submission_id)
         if not submission.original.name:
             raise Http404("This submission was not made from a file.")
         try:
@@ -180,16 +179,16 @@ class OriginalView(DatasetView):
 
 @extend_schema(tags=schema.TAGS)
 class MethodView(DatasetView):
-    access = {"GET": Access.RESULTS, "PATCH": Access.RESULTS, "DELETE": Access.RESULTS}
+    access = {"GET": Access.SUBMIT, "PATCH": Access.SUBMIT, "DELETE": Access.SUBMIT}
     serializer_class = MethodSerializer
 
     def get(self, request: Request, slug: str, method_id: int) -> Response:
         """Read a method's description and link."""
-        return Response(MethodSerializer(get_object_or_404(self.visit.dataset.methods, pk=method_id)).data)
+        return Response(MethodSerializer(method_for(self.visit, method_id)).data)
 
     def patch(self, request: Request, slug: str, method_id: int) -> Response:
         """Change the description or link of your own method."""
-        method = get_object_or_404(self.visit.dataset.methods, pk=method_id)
+        method = method_for(self.visit, method_id)
         changes = checked(MethodSerializer(data=request.data, partial=True))
         fields = {"description": method.description, "url": method.url, **changes}
         submissions.describe_method(self.visit, method, **fields)
@@ -197,5 +196,5 @@ class MethodView(DatasetView):
 
     def delete(self, request: Request, slug: str, method_id: int) -> Response:
         """Delete your own method with all its uploads. Verdicts stay."""
-        submissions.delete_method(self.visit, get_object_or_404(self.visit.dataset.methods, pk=method_id))
+        submissions.delete_method(self.visit, method_for(self.visit, method_id))
         return Response(status=status.HTTP_204_NO_CONTENT)

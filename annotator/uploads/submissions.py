@@ -11,6 +11,7 @@ from django.core.files import File
 
 from annotator import confidence
 from annotator.access import Visit
+from annotator.challenges import rules
 from annotator.errors import Conflict, Forbidden, Refusal
 from annotator.judging import summaries
 from annotator.models import Dataset, Method, Submission
@@ -125,15 +126,15 @@ def submit(
         current = _begin(dataset, name, submission, visit)
         if not _is_repeated(submission, current):
             detections.store(dataset, submission, parts)
-            current = _make_current(dataset, submission, details.description)
+            current = _make_current(dataset, submission, details.description, visit)
     finally:
         if not submission.whole:
             detections.discard(dataset, submission)
     if current and not submission.whole:
+        if details.min_score is not None:
+            thresholds.set_min_score(dataset, current, details.min_score, visit=visit)
         if details.note:
             _set_note(dataset, current, details.note)
-        if details.min_score is not None:
-            thresholds.set_min_score(dataset, current, details.min_score)
         return current, False
     summaries.carry_over(dataset, submission, current)
     summaries.catch_up(dataset, dataset.images.all())
@@ -141,17 +142,17 @@ def submit(
 
 
 def set_note(visit: Visit, submission: Submission, note: str) -> None:
-    _check_owner(visit, submission.method)
+    _check_may_change(visit, submission.method)
     _set_note(visit.dataset, submission, note)
 
 
 def set_min_score(visit: Visit, submission: Submission, min_score: float | None, tuned: bool | None) -> None:
-    _check_owner(visit, submission.method)
-    thresholds.set_min_score(visit.dataset, submission, min_score, tuned)
+    _check_may_change(visit, submission.method)
+    thresholds.set_min_score(visit.dataset, submission, min_score, tuned, visit=visit)
 
 
 def describe_method(visit: Visit, method: Method, *, description: str, url: str) -> None:
-    _check_owner(visit, method)
+    _check_may_change(visit, method)
     method.description, method.url = description, url
     try:
         method.clean_fields(exclude=["dataset", "owner"])
@@ -165,7 +166,7 @@ def describe_method(visit: Visit, method: Method, *, description: str, url: str)
 def delete_submission(visit: Visit, submission: Submission) -> Submission | None:
     """Returns the method's current submission afterwards. The method goes with its last one."""
     method = submission.method
-    _check_owner(visit, method)
+    _check_may_change(visit, method)
     with writing(visit.dataset):
         method.submissions.filter(pk=submission.pk).update(whole=False, current=False)
         if (latest := method.submissions.first()) and not latest.current:
@@ -178,7 +179,7 @@ def delete_submission(visit: Visit, submission: Submission) -> Submission | None
 
 def delete_method(visit: Visit, method: Method) -> None:
     """With all its submissions. Verdicts stay."""
-    _check_owner(visit, method)
+    _check_may_change(visit, method)
     with writing(visit.dataset):
         submissions = list(method.submissions.all())
         method.submissions.update(whole=False, current=False)
@@ -197,16 +198,23 @@ def _begin(dataset: Dataset, name: str, submission: Submission, visit: Visit | N
         # A threshold that was tuned on an earlier upload has been tuned on this dataset all the same.
         tuned = submission.method.submissions.filter(min_score=submission.min_score, min_score_tuned=True)
         submission.min_score_tuned = tuned.exists()
+        current = submission.method.submissions.filter(current=True).first()
+        if visit and not _is_repeated(submission, current):
+            rules.check_may_upload(visit)  # It is counted later. This spares storing its blocks in vain.
         submission.save()
-        return submission.method.submissions.filter(current=True).first()
+        return current
 
 
-def _make_current(dataset: Dataset, submission: Submission, description: str) -> Submission | None:
+def _make_current(
+    dataset: Dataset, submission: Submission, description: str, visit: Visit | None
+) -> Submission | None:
     """Unless the same upload has come in meanwhile. Returns the one that was current."""
     with writing(dataset):
         current = submission.method.submissions.filter(current=True).first()
         if _is_repeated(submission, current):
             return current
+        if visit:
+            rules.count_upload(visit)
         submission.method.submissions.filter(current=True).update(current=False)
         if not Submission.unfiltered.filter(pk=submission.pk).update(whole=True, current=True):
             raise Conflict("The method was deleted during this upload. Send it again.")
@@ -229,6 +237,7 @@ def _set_note(dataset: Dataset, submission: Submission, note: str) -> None:
         Submission.objects.filter(pk=submission.pk).update(note=note)
 
 
-def _check_owner(visit: Visit, method: Method) -> None:
+def _check_may_change(visit: Visit, method: Method) -> None:
     if not visit.may_change(method.owner_id):
         raise Forbidden(f"Only its owner or a manager may change the method {method.name}.")
+    rules.check_open(visit)

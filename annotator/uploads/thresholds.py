@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from django.db.models import Q
 
 from annotator import confidence, packing
+from annotator.access import Visit
 from annotator.batches import chunks
+from annotator.challenges import rules
 from annotator.judging import summaries
 from annotator.judging.stored import among
 from annotator.models import Dataset, Judgement, Submission
@@ -17,11 +19,17 @@ _ROWS_AT_ONCE = 900
 
 
 def set_min_score(
-    dataset: Dataset, submission: Submission, min_score: float | None, tuned: bool | None = None
+    dataset: Dataset,
+    submission: Submission,
+    min_score: float | None,
+    tuned: bool | None = None,
+    *,
+    visit: Visit | None,
 ) -> None:
     """`tuned` says whether it was picked from results on this dataset.
 
     Left open, a new threshold counts as tuned if there are results that it could have been picked from.
+    It gives new scores, and so is one of a participant's uploads.
     """
     is_new = min_score != submission.min_score
     if min_score is None:
@@ -35,8 +43,11 @@ def set_min_score(
     submission.min_score, submission.min_score_tuned = min_score, tuned
     with writing(dataset):
         row = Submission.objects.filter(pk=submission.pk)
-        if row.filter(current=True).exclude(min_score=min_score).exists():
-            summaries.outdate(dataset)
+        if changed := row.exclude(min_score=min_score).only("current").first():
+            if visit:
+                rules.count_upload(visit)
+            if changed.current:
+                summaries.outdate(dataset)
         row.update(min_score=min_score, min_score_tuned=tuned)
     summaries.catch_up(dataset, dataset.images.all())
 

@@ -12,6 +12,7 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 
 from annotator import limits, vision
 from annotator.access import Access, Visit
+from annotator.challenges.rules import allowance_of
 from annotator.images import folders
 from annotator.images.adding import REMEDIES
 from annotator.reading import CHOICES, HELP
@@ -31,7 +32,7 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "detections": Kind("Detections", "api:submissions", Access.RESULTS, SHAPE_OPTIONS, "detections.zip"),
+    "detections": Kind("Detections", "api:submissions", Access.SUBMIT, SHAPE_OPTIONS, "detections.zip"),
     "detectors": Kind("Built-in detectors", "api:detectors", Access.RESULTS, [], ""),
     "images": Kind("Images", "api:images", Access.MANAGE, ["folders", "encoding"], "images.zip"),
     "videos": Kind("Videos", "api:videos", Access.MANAGE, [], "clip.mp4"),
@@ -44,7 +45,7 @@ _WHEN_UNSET = {"format": "Recognise it", "order": "Default", "level": "Default",
 
 
 @ensure_csrf_cookie
-@dataset_page(Access.RESULTS)
+@dataset_page(Access.SUBMIT)
 def upload(request: HttpRequest, visit: Visit) -> HttpResponse:
     dataset = visit.dataset
     totals = dataset.images.aggregate(
@@ -55,12 +56,13 @@ def upload(request: HttpRequest, visit: Visit) -> HttpResponse:
         name = "images" if visit.allows(Access.MANAGE) and not totals["images"] else "detections"
     kind = KINDS[name]
     if not visit.allows(kind.access):
-        raise PermissionDenied(f"Only a manager can upload {kind.title.lower()}.")
+        raise PermissionDenied(f"Your role here, {visit.role}, does not include {kind.title.lower()}.")
     context = {
         "name": name,
         "kind": kind,
         "kinds": {key: each for key, each in KINDS.items() if visit.allows(each.access)},
         "totals": totals,
+        "allowance": allowance_of(visit),
         "is_ready": name in ("images", "videos") or totals["images"] > 0,
         "missing_extra": name in ("videos", "detectors") and not extra.is_installed() and extra.REMEDY,
         "detectors": vision.DETECTORS.values(),

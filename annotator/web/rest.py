@@ -57,7 +57,8 @@ def checked(serializer: BaseSerializer[Any]) -> dict[str, Any]:
 
 
 def paged(view: GenericAPIView[Any], rows: QuerySet[Any], serializer: type[BaseSerializer[Any]]) -> Response:
-    return view.get_paginated_response(serializer(view.paginate_queryset(rows), many=True).data)
+    page = serializer(view.paginate_queryset(rows), many=True, context=view.get_serializer_context())
+    return view.get_paginated_response(page.data)
 
 
 def _method_of(request: Request) -> str:

@@ -2,12 +2,12 @@
 
 from functools import cached_property
 
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 
 from annotator.access import Access
 from annotator.errors import Refusal
 from annotator.models import Submission
+from annotator.uploads.finding import submission_for
 from annotator.web.rest import DatasetView
 from scoring.groups import Table
 from scoring.metrics import RATIOS
@@ -17,7 +17,7 @@ from scoring.results.audiences import standings_for
 from scoring.results.choosing import default_warnings, read_options
 from scoring.results.counted import Counted
 from scoring.results.groups import table_for
-from scoring.results.leaderboard import DEFAULT_PROTOCOL, Leaderboard, submissions_of
+from scoring.results.leaderboard import DEFAULT_PROTOCOL, Leaderboard
 from scoring.results.submissions import counts_of
 
 
@@ -61,11 +61,11 @@ class ResultsView(DatasetView):
 
     @cached_property
     def chosen(self) -> Options:
-        return read_options(self.visit.dataset, self.request.query_params)
+        return read_options(self.visit, self.request.query_params)
 
     @property
     def warnings(self) -> list[str]:
-        return default_warnings(self.visit.dataset, self.request.query_params)
+        return default_warnings(self.visit, self.request.query_params)
 
     def leaderboard(self) -> Leaderboard:
         sort = self.request.query_params.get("sort") or "f"
@@ -77,7 +77,7 @@ class ResultsView(DatasetView):
         return table_for(self.visit, self.chosen, self.request.query_params)
 
     def submission(self, pk: int) -> Submission:
-        return get_object_or_404(submissions_of(self.visit.dataset), pk=pk)
+        return submission_for(self.visit, pk)
 
     def submission_named_by(self, parameter: str) -> Submission:
         try:

@@ -106,6 +106,8 @@ def _table_view(name: str, write: Callable[[Table, Options], str]) -> type[FileV
 
 
 class DetectionsFileView(FileView):
+    access = {"GET": Access.SUBMIT}
+
     @gives("icdar.zip", OpenApiParameter("confidences", bool, description="End each line with its block's."))
     def get(self, request: Request, slug: str, submission_id: int) -> HttpResponseBase:
         """A submission's blocks as the Robust Reading Competition takes them, in the upright frame."""

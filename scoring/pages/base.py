@@ -7,18 +7,20 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 
 from annotator.access import Access, Visit
 from annotator.models import Submission
+from annotator.uploads.finding import submission_for
 from annotator.web.options import check_query
 from annotator.web.pages import Page, View, dataset_page
 from scoring import columns
 from scoring.options import OPTION_NAMES, Options
 from scoring.pages.switches import Switches
-from scoring.results.choosing import read_options, subsets_of
+from scoring.results.challenges import challenge_protocol
+from scoring.results.choosing import read_options, subsets_for
 from scoring.results.counted import Counted
-from scoring.results.leaderboard import STAND_IN_PROTOCOL, protocol_for, protocol_to_show, submissions_of
+from scoring.results.leaderboard import STAND_IN_PROTOCOL, protocol_for, protocol_to_show
 from scoring.results.submissions import counts_of
 
 
@@ -38,16 +40,20 @@ def results_page(*own_options: str, access: Access = Access.RESULTS) -> Callable
 
 def find_submission(visit: Visit, pk: int | str) -> Submission:
     try:
-        return get_object_or_404(submissions_of(visit.dataset), pk=int(pk))
+        return submission_for(visit, int(pk))
     except ValueError:
         raise Http404 from None
 
 
 def options_for(request: HttpRequest, visit: Visit, submission: Submission | None = None) -> Options:
-    """Where the address names no protocol, the one that suits the submission, or else the dataset."""
-    dataset, protocol = visit.dataset, request.GET.get("protocol")
-    protocol = protocol or (protocol_for(dataset, [submission]) if submission else protocol_to_show(dataset))
-    return read_options(dataset, request.GET, protocol)
+    """Where the address names no protocol, the challenge's, or one that suits the submission or dataset."""
+    return read_options(visit, request.GET, request.GET.get("protocol") or _protocol(visit, submission))
+
+
+def _protocol(visit: Visit, submission: Submission | None) -> str:
+    if visit.in_challenge:
+        return challenge_protocol(visit.dataset)
+    return protocol_for(visit.dataset, [submission]) if submission else protocol_to_show(visit.dataset)
 
 
 def open_submission(request: HttpRequest, visit: Visit, submission_id: int) -> tuple[Counted, Options]:
@@ -85,10 +91,11 @@ def render_results(
         "options": options,
         "protocol": options.rules,
         "layout": layout,
-        "stands_in": options.protocol == STAND_IN_PROTOCOL and not request.GET.get("protocol"),
+        "stands_in": options.protocol == STAND_IN_PROTOCOL
+        and not (request.GET.get("protocol") or visit.in_challenge),
         "query": query_of(options),
         "parameters": parameters,
-        "switches": Switches(options, parameters, subsets_of(visit.dataset), without),
+        "switches": not visit.sees_totals_only and Switches(options, parameters, subsets_for(visit), without),
         "measures": measures,
         "amounts": layout.amounts,
         "figure_columns": len([*measures, *layout.amounts, *layout.credits]),

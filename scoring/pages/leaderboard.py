@@ -9,16 +9,20 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from annotator.access import Access, Visit
+from annotator.challenges.rules import allowance_of
+from annotator.uploads.finding import submissions_for
 from scoring import captions, charts, columns
 from scoring.metrics import LOWER_IS_BETTER
 from scoring.options import Options
 from scoring.pages.base import options_for, render_results, results_page
 from scoring.pages.order import Finding
+from scoring.protocols import PROTOCOLS
 from scoring.ranking import shows_reports
 from scoring.results.agreement import agreement_in
 from scoring.results.audiences import standings_for
+from scoring.results.challenges import challenge_protocol
 from scoring.results.leaderboard import Standing, has_outlines
-from scoring.results.unranked import WITHHELD
+from scoring.results.unranked import HELD, WITHHELD
 
 _BAR_GROUPS = 8
 
@@ -36,6 +40,9 @@ def leaderboard(request: HttpRequest, visit: Visit) -> HttpResponse:
         "leaderboard",
         options,
         result=result,
+        challenge_protocol=visit.in_challenge and PROTOCOLS[challenge_protocol(dataset)],
+        allowance=allowance_of(visit),
+        own=set(submissions_for(visit).values_list("pk", flat=True)) if visit.is_participant else (),
         basis=captions.basis(result),
         finding=Finding(visit, options, result),
         lines=list(_lines(dataset.slug, rows, totals, options)),
@@ -46,7 +53,7 @@ def leaderboard(request: HttpRequest, visit: Visit) -> HttpResponse:
         has_surplus=any("surplus" in row.flags for row in rows),
         has_outlines=has_outlines(dataset),
         has_images=bool(result.images) or dataset.images.exists(),
-        hidden_reports=not shows_reports(options) and dataset.reports.exists(),
+        hidden_reports=not (shows_reports(options) or visit.sees_totals_only) and dataset.reports.exists(),
         bars=scored and charts.bar_chart(scored[:_BAR_GROUPS], options, subject),
         bars_left_out=len(scored[_BAR_GROUPS:]),
         plane=scored and charts.method_chart(scored, options, subject),
@@ -90,7 +97,7 @@ def _lines(
 def _section(row: Standing) -> str:
     if row.reported:
         return "reported"
-    return "withheld" if row.note == WITHHELD else "" if row.complete else "provisional"
+    return {HELD: "held", WITHHELD: "withheld"}.get(row.note, "" if row.complete else "provisional")
 
 
 def _reported_totals(row: Standing) -> dict[str, float]:

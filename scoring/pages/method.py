@@ -1,5 +1,7 @@
 """A method's history of uploads, its description, and deleting."""
 
+from itertools import zip_longest
+
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
@@ -8,10 +10,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from annotator.access import Visit
+from annotator.access import Access, Visit
 from annotator.models import Method
 from annotator.reading import CHOICES
 from annotator.uploads import submissions
+from annotator.uploads.finding import warnings_for
 from annotator.web.forms import EditForm
 from scoring import charts, columns
 from scoring.pages.base import find_submission, options_for, render_results, results_page
@@ -29,7 +32,7 @@ class MethodForm(EditForm, forms.Form):
     )
 
 
-@results_page("page")
+@results_page("page", access=Access.SUBMIT)
 @require_http_methods(["GET", "HEAD", "POST"])
 def uploads(request: HttpRequest, visit: Visit, submission_id: int) -> HttpResponse:
     submission = find_submission(visit, submission_id)
@@ -43,7 +46,8 @@ def uploads(request: HttpRequest, visit: Visit, submission_id: int) -> HttpRespo
     page = Paginator(method.submissions.select_related("created_by"), _UPLOADS).get_page(
         request.GET.get("page")
     )
-    history = history_of(visit.dataset, options, list(page))
+    # A participant's scores are those on the leaderboard, which knows when to hold them back.
+    history = history_of(visit.dataset, options, list(page)) if visit.allows(Access.RESULTS) else []
     response = render_results(
         request,
         visit,
@@ -52,17 +56,18 @@ def uploads(request: HttpRequest, visit: Visit, submission_id: int) -> HttpRespo
         submission=submission,
         page=page,
         history=[
-            (each, CHOICES["format"].get(each.submission.format, each.submission.format)) for each in history
+            (each, CHOICES["format"].get(each.format, each.format), warnings_for(visit, each), scored)
+            for each, scored in zip_longest(page, history)
         ],
         best=max((each.f for each in history if each.f is not None and not each.is_partial), default=None),
         chart=charts.history_chart(history[::-1], columns.f_heading(options.beta)),
-        form=form if visit.may_change(method.owner_id) else None,
+        form=form if visit.may_change(method.owner_id) and not visit.is_shut_out else None,
     )
     response.status_code = 400 if form.errors else 200
     return response
 
 
-@results_page()
+@results_page(access=Access.SUBMIT)
 @require_http_methods(["GET", "HEAD", "POST"])
 def delete(request: HttpRequest, visit: Visit, submission_id: int) -> HttpResponse:
     submission = find_submission(visit, submission_id)

@@ -17,7 +17,7 @@ from scoring import captions, columns
 from scoring.groups import Table
 from scoring.options import Options
 from scoring.pages.base import options_for, query_of, render_results, results_page
-from scoring.results.choosing import subsets_of
+from scoring.results.choosing import subsets_for
 from scoring.results.groups import listed, table_for
 
 
@@ -36,7 +36,7 @@ def table(request: HttpRequest, visit: Visit) -> HttpResponse:
         if each.public or each.role != Role.ANNOTATOR  # type: ignore[attr-defined]
     }
     groups = {"subsets": ",".join(subsets), "datasets": ",".join(slugs)}
-    offered = {name: name for name in [ALL, *subsets_of(visit.dataset), *subsets]}
+    offered = {name: name for name in [ALL, *subsets_for(visit), *subsets]}
     return render_results(
         request,
         visit,

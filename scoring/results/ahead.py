@@ -7,6 +7,7 @@ from annotator.judging import summaries
 from annotator.models import Dataset
 from scoring.models import StoredCounts
 from scoring.protocols import PROTOCOLS
+from scoring.results.challenges import challenge_protocol
 from scoring.results.counts import current_counts
 from scoring.results.leaderboard import current_submissions, protocol_to_show
 from scoring.results.scope import Scope
@@ -35,7 +36,7 @@ def protocols_in_use(dataset: Dataset) -> list[str]:
     """The one that the leaderboard opens with, and then those that somebody has asked for."""
     stored = StoredCounts.objects.filter(submission__method__dataset=dataset)
     asked = set(stored.values_list("protocol", flat=True).distinct())
-    first = protocol_to_show(dataset)
+    first = challenge_protocol(dataset) if dataset.is_challenge() else protocol_to_show(dataset)
     return [first, *(name for name in PROTOCOLS if name in asked and name != first)]
 
 

@@ -2,6 +2,7 @@
 
 Annotators are among the public. One who could watch a figure move with each verdict would learn whose block
 they had judged. So the public gets nothing that rests on a method which is still being judged.
+A challenge's participants, and its public, get only what `challenges` leaves of that.
 """
 
 import math
@@ -9,18 +10,20 @@ import math
 from annotator.access import Access, Visit
 from annotator.models import Dataset, Role
 from scoring.options import Options
-from scoring.results import holdups
+from scoring.results import challenges, holdups
 from scoring.results.caching import until_changed
-from scoring.results.leaderboard import Standings, current_submissions, finished_among, standings
+from scoring.results.leaderboard import EVERYTHING, Standings, current_submissions, finished_among, standings
 from scoring.results.unranked import WITHHELD
 
 
 def standings_for(visit: Visit, options: Options, sort: str) -> Standings:
-    choose = full_standings if visit.allows(Access.RESULTS) else _public_standings
+    if visit.allows(Access.RESULTS):
+        return _full_standings(visit.dataset, options, sort)
+    choose = _challenge_standings if visit.in_challenge else _public_standings
     return choose(visit.dataset, options, sort)
 
 
-def full_standings(dataset: Dataset, options: Options, sort: str) -> Standings:
+def _full_standings(dataset: Dataset, options: Options, sort: str) -> Standings:
     """With the images that hold the study up, and the time that its close pairs would take."""
     found = standings(dataset, options, sort, None)
     found.leaderboard.held_up_by = holdups.holdups_among(dataset, found.awaited)
@@ -36,6 +39,17 @@ def _public_standings(dataset: Dataset, options: Options, sort: str) -> Standing
     is_part = _is_being_outlined(dataset) if options.rules.needs_outlines else bool(options.subset)
     found = standings(dataset, options, sort, _unfinished(dataset) if is_part else ())
     found.leaderboard.order_settled &= all(row.note != WITHHELD for row in found.leaderboard.results)
+    return found
+
+
+def _challenge_standings(dataset: Dataset, options: Options, sort: str) -> Standings:
+    challenges.check_options(dataset, options)
+    if dataset.hold_scores:
+        found = standings(dataset, options, sort, EVERYTHING)
+        challenges.mark_as_held(found.leaderboard)
+    else:
+        found = _public_standings(dataset, options, sort)
+        challenges.coarsen(found.leaderboard)
     return found
 
 

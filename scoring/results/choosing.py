@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from annotator.access import Visit
 from annotator.errors import Refusal
 from annotator.images.listing import image_list
 from annotator.models import Dataset
@@ -11,6 +12,7 @@ from annotator.selection.names import subset_named
 from annotator.selection.subsets import Subsets
 from scoring.options import Options
 from scoring.results.caching import until_changed
+from scoring.results.challenges import challenge_protocol, check_options
 from scoring.results.leaderboard import DEFAULT_PROTOCOL, STAND_IN_PROTOCOL, protocol_to_show
 
 
@@ -21,27 +23,46 @@ def dataset_named(slug: str) -> Dataset:
     return dataset
 
 
-def read_options(dataset: Dataset, given: Mapping[str, Any], protocol: str = DEFAULT_PROTOCOL) -> Options:
-    """With the subset spelt as the dataset spells it. `protocol` is the default."""
+def read_options(visit: Visit, given: Mapping[str, Any], protocol: str = DEFAULT_PROTOCOL) -> Options:
+    """With the subset spelt as the dataset spells it. `protocol` is the default, for those who may choose."""
+    if visit.sees_totals_only:
+        options = Options.parse(given, challenge_protocol(visit.dataset))
+        check_options(visit.dataset, options)
+        return options
     options = Options.parse(given, protocol)
     return (
-        replace(options, subset=subset_named(options.subset, subsets_of(dataset)))
+        replace(options, subset=subset_named(options.subset, subsets_for(visit)))
         if options.subset
         else options
     )
 
 
-@until_changed
-def subsets_of(dataset: Dataset) -> list[str]:
-    return Subsets(dataset, image_list(dataset)).names
+def subsets_for(visit: Visit) -> list[str]:
+    return [] if visit.sees_totals_only else _subsets(visit.dataset)
 
 
-def default_warnings(dataset: Dataset, given: Mapping[str, Any]) -> list[str]:
+def default_warnings(visit: Visit, given: Mapping[str, Any]) -> list[str]:
     """For a call or a command that names no protocol, and so gets another one than the page shows."""
-    if given.get("protocol") or protocol_to_show(dataset) == DEFAULT_PROTOCOL:
+    dataset = visit.dataset
+    if given.get("protocol") or visit.sees_totals_only:
+        return []
+    if visit.in_challenge:
+        shown = challenge_protocol(dataset)
+        cause = f"The challenge {dataset.slug} is scored under {shown}."
+    else:
+        shown = protocol_to_show(dataset)
+        cause = (
+            f"No method of {dataset.slug} is fully judged yet, so its page shows {STAND_IN_PROTOCOL}, "
+            "against the outlines."
+        )
+    if shown == DEFAULT_PROTOCOL:
         return []
     return [
-        f"These are the scores under {DEFAULT_PROTOCOL}, by people's verdicts. No method of "
-        f"{dataset.slug} is fully judged yet, so its page shows {STAND_IN_PROTOCOL}, against the outlines. "
-        f"To get those scores, choose the protocol {STAND_IN_PROTOCOL}."
+        f"These are the scores under {DEFAULT_PROTOCOL}, by people's verdicts. {cause} "
+        f"To get those scores, choose the protocol {shown}."
     ]
+
+
+@until_changed
+def _subsets(dataset: Dataset) -> list[str]:
+    return Subsets(dataset, image_list(dataset)).names

@@ -1,6 +1,6 @@
 """The scores of several subsets, or several datasets, for one table."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -11,13 +11,11 @@ from django.http import Http404
 from annotator.access import Access, SignInNeeded, Visit, admit
 from annotator.errors import Refusal
 from annotator.formats.problems import quoted
-from annotator.models import Dataset
 from annotator.selection.names import ALL, subset_named
 from scoring.groups import Group, Table
 from scoring.options import Options
 from scoring.results.audiences import standings_for
-from scoring.results.choosing import default_warnings, subsets_of
-from scoring.results.leaderboard import Standings
+from scoring.results.choosing import default_warnings, read_options, subsets_for
 
 MOST_GROUPS = 24
 _SUBSETS_UNASKED = 7
@@ -32,36 +30,30 @@ def table_for(visit: Visit, options: Options, given: Mapping[str, Any]) -> Table
     """Of the visited dataset and those that `given` lists, each as the caller may see it."""
     others = [slug for slug in listed(given.get("datasets")) if slug != visit.dataset.slug]
     _check_size(1 + len(others))
-    visits = {each.dataset: each for each in [visit, *(_visit_to(slug, visit) for slug in others)]}
-    return table_of(
-        list(visits), options, given, lambda dataset, *rest: standings_for(visits[dataset], *rest)
-    )
+    return table_of([visit, *(_visit_to(slug, visit) for slug in others)], options, given)
 
 
-def table_of(
-    datasets: Sequence[Dataset],
-    options: Options,
-    given: Mapping[str, Any],
-    standings: Callable[[Dataset, Options, str], Standings],
-) -> Table:
+def table_of(visits: Sequence[Visit], options: Options, given: Mapping[str, Any]) -> Table:
     """A group for each subset that `given` lists, in each dataset that has it.
 
     If it lists none, several datasets each stand whole, and a single one stands beside its first subsets.
     """
-    unasked = [ALL, *subsets_of(datasets[0])[:_SUBSETS_UNASKED]] if len(datasets) == 1 else [ALL]
+    unasked = [ALL, *subsets_for(visits[0])[:_SUBSETS_UNASKED]] if len(visits) == 1 else [ALL]
     subsets = listed(given.get("subsets")) or unasked
     _check_size(len(subsets))
-    chosen = [(dataset, name) for dataset in datasets for name in _own(dataset, subsets)]
+    chosen = [(visit, name) for visit in visits for name in _own(visit, subsets)]
     for name in subsets:
-        if not any(_own(dataset, [name]) for dataset in datasets):
-            subset_named(name, subsets_of(datasets[0]))  # Refuses it, with the choices.
+        if not any(_own(visit, [name]) for visit in visits):
+            read_options(visits[0], {"subset": name})  # Refuses it, with the reason.
     _check_size(len(chosen))
     groups = []
-    for dataset, name in chosen:
-        heading = ", ".join(filter(None, [dataset.name if len(datasets) > 1 else "", name])) or "All images"
-        result = standings(dataset, replace(options, subset=name), "f").leaderboard
-        groups.append(Group(heading, dataset.slug, result))
-    warnings = [warning for dataset in datasets for warning in default_warnings(dataset, given)]
+    for visit, name in chosen:
+        heading = (
+            ", ".join(filter(None, [visit.dataset.name if len(visits) > 1 else "", name])) or "All images"
+        )
+        result = standings_for(visit, replace(options, subset=name), "f").leaderboard
+        groups.append(Group(heading, visit.dataset.slug, result))
+    warnings = [warning for visit in visits for warning in default_warnings(visit, given)]
     return Table(options.protocol, groups, warnings)
 
 
@@ -77,9 +69,9 @@ def _check_size(groups: int) -> None:
         raise Refusal(f"That is {groups:,} groups of columns, over the limit of {MOST_GROUPS}. Choose fewer.")
 
 
-def _own(dataset: Dataset, subsets: Sequence[str]) -> list[str]:
+def _own(visit: Visit, subsets: Sequence[str]) -> list[str]:
     """Those that the dataset has, as it spells them."""
-    known, found = subsets_of(dataset), []
+    known, found = subsets_for(visit), []
     for name in subsets:
         with suppress(Refusal):
             found.append(subset_named(name, known))

@@ -1,7 +1,7 @@
 """A dataset's leaderboard."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Final, Literal, NamedTuple, TypeAlias
 
 import msgspec
 import numpy as np
@@ -15,6 +15,7 @@ from scoring.protocols import PROTOCOLS
 from scoring.ranking import MethodCounts, Result, Row, rank, shows_reports
 from scoring.results import unranked
 from scoring.results.caching import until_changed
+from scoring.results.counted import Counted
 from scoring.results.counts import current_counts
 from scoring.results.holdups import Holdup, first_unscored
 from scoring.results.scope import Scope
@@ -22,7 +23,10 @@ from scoring.results.scored import score_stored
 
 DEFAULT_PROTOCOL = "blocks"
 STAND_IN_PROTOCOL = "iou"
+EVERYTHING: Final = "everything"
 _PROBES = 3
+
+Withheld: TypeAlias = tuple[int, ...] | Literal["everything"]  # Submissions, by their ids.
 
 
 class Standing(Row, kw_only=True):
@@ -53,7 +57,7 @@ def current_submissions(dataset: Dataset) -> list[Submission]:
 
 
 @until_changed
-def standings(dataset: Dataset, options: Options, sort: str, withheld: tuple[int, ...] | None) -> Standings:
+def standings(dataset: Dataset, options: Options, sort: str, withheld: Withheld | None) -> Standings:
     """With `withheld`, those submissions and all unfinished ones stand as if nothing had been judged.
 
     Pages, calls and commands get their standings from `audiences`, which knows what to withhold.
@@ -62,7 +66,7 @@ def standings(dataset: Dataset, options: Options, sort: str, withheld: tuple[int
     scope = Scope.chosen(dataset, options)
     shown, entries = [], []
     for counted in current_counts(scope, [*submissions.values()]):
-        if withheld is None or (counted.submission.pk not in withheld and counted.scored.all()):
+        if withheld is None or not _is_withheld(counted, withheld):
             shown.append(counted)
         else:
             nothing = np.zeros_like(counted.counts)
@@ -114,6 +118,10 @@ def finished_among(dataset: Dataset, submissions: list[Submission]) -> list[Subm
 def has_outlines(dataset: Dataset) -> bool:
     images = image_list(dataset)
     return bool((images.outlined & images.included).any())
+
+
+def _is_withheld(counted: Counted, withheld: Withheld) -> bool:
+    return withheld == EVERYTHING or counted.submission.pk in withheld or not counted.scored.all()
 
 
 def _standing(row: Row, submission: Submission | None) -> Standing:

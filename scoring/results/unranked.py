@@ -6,6 +6,7 @@ from annotator.formats.problems import some
 from scoring.results.counted import Counted
 
 WITHHELD = "A method's figures are public once it is finished on every image."
+HELD = "The organisers have not published the scores yet."
 NO_BLOCKS = "Its upload holds no blocks. Check that the detector ran, and upload its result files."
 
 

@@ -23,6 +23,7 @@ ROUTES = {
             MANAGERS, 302, form={"name": "Shops", "annotators_per_image": 1, "assistant": "off"}
         ),
     },
+    PAGE + "settings/publish/": {"POST": Decision(MANAGERS, 302)},
     PAGE + "settings/delete/": {"GET POST": Decision(MANAGERS)},
     PAGE + "members/": {
         "GET": Decision(MANAGERS),

@@ -3,11 +3,14 @@
 from typing import Any, NamedTuple
 
 # A stranger is not signed in. An outsider is, and manages another dataset.
+# A participant owns the method that the routes name. A rival is a participant who does not.
 ADMINISTRATORS = {"administrator"}
 MANAGERS = ADMINISTRATORS | {"manager"}
 RESEARCHERS = MANAGERS | {"researcher"}
 JUDGES = MANAGERS | {"annotator"}
-MEMBERS = RESEARCHERS | JUDGES
+OWNERS = RESEARCHERS | {"participant"}
+SUBMITTERS = OWNERS | {"rival"}
+MEMBERS = SUBMITTERS | JUDGES
 ACCOUNTS = MEMBERS | {"outsider"}
 ANYONE = ACCOUNTS | {"stranger"}
 PUBLIC = {"anyone, if the dataset is public"}

@@ -1,8 +1,9 @@
 from scoring.models import Report
-from tests.routes.decisions import API, MANAGERS, PAGE, PUBLIC, RESEARCHERS, Decision
+from tests.routes.decisions import API, MANAGERS, OWNERS, PAGE, PUBLIC, RESEARCHERS, SUBMITTERS, Decision
 
 BOARD = PAGE + "leaderboard/"
-READ, PUBLISHED = {"GET": Decision(RESEARCHERS)}, {"GET": Decision(RESEARCHERS | PUBLIC)}
+READ, PUBLISHED = {"GET": Decision(RESEARCHERS)}, {"GET": Decision(SUBMITTERS | PUBLIC)}
+OWN = {"GET": Decision(OWNERS)}
 UNDER_IOU = {"GET": Decision(RESEARCHERS, query="protocol=iou")}
 TALLY = {"file": ("tally.csv", b"method,ATB,TDB,FDB,MDB\nswt,9,7,1,0")}
 ROUTES = {
@@ -21,9 +22,8 @@ ROUTES = {
     BOARD + "<submission_id>/images/<image_id>/": READ,
     BOARD + "<submission_id>/kinds/": READ,
     BOARD + "<submission_id>/curve/": READ,
-    BOARD + "<submission_id>/uploads/": READ
-    | {"POST": Decision(RESEARCHERS, 302, form={"description": "Ours"})},
-    BOARD + "<submission_id>/delete/": READ | {"POST": Decision(RESEARCHERS, 302)},
+    BOARD + "<submission_id>/uploads/": OWN | {"POST": Decision(OWNERS, 302, form={"description": "Ours"})},
+    BOARD + "<submission_id>/delete/": OWN | {"POST": Decision(OWNERS, 302)},
     API + "leaderboard/": PUBLISHED,
     API + "table/": PUBLISHED,
     API + "tags/": READ
@@ -37,7 +37,7 @@ ROUTES = {
     API + "tallies/<report_id>/": {"DELETE": Decision(RESEARCHERS, 204)},
     API + "submissions/<submission_id>/images/": READ,
     API + "submissions/<submission_id>/kinds/": READ,
-    API + "submissions/<submission_id>/icdar.zip": READ,
+    API + "submissions/<submission_id>/icdar.zip": OWN,
     API + "submissions/<submission_id>/curve/": UNDER_IOU,
     API + "submissions/<submission_id>/curve.svg": UNDER_IOU,
     API + "exports/leaderboard.csv": PUBLISHED,

@@ -2,31 +2,20 @@
 
 import re
 import shutil
-from contextlib import contextmanager
-from copy import deepcopy
 
 import pytest
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files.base import ContentFile
-from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db import transaction
 from django.urls import get_resolver
 from rest_framework.test import APIClient
 
-from annotator.models import Dataset, Role
+from annotator.models import Dataset, Method, Role
 from tests.factories import add_image, add_submission, add_truth, box
 from tests.people import client_for, make_user
-from tests.routes import accounts, datasets, jobs, judging, results, uploads
+from tests.routes.calling import DECISIONS, METHODS, PARTS, leaving_no_trace, path_of, send
 from tests.routes.decisions import ANYONE, LINK_HOLDERS, PUBLIC, Decision
 
-PARTS = [accounts, datasets, jobs, judging, results, uploads]
-DECISIONS = {
-    route: {method: decision for methods, decision in decisions.items() for method in methods.split()}
-    for part in PARTS
-    for route, decisions in part.ROUTES.items()
-}
-METHODS = ["GET", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"]
 REFUSALS = {"sign in", 403, 404}
 
 
@@ -64,43 +53,27 @@ def client_of(caller, request):
             return client_for(make_user("otto", Dataset.objects.create(slug="other"), Role.MANAGER))
         case "administrator":
             return client_for(User.objects.create_superuser("ada"))
+        case "participant":
+            client = request.getfixturevalue(caller)
+            Method.objects.filter(name="east").update(owner=client.user)
+            return client
+        case "rival":
+            return request.getfixturevalue("participant")
         case _:
             return request.getfixturevalue(caller)
-
-
-@contextmanager
-def leaving_no_trace(client):
-    cookies = deepcopy(client.cookies)
-    with transaction.atomic():
-        yield
-        transaction.set_rollback(True)
-    client.cookies = cookies
 
 
 def outcome(client, method, route, arguments):
     """The status of the request that the route's decision describes."""
     decision = DECISIONS[route].get(method, Decision(set()))
-    path = re.sub(r"<(\w+)>", lambda part: str(arguments[part[1]]), f"/{route}?{decision.query}")
     with leaving_no_trace(client):
-        answer = send(client, method, path, decision)
+        answer = send(client, method, path_of(f"{route}?{decision.query}", arguments), decision)
         if answer.get("Location", "").startswith("/admin/login/"):
             answer = client.get(answer.url)
     if method in ("POST", "DELETE") and answer.status_code in (204, 302):  # Files do not roll back.
         shutil.copytree(settings.MEDIA_ROOT.with_name("files"), settings.MEDIA_ROOT, dirs_exist_ok=True)
     sent_to_sign_in = answer.get("Location", "").startswith("/sign-in/?next=")
     return "sign in" if sent_to_sign_in or answer.status_code == 401 else answer.status_code
-
-
-def send(client, method, path, decision):
-    if decision.form is not None:
-        form = {
-            name: SimpleUploadedFile(*value) if isinstance(value, tuple) else value
-            for name, value in decision.form.items()
-        }
-        return client.post(path, form, format="multipart")
-    if decision.json is not None:
-        return getattr(client, method.lower())(path, decision.json, format="json")
-    return client.generic(method, path)
 
 
 def is_right(status, caller, public, route, method):

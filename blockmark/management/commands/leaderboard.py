@@ -1,17 +1,20 @@
 from typing import Any
 
 import msgspec
+from django.contrib.auth.models import AnonymousUser
 from django.core.management import CommandParser
 
+from annotator.access import Visit
+from annotator.datasets.listing import dataset_named
 from annotator.errors import Refusal
-from annotator.models import Dataset
+from annotator.models import Role
 from blockmark.commands import DatabaseCommand
 from scoring import options
 from scoring.exports import groups, tables
 from scoring.metrics import RATIOS
 from scoring.offline import table
-from scoring.results.audiences import full_standings
-from scoring.results.choosing import dataset_named, default_warnings, read_options
+from scoring.results.audiences import standings_for
+from scoring.results.choosing import default_warnings, read_options
 from scoring.results.groups import table_of
 from scoring.results.leaderboard import DEFAULT_PROTOCOL
 
@@ -34,29 +37,27 @@ class Command(DatabaseCommand):
         options.add_arguments(parser)
 
     def handle(self, *args: Any, slugs: list[str], **given: Any) -> None:
-        datasets = list(map(dataset_named, dict.fromkeys(slugs)))
-        if len(datasets) == 1 and not given["subsets"]:
-            self._print_leaderboard(datasets[0], given)
+        visits = [Visit(dataset_named(slug), AnonymousUser(), Role.MANAGER) for slug in dict.fromkeys(slugs)]
+        if len(visits) == 1 and not given["subsets"]:
+            self._print_leaderboard(visits[0], given)
         else:
-            self._print_table(datasets, given)
+            self._print_table(visits, given)
 
-    def _print_leaderboard(self, dataset: Dataset, given: dict[str, Any]) -> None:
-        chosen = read_options(dataset, given)
-        found = full_standings(dataset, chosen, given["sort"] or "f").leaderboard
-        found.warnings += default_warnings(dataset, given)
+    def _print_leaderboard(self, visit: Visit, given: dict[str, Any]) -> None:
+        chosen = read_options(visit, given)
+        found = standings_for(visit, chosen, given["sort"] or "f").leaderboard
+        found.warnings += default_warnings(visit, given)
         holdups = [f"The sample ends at {each.image}, which is {each.reason}." for each in found.held_up_by]
         text = (
             tables.as_latex(found, chosen) if given["latex"] else "\n".join([table.render(found), *holdups])
         )
         self._print(found, text, found.warnings, given)
 
-    def _print_table(self, datasets: list[Dataset], given: dict[str, Any]) -> None:
+    def _print_table(self, visits: list[Visit], given: dict[str, Any]) -> None:
         if given["sort"] or (given["subset"] and given["subsets"]):
             raise Refusal("A table of several results is in the order of F, and takes --subset or --subsets.")
         chosen = options.Options.parse(given, DEFAULT_PROTOCOL)
-        found = table_of(
-            datasets, chosen, given | {"subsets": given["subsets"] or given["subset"]}, full_standings
-        )
+        found = table_of(visits, chosen, given | {"subsets": given["subsets"] or given["subset"]})
         write = groups.as_latex if given["latex"] else table.render_groups
         self._print(found, write(found, chosen), found.warnings, given)
 

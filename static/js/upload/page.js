@@ -3,6 +3,7 @@
 /** @import { Chosen, Fields, Part, Question, Report, Watch } from "./types.d.ts" */
 
 import { ApiError } from "../api.js";
+import { showLocalTimes } from "../times.js";
 import { outcomes, untilEnded } from "./following.js";
 import { clearOptions, fields, form, options, setOption, settings, startAfresh, suggestName } from "./form.js";
 import { sendImages, withZipsOpened } from "./images.js";
@@ -102,7 +103,9 @@ async function store(signal) {
   let next = link("Upload detections", "?kind=detections");
   if (kind === "detections") {
     title = status === 201 ? `${body.method} is submitted` : `${body.method} has these detections already`;
-    next = link("See its results", `${dataset}leaderboard/${body.id}/`);
+    next = form.hasAttribute("data-has-results")
+      ? link("See its results", `${dataset}leaderboard/${body.id}/`)
+      : link("See the leaderboard", `${dataset}leaderboard/`);
   } else if (kind === "tags") {
     next = link("See the images", `${dataset}images/`);
   }
@@ -210,14 +213,16 @@ function onWait(cause, seconds) {
   if (byId("announcer").textContent !== cause) byId("announcer").textContent = cause;
 }
 
-/** The sentence that says how many images the dataset has. */
+/** What the page says of the dataset's images, and of the uploads that a participant has left. */
 async function refreshTotals() {
   const page = await fetch(location.href).then(
     (answer) => answer.text(),
     () => "",
   );
-  const totals = new DOMParser().parseFromString(page, "text/html").getElementById("totals");
-  if (totals) byId("totals").replaceWith(totals);
+  for (const part of new DOMParser().parseFromString(page, "text/html").querySelectorAll("[data-refreshed]")) {
+    showLocalTimes(part);
+    document.getElementById(part.id)?.replaceWith(part);
+  }
 }
 
 for (const input of /** @type {NodeListOf<HTMLInputElement>} */ (form.querySelectorAll("[type=file]"))) {

@@ -7,6 +7,7 @@ import { ApiError, csrfToken } from "../api.js";
 const UNREACHABLE = "The server could not be reached, or a file has changed since you chose it.";
 const STOPPED = "You stopped the upload.";
 const MOST_WAITS = 120;
+const LONGEST_WAIT_SECONDS = 120; // A challenge's daily limit is for the user to wait out, and not for the page.
 
 /** The server has stored nothing, and has said when to come back. */
 class NoRoom extends ApiError {
@@ -28,7 +29,7 @@ export async function send(url, fields, parts, watch) {
     try {
       return await post(url, form, watch);
     } catch (error) {
-      if (!(error instanceof NoRoom) || waits === MOST_WAITS) throw error;
+      if (!(error instanceof NoRoom) || waits === MOST_WAITS || error.seconds > LONGEST_WAIT_SECONDS) throw error;
       await wait(error.message, error.seconds, watch);
     }
   }

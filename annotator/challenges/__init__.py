@@ -1,0 +1,1 @@
+"""Challenges: datasets to which participants submit without seeing the truth."""
