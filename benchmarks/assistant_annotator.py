@@ -244,7 +244,7 @@ def _shapes(polygons: list[list[Point]]) -> Shapes:
     return Shapes.from_lists([[Shape(points) for points in polygons]])
 
 
-def _polygon(points: list[Point]) -> shapely.Polygon:
+def _polygon(points: list[Point]) -> shapely.Polygon | shapely.MultiPolygon:
     return shapely.MultiPoint(points).convex_hull.buffer(0.5)
 
 

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from benchmarks.background import Detectors
 from benchmarks.crowd import Crowd, detections
 from benchmarks.server import Server
 from benchmarks.services import PostgreSQL, find_pg_ctl, postgresql
@@ -29,6 +30,7 @@ def crowding(site: Server, _: PostgreSQL | None) -> Findings:
         crowd = Crowd(site, people=32, images=10_000, panel=2)
         large = detections("large", 10_000, layers=3)
         start = time.monotonic()
+        jobs = Detectors(crowd)
         with crowd.working(crowd.counts):
             crowd.await_saves(300)
             sent_at = time.monotonic()
@@ -41,7 +43,7 @@ def crowding(site: Server, _: PostgreSQL | None) -> Findings:
             "slowest judging call, seconds": crowd.slowest,
             "peak memory of its processes together, MB": site.peak_memory() >> 20,
         }
-        return _findings(crowd, seen, {"uploads refused": int(not accepted)})
+        return _findings(crowd, jobs, seen, {"uploads refused": int(not accepted)})
 
 
 def kills(site: Server, _: PostgreSQL | None) -> Findings:
@@ -54,6 +56,7 @@ def kills(site: Server, _: PostgreSQL | None) -> Findings:
         def upload() -> bool:
             return crowd.submit(body.replace(b'"again"', b'"method %d"' % next(numbers), 1))
 
+        jobs = Detectors(crowd)
         with crowd.working(upload):
             for _kill in range(KILLS):
                 crowd.await_saves(1)
@@ -62,7 +65,7 @@ def kills(site: Server, _: PostgreSQL | None) -> Findings:
                 site.kill()
                 site.start()
         return _findings(
-            crowd, {"kills": KILLS, "uploads acknowledged": len(crowd.submitted)}, {}, "no answer"
+            crowd, jobs, {"kills": KILLS, "uploads acknowledged": len(crowd.submitted)}, {}, "no answer"
         )
 
 
@@ -72,6 +75,7 @@ def full_disk(site: Server, _: PostgreSQL | None) -> Findings:
     with _small_disk(site.home), site:
         crowd = Crowd(site, people=8, images=2000, panel=2)
         ballast, body = site.home / "ballast", detections("late", 2000)
+        jobs = Detectors(crowd)
         with crowd.working():
             crowd.await_saves(50)
             _fill(ballast)
@@ -83,7 +87,7 @@ def full_disk(site: Server, _: PostgreSQL | None) -> Findings:
             "uploads taken with no room": int(taken_when_full),
             "uploads refused afterwards": int(not crowd.submit(body)),
         }
-        return _findings(crowd, {"recovery seconds": recovery}, faults, 503)
+        return _findings(crowd, jobs, {"recovery seconds": recovery}, faults, 503)
 
 
 def restart(site: Server, database: PostgreSQL | None) -> Findings:
@@ -91,13 +95,14 @@ def restart(site: Server, database: PostgreSQL | None) -> Findings:
     assert database
     with site:
         crowd = Crowd(site, people=8, images=2000, panel=2)
+        jobs = Detectors(crowd)
         with crowd.working(crowd.counts):
             crowd.await_saves(50)
             database.crash()
             time.sleep(OUTAGE_SECONDS)
             database.start()
             recovery = _recovery_seconds(crowd)
-        return _findings(crowd, {"recovery seconds": recovery}, {}, 503)
+        return _findings(crowd, jobs, {"recovery seconds": recovery}, {}, 503)
 
 
 def _recovery_seconds(crowd: Crowd) -> float:
@@ -109,8 +114,9 @@ def _recovery_seconds(crowd: Crowd) -> float:
 
 
 def _findings(
-    crowd: Crowd, seen: dict[str, object], faults: dict[str, int], *expected: int | str
+    crowd: Crowd, jobs: Detectors, seen: dict[str, object], faults: dict[str, int], *expected: int | str
 ) -> Findings:
+    faults |= jobs.audit()
     kept = crowd.counts()
     crowd.site.python("from scoring.models import StoredCounts; StoredCounts.objects.all().delete()")
     crowd.site.restart()  # It remembers counts too.

@@ -154,7 +154,7 @@ class Video:
         self._file.seek(0)
         options = {"protocol_whitelist": "none", "max_pixels": str(2 * limits.FRAME_PIXELS)}
         with self._refusing_damage(0):
-            container = av.open(self._file, "r", self._container, options, metadata_errors="ignore")
+            container = av.open(self._file, "r", self._container, options)
         with container:
             moving = [each for each in container.streams.video if _is_moving(each)]
             if not moving:

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, TypeAlias, TypeVar
 
 import msgspec
+from drf_spectacular.drainage import error
 from drf_spectacular.extensions import OpenApiSerializerExtension
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.plumbing import ResolvedComponent
@@ -26,6 +27,9 @@ def body_of(request: Request, struct: type[S]) -> S:
         raise Refusal(f"{error}. The reference at /api/v1/docs/ describes this call.") from None
 
 
+_described: dict[str, Any] = {}  # Each struct and enum so far, by name.
+
+
 class StructSchema(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
     target_class = msgspec.Struct
     match_subclasses = True
@@ -39,6 +43,9 @@ class StructSchema(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
 
     def map_serializer(self, auto_schema: AutoSchema, direction: str) -> dict[str, Any]:
         _, schemas = msgspec.json.schema_components([self.target], ref_template="#/components/schemas/{name}")
+        for name, schema in schemas.items():
+            if _described.setdefault(name, schema) != schema:
+                error(f"Two different types are named {name}, and the schema has room for one. Rename one.")
         own: dict[str, Any] = schemas.pop(self.target.__name__)
         for name, schema in schemas.items():
             component = ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, object=name)  # type: ignore[no-untyped-call]

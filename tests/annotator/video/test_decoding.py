@@ -87,6 +87,13 @@ def test_one_with_a_hole_is_refused(written):
     assert "damaged" in refusal(written[:start] + bytes(end - start) + written[end:])
 
 
+def test_a_title_that_is_not_utf8_does_no_harm(tmp_path):
+    ffmpeg("-metadata", "title=cafX", "-metadata:s:v", "title=cafX", tmp_path / "old.avi", frames=3)
+    content = (tmp_path / "old.avi").read_bytes()
+    assert b"cafX" in content
+    assert len(pictures(content.replace(b"cafX", "café".encode("latin-1")))) == 3
+
+
 def test_data_that_a_camera_has_appended_does_no_harm():
     assert len(pictures(video_bytes() + b"Image_UTC_Data1577000000SEFT")) == 12
 
