@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+from benchmarks import workload
 from benchmarks.report import duration, print_table, seconds
 from benchmarks.server import Server
 from benchmarks.study import Study, checked, fetch, intended_verdicts
@@ -81,6 +82,7 @@ def reading(study: Study) -> Figures:
         "Precision-recall curve": f"{entry}/curve/",
         "Comparison": f"leaderboard/compare/{pair}",
         "Agreement with `blocks-auto`": "leaderboard/agreement/",
+        "For a paper": "leaderboard/paper/",
         "Images": "images/",
         "Upload": "upload/",
         "Review": "review/",
@@ -117,6 +119,37 @@ def exporting(study: Study) -> Figures:
     )
 
 
+def publishing(study: Study) -> Figures:
+    images = ",".join(map(workload.name, range(3)))
+    for name, query in ("methods.tex", ""), ("figure.png", f"?images={images}"):
+        yield f"Export `{name}`", seconds(partial(study.call, "GET", f"exports/{name}{query}"))
+    server = study.server
+    archive, other = server.log.with_name("study.zip"), Server(server.log.with_name("other"))
+    yield (
+        "Export `study.zip`",
+        seconds(lambda: archive.write_bytes(study.call("GET", "exports/study.zip").content)),
+    )
+    yield "Command: `score --study`", seconds(partial(server.run, "score", "--study", archive))
+    yield "Command: `load --study`", seconds(partial(other.run, "load", "theirs", "--study", archive))
+
+
+def taking_part(study: Study) -> Figures:
+    """It comes last, as it makes the dataset a challenge."""
+    (client,) = study.server.accounts("participant")
+    study.call("PUT", "members/participant/", json={"role": "participant"})
+    study.call("PATCH", "", json={"uploads_per_day": 2})
+    body, headers = study.submission("entry"), {"Content-Type": "application/json"}
+    upload = partial(client.post, f"{study.api}submissions/", body, headers=headers)
+    yield "A participant's upload", seconds(lambda: checked(upload()))
+    yield (
+        "… and their leaderboard right after it",
+        seconds(partial(fetch, client, f"{study.api}leaderboard/")),
+    )
+    (own,) = fetch(client, f"{study.api}submissions/").json()["results"]
+    change = partial(client.patch, f"{study.api}submissions/{own['id']}/", json={"min_score": 0.5})
+    yield "Changing its `min_score`", seconds(lambda: checked(change()))
+
+
 def after_an_upload(study: Study) -> Figures:
     """People look the moment that it has been stored, so the worker has had no time."""
     browser = study.server.browser("manager")
@@ -141,7 +174,9 @@ def measure(size: str) -> dict[str, str]:
             judging(study, methods),
             reading(study),
             exporting(study),
+            publishing(study),
             after_an_upload(study),
+            taking_part(study),
         ]
         figures = {title: _cell(*times) for stage in stages for title, *times in stage}
         return figures | {"Peak memory of the server": f"{server.peak_memory() / 1e6:.0f} MB"}
