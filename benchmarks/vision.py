@@ -109,7 +109,7 @@ def _write_video(path: Path) -> None:
     grain = random.integers(0, 12, (7, *scene.shape), np.uint8)
     with av.open(path, "w") as output:
         stream = output.add_stream("libx264", RATE, {"preset": "ultrafast", "b": f"{MEGABITS}M", "g": "60"})
-        stream.width, stream.height = FRAME
+        stream.codec_context.width, stream.codec_context.height = FRAME
         for number in range(SECONDS * RATE):
             planes = np.roll(scene, 2 * number, axis=1) + grain[number % len(grain)]
             output.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))

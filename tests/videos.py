@@ -31,7 +31,7 @@ def video_bytes(frames=12, first=1, container="mp4", **options):
     file = io.BytesIO()
     with av.open(file, "w", container) as output:
         stream = output.add_stream("mpeg4", 25, {"g": "10", "bf": "2", "qmax": "3", **options})
-        stream.width, stream.height = SIZE
+        stream.codec_context.width, stream.codec_context.height = SIZE
         for number in range(first, first + frames):
             output.mux(stream.encode(av.VideoFrame.from_image(numbered(number))))
         output.mux(stream.encode())

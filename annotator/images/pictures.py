@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import IO, NamedTuple
 
-from PIL import ExifTags, Image, ImageStat, TiffImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, ImageStat, TiffImagePlugin, UnidentifiedImageError
 
 from annotator import limits
 from annotator.errors import Refusal
@@ -177,6 +177,8 @@ def _encoded(picture: Image.Image, file_format: str, **options: int) -> bytes:
     profile = picture.info.get("icc_profile")
     if not isinstance(profile, bytes) or profile[16:20] != _PROFILE_SPACES[picture.mode]:
         profile = None
+    if isinstance(picture, ImageFile.ImageFile):
+        picture = picture.copy()  # Its decoder needs what is in `info`.
     picture.info.clear()
     file = io.BytesIO()
     picture.save(file, file_format, icc_profile=profile, **options)

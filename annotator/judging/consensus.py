@@ -100,6 +100,7 @@ class Records:
         """By place, for images without outlines: the texts of the first whose count is the settled one.
 
         Those that came with a manager's ruling, and so are not that person's own count, go before them.
+        Those of a loaded study come with no count of their own either.
         """
         counted: dict[int, bytes] = {}
         ruled: dict[int, bytes] = {}
@@ -108,7 +109,7 @@ class Records:
                 continue
             if (number := packing.shape_count(each.texts)) == self.images[place].ruled_atb != each.atb:
                 ruled.setdefault(place, each.texts)
-            elif number == each.atb == self.counts.atb[place]:
+            elif number == self.counts.atb[place] and each.atb in (number, None):
                 counted.setdefault(place, each.texts)
         return counted | ruled
 

@@ -27,7 +27,7 @@ def body_of(request: Request, struct: type[S]) -> S:
         raise Refusal(f"{error}. The reference at /api/v1/docs/ describes this call.") from None
 
 
-_described: dict[str, Any] = {}  # Each struct and enum so far, by name.
+_described: dict[str, str] = {}  # Each struct and enum so far, by name. As text, since schemas get edited.
 
 
 class StructSchema(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
@@ -44,7 +44,7 @@ class StructSchema(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
     def map_serializer(self, auto_schema: AutoSchema, direction: str) -> dict[str, Any]:
         _, schemas = msgspec.json.schema_components([self.target], ref_template="#/components/schemas/{name}")
         for name, schema in schemas.items():
-            if _described.setdefault(name, schema) != schema:
+            if _described.setdefault(name, str(schema)) != str(schema):
                 error(f"Two different types are named {name}, and the schema has room for one. Rename one.")
         own: dict[str, Any] = schemas.pop(self.target.__name__)
         for name, schema in schemas.items():
