@@ -109,7 +109,7 @@ def with_proposals(server: Server, manager: requests.Session, slug: str, images:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--studies", type=int, default=20, help="how many `checks` judges through the API (default 20)"
+        "--sittings", type=int, default=20, help="how many studies `checks` judges by the API (default 20)"
     )
 
 
@@ -125,7 +125,7 @@ def run(arguments: argparse.Namespace) -> None:
         else:
             print("With --data and the extra vision, `checks` also runs on published photos.\n")
         headings = [f"Passing {PASS_RATE:.0%} of the checks", "Studies", "Stopped", "Checks in a whole study"]
-        print_table(headings, _rows_of_slips(server, manager, arguments.studies))
+        print_table(headings, _rows_of_slips(server, manager, arguments.sittings))
         columns = [dict(_times(with_proposals(server, manager, f"timed-{size}", size))) for size in SIZES]
         rows = ([title, *(column[title] for column in columns)] for title in columns[0])
         print_table(["With proposals and checks", *(f"{size:,} images" for size in SIZES)], rows)
