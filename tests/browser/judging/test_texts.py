@@ -200,3 +200,11 @@ def test_the_wall_has_the_same_suggestions_and_its_verdicts_correct_the_texts(op
     desk.page.get_by_role("link", name="The image view").click()
     desk.shows(image.name)
     assert desk.texts() == [LINE, LEFT, RIGHT, MISSED]
+
+
+def test_the_numbers_of_lines_close_together_do_not_hide_each_other(open_page, annotator, images):
+    lines = [(100, 50, 200, 54), (100, 55, 200, 59)]
+    Proposals.objects.update(shapes=[box(*line) for line in lines])
+    desk = open_desk(open_page, annotator, images[0].name)
+    desk.page.mouse.click(*desk.number(0))
+    assert desk.texts() == lines[1:]
