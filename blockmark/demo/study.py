@@ -27,7 +27,7 @@ from blockmark.demo.scenes import Scene, more_scenes, scenes
 
 SLUG, ASSISTED_SLUG = "demo", "demo-assisted"
 _AUTHOR = "simulated"
-_LEFT_TO_JUDGE = 12  # Images on which the last detector has no verdicts.
+_LEFT_TO_JUDGE = 6  # Images at the end of the queue, on which the last detector has no verdicts.
 _JUDGED = {
     "name": "Signs (demo)",
     "description": "A demonstration. The pictures are drawn by the program, and the three methods and the "
@@ -99,7 +99,7 @@ def _judge(dataset: Dataset) -> None:
     user, _ = User.objects.get_or_create(
         username=_AUTHOR, defaults={"is_active": False, "password": make_password(None)}
     )
-    for number, image in enumerate(dataset.images.order_by("position")):
+    for number, image in enumerate(dataset.images.order_by("-position")):
         rows = Detections.objects.filter(image=image)
         if number < _LEFT_TO_JUDGE:
             rows = rows.exclude(submission__method__name=DETECTORS[-1].name)

@@ -28,6 +28,8 @@ def ranks():
 def test_a_newcomer_sees_a_ranking_and_can_finish_the_last_method(db):
     newcomer = client_for(make_user("nina", create_demo(), Role.ANNOTATOR))
     assert ranks() == [1, 2, None]
+    manager = client_for(make_user("mia", create_demo(), Role.MANAGER))
+    assert manager.get(f"{API}leaderboard/").json()["results"][2]["intervals"]["f"]
 
     judged = 0
     while (response := newcomer.post(f"{API}next/")).status_code == 200:
@@ -35,7 +37,7 @@ def test_a_newcomer_sees_a_ranking_and_can_finish_the_last_method(db):
         verdicts = {block["id"]: block["suggestion"] for block in task["blocks"]}
         newcomer.put(f"{API}images/{task['id']}/judgement/", {"verdicts": verdicts})
         judged += 1
-    assert judged >= 10
+    assert judged == 6
     assert ranks() == [1, 2, 3]
 
 
