@@ -1,12 +1,13 @@
 """What a release stored must open in every later one.
 
-`releases/` holds small simulated studies from each release that changed what is stored: a backup alone, or a
-backup, the data folder and what that release's API answered. Never make these files again; add new ones.
+`releases/` holds small simulated studies from each release that changed what is stored: a backup, and for some a
+data folder, an exported study and what that release's API answered. Never make these files again; add new ones.
 """
 
 import csv
 import json
 import shutil
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -17,7 +18,7 @@ from tests.factories import picture_bytes
 
 RELEASES = Path(__file__).with_name("releases")
 BACKUPS = sorted(RELEASES.glob("*.zip"))
-PANEL = RELEASES / "0.1.0-panel"
+PANEL, ASSISTED = RELEASES / "0.1.0-panel", RELEASES / "0.2.0-assisted"
 
 
 @pytest.mark.parametrize("backup", BACKUPS, ids=lambda path: path.stem)
@@ -80,6 +81,26 @@ def test_a_backup_of_the_first_release_opens_with_equal_scores_and_verdicts(tmp_
     site = Server(tmp_path)
     assert "3 accounts, 1 dataset, 7 images, 3 submissions" in site.run("restore", PANEL / "backup.zip")
     check_panel(site)
+
+
+def test_an_assisted_challenge_of_the_second_release_opens_from_its_backup_and_its_study(tmp_path):
+    """It has proposals, located texts, a clip, a tag, a threshold and answers that are set aside."""
+    expected = json.loads((ASSISTED / "answers.json").read_text("utf-8"))
+    site = Server(tmp_path)
+    site.run("restore", RELEASES / "0.2.0.zip")
+    site.run("load", "loaded", "--study", ASSISTED / "study.zip")
+    site.run("user", "ada", "--admin")
+    with site:
+        client, api = token_client(site.run("token", "ada")), f"{site.api}datasets/assisted/"
+        for slug, (query, rows) in product(["assisted", "loaded"], expected["leaderboards"].items()):
+            found = client.get(f"{site.api}datasets/{slug}/leaderboard/?{query}").json()["results"]
+            assert like(rows, found) == rows, (slug, query)
+        assert client.get(api).json().items() >= expected["dataset"].items()
+        assert client.patch(f"{api}annotators/simulated-careless/", json={"set_aside": False}).json()[
+            "images"
+        ]
+        participant = token_client(site.run("token", "simulated-participant"))
+        assert participant.get(f"{api}leaderboard/").json()["results"][0]["f"] is None
 
 
 @pytest.mark.services
