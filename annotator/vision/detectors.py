@@ -52,6 +52,6 @@ DETECTORS = {
             "A reimplementation of Phan, Shivakumara and Tan, “A skeleton-based method for multi-oriented "
             "video text detection” (DAS 2010). Its parameters are Blockmark’s own, and not the authors’.",
         ),
-        Detector("ppocr", "PaddleOCR’s PP-OCR models, run through RapidOCR."),
+        Detector("ppocr", "A run of PaddleOCR’s PP-OCR models, through RapidOCR."),
     ]
 }

@@ -14,11 +14,11 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 30, 22, 8, 32
 
 
 def narrowing_chart(series: Mapping[str, Sequence[Step]], f_heading: str) -> str:
-    """By method. There is none unless some method has steps of two sizes."""
+    """By method. Only those with steps of two sizes are drawn, and without any there is no chart."""
+    if not (series := {method: own for method, own in series.items() if len(own) > 1}):
+        return ""
     steps = [step for own in series.values() for step in own]
     sizes = sorted({step.images for step in steps})
-    if not any(len(own) > 1 for own in series.values()):
-        return ""
     x = Scale(math.log(sizes[0]), math.log(sizes[-1]), _LEFT, WIDTH - _RIGHT)
     low = math.floor(10 * min(step.low for step in steps)) / 10
     high = max(math.ceil(10 * max(step.high for step in steps)) / 10, low + 0.1)

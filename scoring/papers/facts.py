@@ -4,14 +4,21 @@ from annotator.access import Visit
 from annotator.judging.progress import progress_of
 from annotator.models import Dataset
 from annotator.origin import Annotators
+from annotator.vision import DETECTORS
 from scoring.options import Options
 from scoring.papers.paragraph import Paragraph
 from scoring.results.audiences import standings_for
+from scoring.results.leaderboard import current_submissions
 
 
 def paragraph_for(visit: Visit, options: Options) -> Paragraph:
     result = standings_for(visit, options, "f").leaderboard
-    return Paragraph(visit.dataset.name, result, options, annotators_of(visit.dataset))
+    built_in = {
+        submission.method.name: detector.description
+        for submission in current_submissions(visit.dataset)
+        if (detector := DETECTORS.get(str((submission.detector or {}).get("name"))))
+    }
+    return Paragraph(visit.dataset.name, result, options, annotators_of(visit.dataset), built_in)
 
 
 def annotators_of(dataset: Dataset) -> list[Annotators]:

@@ -58,12 +58,13 @@ class Paragraph(NamedTuple):
     result: Result
     options: Options
     annotators: list[Annotators]  # For each site that has judged the study.
+    built_in: dict[str, str]  # For each method that a built-in detector made, what that is.
 
     def as_text(self) -> str:
         return self._written(one_line, lambda key: f" ({short_citation(key)})", one_line)
 
     def as_latex(self) -> str:
-        text = self._written(_for_latex, lambda key: rf"~\cite{{{key}}}", _signature_for_latex)
+        text = self._written(for_latex, lambda key: rf"~\cite{{{key}}}", _signature_for_latex)
         return textwrap.fill(text, 100, break_long_words=False, break_on_hyphens=False) + "\n"
 
     def as_bibtex(self) -> str:
@@ -78,6 +79,7 @@ class Paragraph(NamedTuple):
         methods = counted(len(rows), "method", "methods")
         opening = f"We evaluate {methods} {captions.subject(result, options)} of {self.dataset}."
         rest = [
+            *(f"The method {name} is {what[0].lower()}{what[1:]}" for name, what in self.built_in.items()),
             *([] if options.rules.needs_outlines else self._on_people()),
             *self._on_figures(),
             *captions.notes([msgspec.structs.replace(row, flags=[]) for row in rows if row.finished]),
@@ -132,10 +134,6 @@ def _on_agreement(site: Annotators) -> Iterator[str]:
     alphas = {"verdicts": site.verdict_alpha, "counts": site.count_alpha}
     if named := [f"{alpha:.2f} on {what}" for what, alpha in alphas.items() if alpha is not None]:
         yield f"Their agreement (Krippendorff’s α) was {' and '.join(named)}."
-
-
-def _for_latex(text: str) -> str:
-    return "'".join(map(for_latex, text.split("’")))
 
 
 def _signature_for_latex(signature: str) -> str:

@@ -38,6 +38,15 @@ def test_it_names_the_methods_that_are_not_finished(study, researcher):
     assert "The scores of blunt, sharp rest on only some of the images so far." in text_of(researcher)
 
 
+def test_it_says_that_a_built_in_baseline_is_not_its_authors_own(finished, researcher):
+    finished.blunt.detector = {"name": "skeleton", "version": "1", "parameters": {}}
+    finished.blunt.save()
+
+    assert "The method blunt is a reimplementation of Phan" in text_of(researcher)
+    assert "The method sharp" not in text_of(researcher)
+    assert "U+" not in download(researcher, "methods.tex").decode()
+
+
 def test_a_protocol_without_people_does_not_speak_of_them(finished, researcher):
     text = text_of(researcher, protocol="iou", iou="0.7")
 
