@@ -1,7 +1,8 @@
 """What a release stored must open in every later one.
 
-`releases/` holds small simulated studies from each release that changed what is stored: a backup, and for some a
-data folder, an exported study and what that release's API answered. Never make these files again; add new ones.
+`releases/` holds small simulated studies from each release that changed what is stored: a backup, and for
+some a data folder, an exported study and what that release's API answered. Never make these files again; add
+new ones.
 """
 
 import csv
