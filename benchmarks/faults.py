@@ -20,6 +20,7 @@ from benchmarks.services import PostgreSQL, find_pg_ctl, postgresql
 
 KILLS = 20
 OUTAGE_SECONDS = 3
+DISK_MB = 256
 
 Findings = tuple[dict[str, object], dict[str, int]]  # What happened, and counts that must be 0.
 
@@ -29,8 +30,7 @@ def crowding(site: Server, _: PostgreSQL | None) -> Findings:
     with site:
         crowd = Crowd(site, people=32, images=10_000, panel=2)
         large = detections("large", 10_000, layers=3)
-        start = time.monotonic()
-        jobs = Detectors(crowd)
+        jobs, start = Detectors(crowd, 2500), time.monotonic()
         with crowd.working(crowd.counts):
             crowd.await_saves(300)
             sent_at = time.monotonic()
@@ -56,7 +56,7 @@ def kills(site: Server, _: PostgreSQL | None) -> Findings:
         def upload() -> bool:
             return crowd.submit(body.replace(b'"again"', b'"method %d"' % next(numbers), 1))
 
-        jobs = Detectors(crowd)
+        jobs = Detectors(crowd, 1500)
         with crowd.working(upload):
             for _kill in range(KILLS):
                 crowd.await_saves(1)
@@ -75,7 +75,7 @@ def full_disk(site: Server, _: PostgreSQL | None) -> Findings:
     with _small_disk(site.home), site:
         crowd = Crowd(site, people=8, images=2000, panel=2)
         ballast, body = site.home / "ballast", detections("late", 2000)
-        jobs = Detectors(crowd)
+        jobs = Detectors(crowd, 500)
         with crowd.working():
             crowd.await_saves(50)
             _fill(ballast)
@@ -95,7 +95,7 @@ def restart(site: Server, database: PostgreSQL | None) -> Findings:
     assert database
     with site:
         crowd = Crowd(site, people=8, images=2000, panel=2)
-        jobs = Detectors(crowd)
+        jobs = Detectors(crowd, 500)
         with crowd.working(crowd.counts):
             crowd.await_saves(50)
             database.crash()
@@ -116,7 +116,8 @@ def _recovery_seconds(crowd: Crowd) -> float:
 def _findings(
     crowd: Crowd, jobs: Detectors, seen: dict[str, object], faults: dict[str, int], *expected: int | str
 ) -> Findings:
-    faults |= jobs.audit()
+    seen_of_jobs, faults_of_jobs = jobs.audit()
+    seen, faults = seen | seen_of_jobs, faults | faults_of_jobs
     kept = crowd.counts()
     crowd.site.python("from scoring.models import StoredCounts; StoredCounts.objects.all().delete()")
     crowd.site.restart()  # It remembers counts too.
@@ -137,7 +138,7 @@ def _findings(
 @contextmanager
 def _small_disk(folder: Path) -> Iterator[None]:
     folder.mkdir()
-    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", folder], check=True)
+    subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={DISK_MB}m", "tmpfs", folder], check=True)
     try:
         yield
     finally:
@@ -147,7 +148,7 @@ def _small_disk(folder: Path) -> Iterator[None]:
 def _fill(path: Path) -> None:
     with path.open("wb", buffering=0) as file:
         try:
-            for _ in range(65):
+            for _ in range(DISK_MB + 1):
                 file.write(bytes(1 << 20))
         except OSError as error:
             if error.errno != errno.ENOSPC:

@@ -57,7 +57,10 @@ class Run:
         if not self._record(state=Job.State.RUNNING, attempts=F("attempts") + 1):
             return False
         if self.row.filter(attempts__gt=MAX_ATTEMPTS).exists():
-            raise Refusal("The worker died each time that it tried this job. It may have run out of memory.")
+            raise Refusal(
+                "The worker died each time that it tried this job. It may have run out of memory. If the "
+                "server was only restarted several times in a row, start the job again."
+            )
         self._steps = self._steps or self.kind.run(self.job)
         began = reported = time.monotonic()
         for progress in self._steps:
