@@ -12,7 +12,7 @@ export const settings = /** @type {{api: string, user: string, scope: string}} *
 );
 
 /** No answer came, or one that is not Blockmark's. */
-export class Unreachable extends Error {
+class Unreachable extends Error {
   /** @param {ErrorOptions} [options] */
   constructor(options) {
     super("The server cannot be reached.", options);
