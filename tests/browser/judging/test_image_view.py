@@ -115,7 +115,8 @@ def test_clicks_leave_numbered_marks_that_are_the_count_and_are_kept(desk, image
     expect(desk.page.locator(".marks .number")).to_have_text(["1", "2"])
     desk.press("Enter")
     desk.saved()
-    assert [text.points for text in Judgement.objects.get().texts] == [[(30, 20)], [(150, 80)]]
+    (first,), (second,) = (text.points for text in Judgement.objects.get().texts)
+    assert [*first, *second] == pytest.approx([30, 20, 150, 80], abs=0.5)  # Firefox clicks on whole pixels.
     assert stored(images[0]) == (2, "TTTT")
 
     desk.page.goto(f"/d/signs/judge/?image={images[0].pk}")
