@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from annotator.access import Visit
-from annotator.errors import Refusal
 from annotator.images.listing import image_list
 from annotator.models import Dataset
 from annotator.selection.names import subset_named
@@ -14,13 +13,6 @@ from scoring.options import Options
 from scoring.results.caching import until_changed
 from scoring.results.challenges import challenge_protocol, check_options
 from scoring.results.leaderboard import DEFAULT_PROTOCOL, STAND_IN_PROTOCOL, protocol_to_show
-
-
-def dataset_named(slug: str) -> Dataset:
-    """For a command, which may read any."""
-    if (dataset := Dataset.objects.filter(slug=slug).first()) is None:
-        raise Refusal(f"There is no dataset {slug}. Create it with 'blockmark load'.")
-    return dataset
 
 
 def read_options(visit: Visit, given: Mapping[str, Any], protocol: str = DEFAULT_PROTOCOL) -> Options:

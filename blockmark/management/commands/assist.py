@@ -5,12 +5,12 @@ from django.core.management import CommandParser
 from annotator import vision
 from annotator.assistant.proposing import GIVEN_UP, PROPOSING, proposals_in
 from annotator.datasets.lifecycle import change_settings
+from annotator.datasets.listing import dataset_named
 from annotator.errors import Refusal
 from annotator.formats.problems import counted, some
 from annotator.jobs import running
 from annotator.models.datasets import Assistant
 from blockmark.commands import DatabaseCommand
-from scoring.results.choosing import dataset_named
 
 
 class Command(DatabaseCommand):
