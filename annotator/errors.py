@@ -7,6 +7,7 @@ class Refusal(Exception):
     """Input that cannot be taken. Each problem is one sentence that names the place and the remedy."""
 
     status = HTTPStatus.BAD_REQUEST
+    retry_after: int | None = None  # Seconds, where waiting is the remedy.
 
     def __init__(self, *problems: str) -> None:
         super().__init__(*problems)

@@ -23,7 +23,7 @@ class TooSoon(Refusal):
 
     def __init__(self, problem: str, seconds: int) -> None:
         super().__init__(problem)
-        self.seconds = seconds
+        self.retry_after = seconds
 
 
 class Allowance(NamedTuple):

@@ -9,7 +9,6 @@ from rest_framework import exceptions, pagination, parsers, permissions, rendere
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.challenges.rules import TooSoon
 from annotator.errors import Refusal
 from annotator.web.error_pages import refusal_body, unreadable
 
@@ -73,7 +72,7 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     if isinstance(error, SuspiciousOperation):
         error = Refusal(unreadable(error))
     if isinstance(error, Refusal):
-        headers = {"Retry-After": str(error.seconds)} if isinstance(error, TooSoon) else None
+        headers = {"Retry-After": str(error.retry_after)} if error.retry_after is not None else None
         return Response(refusal_body(error.problems), status=error.status, headers=headers)
     if response := views.exception_handler(error, context):
         response.data = refusal_body(list(_sentences(response.data)))
